@@ -1,0 +1,1 @@
+"""The NSP daemon, its probes and its command line."""

@@ -1,0 +1,53 @@
+"""What an app offers to do, and the confidence that each kind of action needs."""
+
+from enum import StrEnum
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from nsp_server.model.values import Value
+
+TypeName: TypeAlias = Literal["string", "number", "boolean", "object", "array"]
+_Name: TypeAlias = Annotated[str, Meta(min_length=1, max_length=512)]
+
+
+class Reversibility(StrEnum):
+    READ = "read"
+    REVERSIBLE_WRITE = "reversible_write"
+    IRREVERSIBLE_WRITE = "irreversible_write"
+
+
+GATES = {
+    Reversibility.READ: 0.40,
+    Reversibility.REVERSIBLE_WRITE: 0.80,
+    Reversibility.IRREVERSIBLE_WRITE: 0.95,
+}
+
+
+class Parameter(Struct, frozen=True):
+    name: _Name
+    type_name: TypeName
+    required: bool = True
+    description: str = ""
+    allowed_values: list[Value] | None = None
+    default_value: Value = None
+    minimum: int | float | None = None
+    maximum: int | float | None = None
+    # The runtime declares no single type, so `type_name` is a hint and any value is passed on.
+    type_is_guess: bool = False
+
+
+class ActionSchema(Struct, frozen=True):
+    name: _Name
+    parameters: tuple[Parameter, ...] = ()
+    reversibility: Reversibility = Reversibility.IRREVERSIBLE_WRITE
+    description: str = ""
+    returns: str = "unknown"
+    confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
+
+    @property
+    def signature(self) -> str:
+        listed = ", ".join(
+            f"{p.name}{'' if p.required else '?'}: {'any' if p.type_is_guess else p.type_name}" for p in self.parameters
+        )
+        return f"fn({listed}) -> {self.returns}"

@@ -1,0 +1,64 @@
+"""What a probe reads from an app, and the bounds on reading it."""
+
+from typing import Annotated, Literal, Self, TypeAlias
+
+from msgspec import Meta, Struct, field
+
+from nsp_server.model.actions import ActionSchema
+from nsp_server.model.values import Value
+
+CIRCULAR = "[circular]"
+"""The value of a field that points at one of its own ancestors."""
+
+MAX_ACTIONS = 2000
+
+_Positive: TypeAlias = Annotated[int, Meta(gt=0)]
+
+
+class WalkLimits(Struct, frozen=True, forbid_unknown_fields=True):
+    values: _Positive = 100_000
+    depth: _Positive = 24
+    string_length: _Positive = 65_536
+    # Keys and strings together, in characters.
+    text: _Positive = 32_000_000
+    time_ms: _Positive = 1000
+
+    def widened(self) -> Self:
+        """The limits of a read that asks for one subtree by name."""
+        return type(self)(self.values * 10, self.depth, self.text, self.text, self.time_ms * 5)
+
+
+class Cut(Struct, frozen=True):
+    """A place where the state holds less than the app does.
+
+    A cut list or map keeps the children that were read, and has no key of its own. A cut string keeps
+    its start. `shared` is a large object that is read in full under another key.
+    """
+
+    path: str
+    reason: Literal["values", "depth", "string_length", "time", "shared", "unreadable"]
+    kind: Literal["list", "map", "string", "unknown"] = "unknown"
+    # The true number of items, entries or characters.
+    size: Annotated[int, Meta(ge=0, le=2**53)] = 0
+
+
+class Capture(Struct):
+    """One walk of an app, as the difference from the walk before it."""
+
+    # `values` is the whole state, so every key that it lacks is gone.
+    full: bool = False
+    # Leaves only: scalars, `[]` and `{}`. Lists are dense, so a hole reads as null.
+    values: dict[str, Value] = field(default_factory=dict)
+    removed: list[str] = field(default_factory=list)
+    # Each of these two is the whole list, or None while it is unchanged.
+    cuts: list[Cut] | None = None
+    # Discovered actions only. The engine adds those that the signature declares.
+    actions: list[ActionSchema] | None = None
+    # Keys of the signature's bindings that lead nowhere at present.
+    unresolved: list[str] = field(default_factory=list)
+    url: str | None = None
+    title: str | None = None
+    # Values looked at, those left out as internals included.
+    visited: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    # Time spent inside the app, which sets how often it is polled.
+    walk_ms: Annotated[float, Meta(ge=0, le=1e9)] = 0.0

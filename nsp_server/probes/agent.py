@@ -1,0 +1,184 @@
+"""The host of every agent that is loaded into an app. `docs/agent-protocol.md` gives the messages."""
+
+import asyncio
+import itertools
+import struct
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+import msgspec
+from msgspec import Raw, Struct
+
+from nsp_server.model.actions import ActionSchema
+from nsp_server.model.capture import Capture, WalkLimits
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.values import Value
+from nsp_server.probes import wire
+from nsp_server.probes.interface import AttachOptions, Call, Listener, NoAnswerError, Returned, Threw
+from nsp_server.signatures.model import Signature
+
+_LENGTH = struct.Struct(">I")
+_GONE = "The app closed its connection, most likely by exiting. Start it again and attach."
+
+
+class Channel(Protocol):
+    """Carries whole messages to and from an agent."""
+
+    def send(self, message: bytes) -> None: ...
+
+    async def receive(self) -> bytes:
+        """Raises `EOFError` or `OSError` when the agent is gone."""
+
+    def close(self) -> None: ...
+
+
+class SocketChannel:
+    """Messages on a Unix socket, each after its length as four big-endian bytes."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+
+    @classmethod
+    async def connect(cls, path: Path) -> Self:
+        return cls(*await asyncio.open_unix_connection(path, limit=1 << 20))
+
+    def send(self, message: bytes) -> None:
+        self._writer.write(_LENGTH.pack(len(message)) + message)
+
+    async def receive(self) -> bytes:
+        (length,) = _LENGTH.unpack(await self._reader.readexactly(_LENGTH.size))
+        if length > wire.MAX_MESSAGE_BYTES:
+            raise EOFError
+        return await self._reader.readexactly(length)
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+class _Reply(Struct):
+    id: int
+    ok: Raw = Raw(b"null")
+    refused: str | None = None
+    code: Code = Code.INVALID_REQUEST
+
+
+class _Opened(Struct):
+    signature: int | None = None
+
+
+class _Invoked(Struct):
+    returned: Value = None
+    threw: str | None = None
+
+
+class AgentConnection:
+    """A `Connection` to an agent. Call `open` first."""
+
+    min_interval_s = 0.0
+
+    def __init__(
+        self, channel: Channel, listener: Listener, *, pid: int, tier: str, reserved: Mapping[str, ActionSchema]
+    ) -> None:
+        self.pid = pid
+        self.tier = tier
+        self.reserved_actions = reserved
+        self.signature: Signature | None = None
+        self._channel = channel
+        self._listener = listener
+        self._ids = itertools.count(1)
+        self._pending: dict[int, asyncio.Future[_Reply | None]] = {}
+        self._receiver = asyncio.create_task(self._receive())
+
+    async def open(self, options: AttachOptions) -> Self:
+        offered = [_describe(signature) for signature in options.signatures]
+        try:
+            chosen = wire.decode(await self._ask("open", limits=options.limits, signatures=offered), _Opened).signature
+        except BaseException:
+            await self.close()
+            raise
+        self.signature = dict[int | None, Signature](enumerate(options.signatures)).get(chosen)
+        return self
+
+    async def capture(self, *, full: bool) -> Capture:
+        return wire.decode_capture(await self._ask("capture", full=full))
+
+    async def read(self, key: str, limits: WalkLimits) -> Capture:
+        return wire.decode_capture(await self._ask("read", key=key, limits=limits))
+
+    async def invoke(self, call: Call) -> Returned | Threw:
+        reply = await self._exchange(
+            "invoke",
+            action=call.action,
+            arguments={name: wire.encode_value(value) for name, value in call.arguments.items()},
+            timeout_ms=call.timeout_ms,
+            dry_run=call.dry_run,
+        )
+        if reply is None:
+            raise NoAnswerError("The app exited before it answered.")
+        answer = _accepted(reply)
+        try:
+            invoked = wire.decode(answer, _Invoked)
+        except NspError as error:
+            raise NoAnswerError(error.message) from error
+        return Returned(wire.decode_value(invoked.returned)) if invoked.threw is None else Threw(invoked.threw)
+
+    async def close(self) -> None:
+        self._receiver.cancel()
+        self._channel.close()
+        await asyncio.wait([self._receiver])
+
+    async def _ask(self, operation: str, **fields: Any) -> bytes:
+        reply = await self._exchange(operation, **fields)
+        if reply is None:
+            raise NspError(Code.PROBE_DETACHED, _GONE)
+        return _accepted(reply)
+
+    async def _exchange(self, operation: str, **fields: Any) -> _Reply | None:
+        """None when the agent went away after the request was sent."""
+        if self._receiver.done():
+            raise NspError(Code.PROBE_DETACHED, _GONE)
+        number = next(self._ids)
+        answer = self._pending[number] = asyncio.get_running_loop().create_future()
+        try:
+            self._channel.send(msgspec.json.encode({"id": number, "op": operation, **fields}))
+            return await answer
+        finally:
+            del self._pending[number]
+
+    async def _receive(self) -> None:
+        try:
+            while True:
+                reply = wire.decode(await self._channel.receive(), _Reply)
+                if reply.id == 0:
+                    self._listener.changed()
+                elif (answer := self._pending.get(reply.id)) and not answer.done():
+                    answer.set_result(reply)
+        except (EOFError, OSError):
+            self._listener.lost(_GONE)
+        except NspError as error:
+            self._listener.lost(error.message)
+        finally:
+            for answer in self._pending.values():
+                if not answer.done():
+                    answer.set_result(None)
+
+
+def _accepted(reply: _Reply) -> bytes:
+    if reply.refused is not None:
+        raise NspError(reply.code, reply.refused)
+    return bytes(reply.ok)
+
+
+def _describe(signature: Signature) -> dict[str, Any]:
+    return {
+        "has": signature.match.has,
+        "discover": signature.discover,
+        "bindings": signature.bindings,
+        "actions": [
+            {"name": name, "call": action.call, "parameters": [p.name for p in action.schema.parameters]}
+            for name, action in signature.actions.items()
+        ],
+        "probe": signature.probe,
+    }

@@ -1,0 +1,134 @@
+"""What the engine asks of a probe."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from nsp_server.model.actions import ActionSchema
+from nsp_server.model.apps import Candidate, Process
+from nsp_server.model.capture import Capture, WalkLimits
+from nsp_server.model.values import Value
+from nsp_server.signatures.model import Signature
+
+
+class Listener(Protocol):
+    """How a connection speaks up between requests."""
+
+    def changed(self) -> None:
+        """The state may differ from the last capture. Said at most once per capture, so an unread app idles."""
+
+    def progress(self, text: str) -> None:
+        """What slow work is under way, for people to see. Empty text ends it."""
+
+    def lost(self, reason: str) -> None:
+        """The app exited, or became another app."""
+
+
+@dataclass(frozen=True)
+class AttachOptions:
+    listener: Listener
+    limits: WalkLimits = field(default_factory=WalkLimits)
+    # Those that match from outside, best first. The probe takes the first whose `match.has` holds.
+    signatures: Sequence[Signature] = ()
+    # The user consents to a signal that cannot be shown safe.
+    signal: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    # The name of a discovered, declared or reserved action.
+    action: str
+    # Checked against the schema, in call order, with defaults filled in. Other optional ones are left out.
+    arguments: dict[str, Value]
+    timeout_ms: int
+    # Find the function and convert the arguments, but call nothing.
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Returned:
+    value: Value = None
+
+
+@dataclass(frozen=True)
+class Threw:
+    message: str
+
+
+class NoAnswerError(Exception):
+    """The call may have reached the app, and what came of it is not known."""
+
+
+class Connection(Protocol):
+    """One attached app.
+
+    Methods raise `NspError`: `probe_detached` once the app is gone, `execution_timeout` when it cannot
+    answer for now. The engine keeps the deadlines and may cancel any call. It runs one `capture` and one
+    `invoke` at a time, and captures go on while an invoke is waiting.
+    """
+
+    @property
+    def pid(self) -> int: ...
+
+    @property
+    def tier(self) -> str:
+        """`probe_metadata.probe_tier` of the last capture."""
+
+    @property
+    def min_interval_s(self) -> float:
+        """A slow tier's rest between captures, which is also the age that its cached state may reach."""
+
+    @property
+    def signature(self) -> Signature | None:
+        """The signature in force. It may change only with a full capture."""
+
+    @property
+    def reserved_actions(self) -> Mapping[str, ActionSchema]:
+        """Unlisted actions, such as `__jvm_invoke__`, which need the `invoke` scope."""
+
+    async def capture(self, *, full: bool) -> Capture:
+        """Walk the app now. With `full`, forget the last walk, and send cuts and actions too."""
+
+    async def read(self, key: str, limits: WalkLimits) -> Capture:
+        """The values and cuts at and under one key, leaving the last walk as it was. Empty if there is none."""
+
+    async def invoke(self, call: Call) -> Returned | Threw:
+        """Run the call at most once. `NspError` promises that nothing ran; else raise `NoAnswerError`."""
+
+    async def close(self) -> None:
+        """Leave the app running, idle, and with nothing open to other users. Never raises."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What `nsp launch` turns itself into."""
+
+    argv: Sequence[str]
+    # Added to the environment.
+    env: Mapping[str, str] = field(default_factory=dict)
+    before_exec: Callable[[], None] | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line of `nsp doctor`."""
+
+    subject: str
+    detail: str
+    # None when all is well.
+    fix: str | None = None
+
+
+class Probe(Protocol):
+    async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
+        """The apps among these processes. Passive, quick, and never held up by one of them."""
+
+    async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
+        """Raises `attach_refused`, with the cause and the remedy, unless attaching is known to be safe."""
+
+    def prepare_launch(self, command: Sequence[str]) -> Launch | None:
+        """How to start the command so that attaching needs no consent, or None if it is not this probe's."""
+
+    def diagnose(self) -> list[Finding]: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,56 @@
+# Shared by the scripts. Sourcing it moves to the repository's root and puts the project's tools on PATH.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+# Outside programs that tests and benchmarks run, kept between checkouts.
+export NSP_TEST_CACHE="${NSP_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nsp-tests}"
+export PATH="$PWD/.venv/bin:$PATH"
+
+# python_install ARGS...: installs into .venv, making it first if need be.
+python_install() {
+  [ -x .venv/bin/python ] || python3 -m venv .venv
+  [ -x .venv/bin/uv ] || .venv/bin/python -m pip install --quiet --disable-pip-version-check uv
+  uv pip install --quiet --python .venv/bin/python "$@"
+}
+
+# apt_install PACKAGE...: installs the Debian packages that are missing, where that needs no password.
+apt_install() {
+  local missing=() as_root=() package
+  command -v apt-get >/dev/null || return 0
+  for package in "$@"; do
+    dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    as_root=(sudo -n)
+    sudo -n true 2>/dev/null || { echo "Tests that need these will skip: sudo apt-get install ${missing[*]}"; return 0; }
+  fi
+  "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# cached NAME STAMP COMMAND...: runs COMMAND in a new $NSP_TEST_CACHE/NAME, unless STAMP is what built it.
+cached() {
+  local folder="$NSP_TEST_CACHE/$1" stamp="$2"
+  shift 2
+  [ "$(cat "$folder/.stamp" 2>/dev/null)" != "$stamp" ] || return 0
+  rm -rf "$folder" && mkdir -p "$folder"
+  (cd "$folder" && "$@") && echo "$stamp" >"$folder/.stamp"
+}
+
+# npm_install NAME PACKAGE@VERSION...: installs into $NSP_TEST_CACHE/NAME/node_modules.
+npm_install() {
+  local name="$1"
+  shift
+  command -v npm >/dev/null || { echo "Tests that need $name will skip: npm is missing."; return 0; }
+  cached "$name" "$*" npm install --prefix . --silent --no-audit --no-fund --ignore-scripts "$@"
+}
+
+# conda_install NAME PACKAGE=VERSION...: installs from conda-forge into $NSP_TEST_CACHE/NAME/env.
+conda_install() {
+  local name="$1"
+  shift
+  command -v micromamba >/dev/null || { echo "Tests that need $name will skip: micromamba is missing."; return 0; }
+  cached "$name" "$*" micromamba create --yes --quiet --prefix "$NSP_TEST_CACHE/$name/env" --override-channels -c conda-forge "$@"
+}
