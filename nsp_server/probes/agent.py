@@ -140,7 +140,7 @@ class AgentConnection:
         if self._receiver.done():
             raise NspError(Code.PROBE_DETACHED, _GONE)
         number = next(self._ids)
-        answer = self._pending[number] = asyncio.get_running_loop().create_future()
+        answer = self._pending[number] = asyncio.Future[_Reply | None]()
         try:
             self._channel.send(msgspec.json.encode({"id": number, "op": operation, **fields}))
             return await answer

@@ -57,14 +57,24 @@ class _Action(Struct, forbid_unknown_fields=True):
 
 
 def load(path: Path) -> Signature:
+    return parse(read(path), str(path))
+
+
+def read(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise SignatureError(f"{path}: a signature may hold at most {MAX_FILE_BYTES:,} bytes")
-        text = path.read_text(encoding="utf-8-sig")
-        return _Reader(path, text).signature(tomllib.loads(text))
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise SignatureError(f"{path}: the file is not UTF-8 ({error.reason}); save it as UTF-8") from error
-    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except OSError as error:
+        raise SignatureError(f"{path}: {error.strerror}") from error
+
+
+def parse(text: str, path: str) -> Signature:
+    try:
+        return _Reader(path, text).signature(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SignatureError(f"{path}: {error}") from error
 
 
@@ -74,7 +84,7 @@ def _listed(table: dict[str, Any], *, but: str = "") -> dict[str, Any]:
 
 
 class _Reader:
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: str, text: str) -> None:
         self._path = path
         self._lines = text.split("\n")
 
@@ -90,7 +100,7 @@ class _Reader:
         self._check_overlaps(bindings)
         return Signature(
             name=file.name,
-            path=str(self._path),
+            path=self._path,
             match=match,
             discover=file.discover,
             views=self._convert(_listed(file.views), dict[str, tuple[str, ...]], "views"),

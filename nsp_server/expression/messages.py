@@ -1,0 +1,60 @@
+"""What the daemon and a worker say to each other, as MessagePack after a four-byte length."""
+
+import struct
+from typing import Literal
+
+from msgspec import Struct, field
+
+from nsp_server.model.capture import Cut
+from nsp_server.model.values import Value
+
+LENGTH = struct.Struct(">I")
+
+
+class Patch(Struct):
+    """A change to a tree of state, applied in the order of these fields."""
+
+    cleared: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    uncut: list[str] = field(default_factory=list)
+    values: dict[str, Value] = field(default_factory=dict)
+    cuts: list[Cut] = field(default_factory=list)
+
+
+class Question(Struct):
+    expression: str
+    # The patches that turn the mirror into `before`. With None, there is no `before`.
+    before: list[Patch] | None = None
+    # Cut data, fetched for this question alone.
+    fetched: list[Patch] = field(default_factory=list)
+    # `$params` and `$result`.
+    names: dict[str, Value] = field(default_factory=dict)
+
+
+class Job(Struct):
+    mirror: str
+    reset: bool
+    sync: Patch
+    question: Question
+    forget: list[str]
+
+
+class Missing(Struct):
+    key: str
+    parent: str
+    name: str
+    siblings: list[str]
+
+
+class Evaluation(Struct):
+    passed: bool = False
+    value: Value = False
+    # What it threw, which counts as false.
+    threw: str | None = None
+    # Why it can never be evaluated.
+    fault: str | None = None
+    # The first few keys that it read, and that it looked for in vain.
+    reads: list[tuple[str, Value]] = field(default_factory=list)
+    missing: list[Missing] = field(default_factory=list)
+    # The cut that it ran into, which voids the result.
+    cut: tuple[Literal["now", "before"], str] | None = None

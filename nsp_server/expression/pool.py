@@ -1,0 +1,162 @@
+"""The daemon's side: a few workers, each with its own mirrors, replaced when they die."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch, Question
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.ledger import Ledger
+from nsp_server.model.state import Facets
+from nsp_server.model.values import ABSENT
+
+MAX_WORKERS = 4
+# A job waits this long for a busy worker before another is started, so a slow expression holds nobody up.
+PATIENCE_S = 0.05
+# A worker limits its own CPU time. This catches one that was stopped.
+STUCK_S = 2.0
+STUCK_S_PER_VALUE = 1e-4
+SPARE_LIFETIME_S = 30.0
+
+_EVALUATIONS = msgspec.msgpack.Decoder(Evaluation)
+
+
+def reframe(patch: Patch, old: Facets | None, new: Facets) -> Patch:
+    """Adds the change in context and in cuts, which a mirror holds beside the values."""
+    if old is None or old.context != new.context:
+        context = {f"context.{name}": value for name, value in msgspec.structs.asdict(new.context).items()}
+        patch.values = patch.values | context
+    if old is None or old.truncated is not new.truncated:
+        was, now = set(old.truncated if old else ()), set(new.truncated)
+        patch.uncut, patch.cuts = [cut.path for cut in was - now], list(now - was)
+    return patch
+
+
+def rewind(ledger: Ledger, old_values: dict[str, object], old_facets: Facets) -> Patch:
+    """The patch that takes the present state back to an earlier one."""
+    removed = [key for key, value in old_values.items() if value is ABSENT]
+    values = {key: value for key, value in old_values.items() if value is not ABSENT}
+    return reframe(Patch(removed=removed, values=values), ledger.facets, old_facets)
+
+
+@dataclass
+class _Mirrored:
+    sequence: int
+    facets: Facets
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.mirrors: dict[str, _Mirrored] = {}
+        self.forgotten: list[str] = []
+        self.used_at = 0.0
+        self._process: asyncio.subprocess.Process | None = None
+
+    async def start(self) -> asyncio.subprocess.Process:
+        if self._process is None:
+            pipe = asyncio.subprocess.PIPE
+            command = (sys.executable, "-P", "-m", "nsp_server.expression.worker")
+            self._process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
+        return self._process
+
+    async def ask(self, ledger: Ledger, question: Question) -> Evaluation:
+        process = self._process
+        assert process and process.stdin and process.stdout
+        job = self._job(ledger, question)
+        message = msgspec.msgpack.encode(job)
+        size = sum(len(patch.values) for patch in (job.sync, *question.fetched, *(question.before or ())))
+        async with asyncio.timeout(STUCK_S + STUCK_S_PER_VALUE * size):
+            process.stdin.write(LENGTH.pack(len(message)) + message)
+            (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+            return _EVALUATIONS.decode(await process.stdout.readexactly(length))
+
+    def _job(self, ledger: Ledger, question: Question) -> Job:
+        known = self.mirrors.get(ledger.epoch)
+        change = known and ledger.changes_since(known.sequence)
+        if known and change:
+            sync = reframe(Patch(removed=change.removed, values=change.values), known.facets, ledger.facets)
+        else:
+            sync = reframe(Patch(values=ledger.values), None, ledger.facets)
+        self.mirrors[ledger.epoch] = _Mirrored(ledger.sequence, ledger.facets)
+        forget, self.forgotten = self.forgotten, []
+        return Job(ledger.epoch, not change, sync, question, forget)
+
+    async def stop(self) -> int | None:
+        process, self._process = self._process, None
+        self.mirrors.clear()
+        if process is None:
+            return None
+        with suppress(ProcessLookupError):
+            process.kill()
+        return await process.wait()
+
+
+class Evaluator:
+    def __init__(self) -> None:
+        self._workers = [_Worker()]
+        # A stack, so that the warmest worker goes first.
+        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
+        self._idle.put_nowait(self._workers[0])
+        self._jobs: set[asyncio.Task[Evaluation]] = set()
+
+    async def start(self) -> None:
+        await self._workers[0].start()
+
+    async def evaluate(self, ledger: Ledger, ask: Callable[[], Question]) -> Evaluation:
+        """Evaluates on the ledger as it stands when a worker is free, which is also when `ask` is called."""
+        worker = await self._acquire()
+        # A caller that gives up must not leave a reply in the pipe.
+        job = asyncio.create_task(self._run(worker, ledger, ask))
+        self._jobs.add(job)
+        job.add_done_callback(self._jobs.discard)
+        evaluation = await asyncio.shield(job)
+        if evaluation.fault:
+            raise NspError(Code.INVALID_EXPRESSION, f"The expression cannot be evaluated. {evaluation.fault}")
+        return evaluation
+
+    def forget(self, ledger: Ledger) -> None:
+        for worker in self._workers:
+            if worker.mirrors.pop(ledger.epoch, None):
+                worker.forgotten.append(ledger.epoch)
+
+    async def close(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+        for worker in self._workers:
+            await worker.stop()
+
+    async def retire_spares(self) -> None:
+        """Ends the extra workers that have long been idle."""
+        for worker in self._workers[1:]:
+            if 0 < worker.used_at < asyncio.get_running_loop().time() - SPARE_LIFETIME_S:
+                await worker.stop()
+
+    async def _acquire(self) -> _Worker:
+        if self._idle.empty() and len(self._workers) < MAX_WORKERS:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PATIENCE_S):
+                    return await self._idle.get()
+            if len(self._workers) < MAX_WORKERS:
+                self._workers.append(_Worker())
+                return self._workers[-1]
+        return await self._idle.get()
+
+    async def _run(self, worker: _Worker, ledger: Ledger, ask: Callable[[], Question]) -> Evaluation:
+        worker.used_at = 0.0
+        try:
+            # A worker that died of something else gets a successor, and the job one more try.
+            for _ in range(2):
+                await worker.start()
+                with suppress(EOFError, OSError, RuntimeError):
+                    return await worker.ask(ledger, ask())
+                if await worker.stop() == -getattr(signal, "SIGPROF", 0):
+                    break
+            return Evaluation(fault="It needs too much time or memory. Make it simpler.")
+        finally:
+            worker.used_at = asyncio.get_running_loop().time()
+            self._idle.put_nowait(worker)

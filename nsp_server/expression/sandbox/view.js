@@ -1,0 +1,132 @@
+// Read-only views of the mirror. They note what an expression reads, misses, and finds cut.
+/* exported Place, Notes */
+
+const MAX_READS = 8;
+const MAX_MISSING = 4;
+const MAX_SIBLINGS = 500;
+const PLACE = Symbol("place");
+// `items.sort()[0]` is a fair question, so these work on a copy.
+const MUTATORS = new Set(["copyWithin", "fill", "pop", "push", "reverse", "shift", "sort", "splice", "unshift"]);
+
+class Notes {
+  reads = new Map();
+  missing = new Map();
+  cut = null;
+  assigned = null;
+}
+
+// One container of one tree, as one evaluation sees it.
+class Place {
+  constructor(node, parent, name, tree, notes) {
+    this.node = node;
+    this.parent = parent;
+    this.name = name;
+    this.tree = tree;
+    this.notes = notes;
+    this.list = node.cut ? node.cut.kind === "list" : node.children ? node.list : Array.isArray(node.value);
+    // The same child must give the same proxy, for `===` and `includes`.
+    this.views = null;
+  }
+
+  get key() {
+    return this.parent ? this.parent.keyOf(this.name) : "";
+  }
+
+  get length() {
+    return this.node.cut?.size ?? this.node.children?.size ?? 0;
+  }
+
+  keyOf(name) {
+    if (!this.parent) return name;
+    if (this.list && /^\d+$/.test(name)) return `${this.key}[${name}]`;
+    return /^[A-Za-z_$][\w$]*$/.test(name) ? `${this.key}.${name}` : `${this.key}[${JSON.stringify(name)}]`;
+  }
+
+  shown(name) {
+    return this.tree === "before" ? `before.${this.keyOf(name)}` : this.keyOf(name);
+  }
+
+  proxy() {
+    const target = this.list ? [] : {};
+    target[PLACE] = this;
+    return new Proxy(target, TRAPS);
+  }
+
+  has(name) {
+    if (this.node.children?.has(name)) return true;
+    if (this.node.cut !== null && this.mayHide(name)) this.stopAt(this.key);
+    return false;
+  }
+
+  mayHide(name) {
+    if (typeof name !== "string") return false;
+    return this.list ? /^\d+$/.test(name) && Number(name) < this.length : !(name in Object.prototype);
+  }
+
+  child(name) {
+    const node = this.node.children.get(name);
+    if (node.cut !== null && node.cut.kind !== "list" && node.cut.kind !== "map") this.stopAt(this.keyOf(name));
+    if (node.children === null && node.cut === null && (node.value === null || typeof node.value !== "object")) {
+      return this.read(name, node.value);
+    }
+    let view = (this.views ??= new Map()).get(name);
+    if (view === undefined) this.views.set(name, (view = new Place(node, this, name, this.tree, this.notes).proxy()));
+    return view;
+  }
+
+  read(name, value) {
+    if (this.notes.reads.size < MAX_READS) this.notes.reads.set(this.shown(name), value);
+    return value;
+  }
+
+  miss(name) {
+    // JSON.stringify asks every object for toJSON.
+    if (typeof name !== "string" || name === "toJSON" || this.notes.missing.size >= MAX_MISSING) return;
+    const siblings = this.list ? [] : (this.node.children?.keys().take(MAX_SIBLINGS).toArray() ?? []);
+    const key = this.shown(name).toWellFormed();
+    this.notes.missing.set(key, { key, parent: this.key, name: name.toWellFormed(), siblings });
+  }
+
+  // The note outlives any `catch` in the expression.
+  stopAt(key) {
+    this.notes.cut ??= [this.tree, key];
+    throw new RangeError(`${key} was cut`);
+  }
+
+  refuse(name) {
+    this.notes.assigned ??= typeof name === "string" ? this.shown(name) : this.key;
+    throw new TypeError("the state is read-only");
+  }
+
+  names() {
+    if (this.node.cut !== null) this.stopAt(this.key);
+    if (this.list) return [...Array.from({ length: this.length }, (_, index) => `${index}`), "length"];
+    // By way of a real object, so that whole-number names come first, as JavaScript orders them.
+    const ordered = Object.create(null);
+    for (const name of this.node.children?.keys() ?? []) ordered[name] = true;
+    return Object.keys(ordered);
+  }
+}
+
+const TRAPS = {
+  get(target, name, receiver) {
+    const place = target[PLACE];
+    if (place.has(name)) return place.child(name);
+    if (place.list && name === "length") return place.read(name, place.length);
+    if (place.list && MUTATORS.has(name)) return (...given) => Array.from(receiver)[name](...given);
+    if (!(name in target)) place.miss(name);
+    return Reflect.get(target, name, receiver);
+  },
+  has: (target, name) => target[PLACE].has(name) || name in target,
+  ownKeys: (target) => target[PLACE].names(),
+  getOwnPropertyDescriptor(target, name) {
+    const place = target[PLACE];
+    if (place.list && name === "length") return { value: place.length, writable: true };
+    return place.has(name) ? { get: () => place.child(name), enumerable: true, configurable: true } : undefined;
+  },
+  set: (target, name) => target[PLACE].refuse(name),
+  defineProperty: (target, name) => target[PLACE].refuse(name),
+  deleteProperty: (target, name) => target[PLACE].refuse(name),
+  setPrototypeOf: (target) => target[PLACE].refuse(),
+  preventExtensions: (target) => target[PLACE].refuse(),
+};

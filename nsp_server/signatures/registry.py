@@ -1,0 +1,65 @@
+"""The user's signatures and the built-in ones, kept current with their files."""
+
+import logging
+import time
+from pathlib import Path
+
+from nsp_server.model.apps import Candidate
+from nsp_server.signatures.loader import SignatureError, load
+from nsp_server.signatures.model import Signature
+
+BUILTIN = Path(__file__).with_name("builtin")
+RECHECK_S = 0.25
+
+_log = logging.getLogger(__name__)
+
+
+class Registry:
+    def __init__(self, user_folder: Path, *, builtin: bool = True) -> None:
+        self._folders = [user_folder, BUILTIN] if builtin else [user_folder]
+        self._stamps: dict[Path, tuple[int, int]] = {}
+        self._loaded: dict[Path, Signature] = {}
+        self._signatures: list[Signature] = []
+        self._checked_at = -RECHECK_S
+        self.faults: dict[Path, str] = {}
+
+    def current(self) -> list[Signature]:
+        """The user's first. It stays the same list until a file changes."""
+        if time.monotonic() - self._checked_at >= RECHECK_S:
+            self._reload()
+            self._checked_at = time.monotonic()
+        return self._signatures
+
+    def matching(self, app: Candidate) -> list[Signature]:
+        return [signature for signature in self.current() if signature.match.admits(app)]
+
+    def _reload(self) -> None:
+        stamps = {
+            path: stamp for folder in self._folders for path in sorted(folder.glob("[!.]*.toml")) if (stamp := _stamp(path))
+        }
+        if stamps == self._stamps:
+            return
+        for path, stamp in stamps.items():
+            if stamp != self._stamps.get(path):
+                self._load(path)
+        self._stamps = stamps
+        self._loaded = {path: self._loaded[path] for path in stamps if path in self._loaded}
+        self.faults = {path: fault for path, fault in self.faults.items() if path in stamps}
+        self._signatures = list(self._loaded.values())
+
+    def _load(self, path: Path) -> None:
+        try:
+            self._loaded[path] = load(path)
+            self.faults.pop(path, None)
+        except SignatureError as error:
+            # The last good version stays in force, so that a typo does not lift its redaction rules.
+            self.faults[path] = str(error)
+            _log.warning("signature not loaded", extra={"fault": str(error)})
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size
