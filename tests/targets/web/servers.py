@@ -1,0 +1,170 @@
+"""Starts each app on loopback, with update checks and telemetry off. Each function is a context manager for a `Site`."""
+
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psutil
+
+from tests.support.tools import need_cached, need_program
+
+PAGES = Path(__file__).with_name("pages")
+START_S = 90
+
+
+@dataclass(frozen=True)
+class Site:
+    url: str
+    # The server, when it is a program of its own.
+    process: subprocess.Popen | None = None
+    smtp_port: int | None = None
+
+
+class _Files(SimpleHTTPRequestHandler):
+    """Serves files from the first folder that has them, and one list of records under /api/."""
+
+    def __init__(self, folders, records, *request):
+        self._folders = folders
+        self._records = records
+        super().__init__(*request, directory="/")
+
+    def translate_path(self, path):
+        relative = super().translate_path(path).lstrip("/")
+        places = [folder / relative for folder in self._folders]
+        return str(next((place for place in places if place.exists()), places[0]))
+
+    def do_GET(self):
+        if self.path.startswith("/api/"):
+            self._send_records()
+        else:
+            super().do_GET()
+
+    def do_POST(self):
+        record = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self._records.append({"id": len(self._records) + 1, **record})
+        self._send_records()
+
+    def _send_records(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(self._records).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def _files(*folders):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, folders, [])) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield Site(f"http://127.0.0.1:{server.server_port}/")
+        finally:
+            server.shutdown()
+
+
+def corpus(name):
+    return _files(need_cached("corpus", "dist", name))
+
+
+def package(name, *folder):
+    """A folder of an npm package, under the page in pages/<name>/ if the package needs one to embed it."""
+    embedding = [PAGES / name] if (PAGES / name).exists() else []
+    return _files(*embedding, need_cached(name, "node_modules", *folder))
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def _listens(port):
+    with socket.socket() as attempt:
+        return attempt.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def _program(command):
+    """Runs `command(port, home)` in a new home folder, until the block ends."""
+    port = _free_port()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile() as log:
+        argv = [str(part) for part in command(port, Path(home))]
+        environment = {"PATH": os.environ["PATH"], "HOME": home}
+        process = subprocess.Popen(argv, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        try:
+            deadline = time.monotonic() + START_S
+            while not _listens(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"{argv} did not start:\n{log.read().decode()}")
+                time.sleep(0.05)
+            yield Site(f"http://127.0.0.1:{port}/", process)
+        finally:
+            if process.poll() is None:
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    child.kill()
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def maildev():
+    script = [need_program("node"), need_cached("maildev", "node_modules", ".bin", "maildev")]
+    smtp_port = _free_port()
+    smtp = ["--ip", "127.0.0.1", "--smtp", smtp_port]
+    with _program(
+        lambda port, home: [*script, *smtp, "--web-ip", "127.0.0.1", "--web", port, "--mail-directory", home]
+    ) as site:
+        yield replace(site, smtp_port=smtp_port)
+
+
+def tiddlywiki():
+    script = [need_program("node"), need_cached("tiddlywiki", "node_modules", ".bin", "tiddlywiki")]
+
+    def command(port, home):
+        subprocess.run([*script, home / "wiki", "--init", "server"], check=True, capture_output=True)
+        return [*script, home / "wiki", "--listen", "host=127.0.0.1", f"port={port}"]
+
+    return _program(command)
+
+
+def node_red():
+    script = [need_cached("node-24", "env", "bin", "node"), need_cached("node-red", "node_modules", ".bin", "node-red")]
+    settings = {
+        "uiHost": "127.0.0.1",
+        "flowFile": "flows.json",
+        "telemetry": {"enabled": False, "updateNotification": False},
+        "externalModules": {"palette": {"allowInstall": False}},
+        "editorTheme": {"tours": False, "palette": {"catalogues": []}},
+    }
+
+    def command(port, home):
+        (home / "settings.js").write_text(f"module.exports = {json.dumps(settings)}")
+        return [*script, "--userDir", home, "--settings", home / "settings.js", "--port", port]
+
+    return _program(command)
+
+
+JUPYTER_TOKEN = "5f0c1e7a9b3d4c6e8a2f5f0c1e7a9b3d4c6e8a2f5f0c1e7a"
+
+
+def jupyterlab():
+    program = need_cached("jupyterlab", "env", "bin", "jupyter-lab")
+    options = [
+        *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--ServerApp.port_retries=0"),
+        f"--IdentityProvider.token={JUPYTER_TOKEN}",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.news_url=",
+    ]
+    return _program(lambda port, home: [program, *options, f"--port={port}"])
