@@ -21,13 +21,10 @@ class Act:
         self.shows = shows
 
 
-def typing_into(selector):
-    async def enter(page, site, text):
-        field = page.locator(selector).first
-        await field.fill(text)
-        await field.press("Enter")
-
-    return enter
+async def type_line(page, site, text, selector="input"):
+    field = page.locator(selector).first
+    await field.fill(text)
+    await field.press("Enter")
 
 
 def text_of(page, text):
@@ -41,7 +38,7 @@ class Driver:
     # Tried in turn. More than one, where the app has several ways to do the job.
     acts: tuple[Act, ...]
     # async (page, site, text)
-    enter: Callable = typing_into("input")
+    enter: Callable = type_line
     # (page, text), giving the locator that is visible while the text is on the screen. None for a canvas.
     shown: Callable | None = text_of
     # The app to read is the Node server behind the page.

@@ -5,7 +5,7 @@ from email.message import EmailMessage
 from functools import partial
 
 from tests.targets.web import servers
-from tests.targets.web.driver import Act, Driver, text_of, typing_into
+from tests.targets.web.driver import Act, Driver, text_of, type_line
 
 TEXT = "{text}"
 ENTRY = {"$key": "{entry}"}
@@ -16,12 +16,12 @@ def _own(name, *acts, **options):
 
 
 async def _enter_in_frame(page, site, text):
-    await typing_into("input")(page.frame_locator("iframe"), site, text)
+    await type_line(page.frame_locator("iframe"), site, text)
 
 
 async def _enter_after_opening(page, site, text):
     await page.locator("button, input").first.click()
-    await typing_into("input")(page, site, text)
+    await type_line(page, site, text)
 
 
 CORPUS = [
@@ -63,7 +63,7 @@ CORPUS = [
 
 def _todomvc(build, *acts):
     start = partial(servers.package, "todomvc", "todomvc", "examples", build)
-    return Driver(f"todomvc-{build}", start, acts, enter=typing_into("#new-todo"))
+    return Driver(f"todomvc-{build}", start, acts, enter=partial(type_line, selector="#new-todo"))
 
 
 async def _send_mail(page, site, text):
@@ -81,6 +81,7 @@ async def _write_tiddler(page, site, text):
     await page.get_by_role("button", name="new tiddler").first.click()
     await page.locator("input.tc-titlebar").fill(text)
     await page.locator(".tc-tiddler-edit-frame").get_by_title("Confirm changes").click()
+    await page.locator(".tc-tiddler-edit-frame").wait_for(state="detached")
 
 
 async def _rename_flow(page, site, text):
@@ -125,7 +126,7 @@ THIRD_PARTY = [
     _todomvc("vue", Act("removeTodo", ENTRY, shows=None)),
     _todomvc("emberjs", Act("createRecord", "todo", {"title": TEXT, "isCompleted": False})),
     _todomvc("vanillajs", Act("addItem", TEXT)),
-    _todomvc("mithril", Act("remove", 0, shows=None)),
+    _todomvc("mithril", Act("remove", 2, shows=None)),
     Driver("maildev", servers.maildev, (Act("setSearchQuery", "no such mail", shows=None),), _send_mail),
     Driver("maildev-server", servers.maildev, (Act("deleteAllEmails?", shows=None),), _send_mail, in_server=True),
     Driver(
@@ -151,4 +152,5 @@ THIRD_PARTY = [
     Driver("monaco", partial(servers.package, "monaco", "monaco-editor", "min"), (Act("setValue", TEXT),), _type_code),
 ]
 
-DRIVERS = {driver.name: driver for driver in CORPUS + THIRD_PARTY}
+GROUPS = {"Third-party apps": THIRD_PARTY, "Minified builds of our own": CORPUS}
+DRIVERS = {driver.name: driver for drivers in GROUPS.values() for driver in drivers}

@@ -1,24 +1,20 @@
-"""Starts each app on loopback, with update checks and telemetry off. Each function is a context manager for a `Site`."""
+"""Starts each app on loopback, with update checks and telemetry off. Each function's context gives a `Site`."""
 
 import json
 import os
 import socket
 import subprocess
 import tempfile
-import threading
-import time
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
-import psutil
-
+from tests.support.browser import kill_tree, serve_folder, until
 from tests.support.tools import need_cached, need_program
 
 PAGES = Path(__file__).with_name("pages")
-START_S = 90
 
 
 @dataclass(frozen=True)
@@ -32,10 +28,10 @@ class Site:
 class _Files(SimpleHTTPRequestHandler):
     """Serves files from the first folder that has them, and one list of records under /api/."""
 
-    def __init__(self, folders, records, *request):
+    def __init__(self, folders, records, *request, directory):
         self._folders = folders
         self._records = records
-        super().__init__(*request, directory="/")
+        super().__init__(*request, directory=directory)
 
     def translate_path(self, path):
         relative = super().translate_path(path).lstrip("/")
@@ -65,12 +61,8 @@ class _Files(SimpleHTTPRequestHandler):
 
 @contextmanager
 def _files(*folders):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, folders, [])) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield Site(f"http://127.0.0.1:{server.server_port}/")
-        finally:
-            server.shutdown()
+    with serve_folder("/", partial(_Files, folders, [])) as url:
+        yield Site(f"{url}/")
 
 
 def corpus(name):
@@ -97,23 +89,18 @@ def _listens(port):
 def _program(command):
     """Runs `command(port, home)` in a new home folder, until the block ends."""
     port = _free_port()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile("a+b") as log:
         argv = [str(part) for part in command(port, Path(home))]
         environment = {"PATH": os.environ["PATH"], "HOME": home}
         process = subprocess.Popen(argv, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         try:
-            deadline = time.monotonic() + START_S
-            while not _listens(port):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    log.seek(0)
-                    raise RuntimeError(f"{argv} did not start:\n{log.read().decode()}")
-                time.sleep(0.05)
+            until(lambda: _listens(port) or process.poll() is not None, f"{argv} to listen", timeout=120)
+            log.seek(0)
+            assert process.poll() is None, log.read().decode()
             yield Site(f"http://127.0.0.1:{port}/", process)
         finally:
             if process.poll() is None:
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    child.kill()
-            process.kill()
+                kill_tree(process.pid)
             process.wait()
 
 
