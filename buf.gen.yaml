@@ -4,8 +4,7 @@ plugins:
   - protoc_builtin: python
     protoc_path: [python, -m, grpc_tools.protoc]
     out: .
-  - protoc_builtin: grpc_python
-    protoc_path: [python, -m, grpc_tools.protoc]
+  - local: [python, scripts/steps/protoc_gen_grpc_python.py]
     out: .
   - local: protoc-gen-mypy
     out: .

@@ -62,3 +62,7 @@ def load_config(path: Path) -> Config:
         raise SetupError(f"{path} is not UTF-8 ({error.reason}). Save it as UTF-8.") from error
     except (OSError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise SetupError(f"{path}: {error}. docs/operations.md lists the settings.") from error
+
+
+def address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

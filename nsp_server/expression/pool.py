@@ -14,6 +14,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets
 from nsp_server.model.values import ABSENT
+from nsp_server.tasks import Tasks
 
 MAX_WORKERS = 4
 # A job waits this long for a busy worker before another is started, so a slow expression holds nobody up.
@@ -102,7 +103,7 @@ class Evaluator:
         # A stack, so that the warmest worker goes first.
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
         self._idle.put_nowait(self._workers[0])
-        self._jobs: set[asyncio.Task[Evaluation]] = set()
+        self._jobs = Tasks()
 
     async def start(self) -> None:
         await self._workers[0].start()
@@ -111,10 +112,7 @@ class Evaluator:
         """Evaluates on the ledger as it stands when a worker is free, which is also when `ask` is called."""
         worker = await self._acquire()
         # A caller that gives up must not leave a reply in the pipe.
-        job = asyncio.create_task(self._run(worker, ledger, ask))
-        self._jobs.add(job)
-        job.add_done_callback(self._jobs.discard)
-        evaluation = await asyncio.shield(job)
+        evaluation = await asyncio.shield(self._jobs.start(self._run(worker, ledger, ask)))
         if evaluation.fault:
             raise NspError(Code.INVALID_EXPRESSION, f"The expression cannot be evaluated. {evaluation.fault}")
         return evaluation
@@ -125,8 +123,7 @@ class Evaluator:
                 worker.forgotten.append(ledger.epoch)
 
     async def close(self) -> None:
-        for job in self._jobs:
-            job.cancel()
+        self._jobs.cancel()
         for worker in self._workers:
             await worker.stop()
 

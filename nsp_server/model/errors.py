@@ -20,6 +20,7 @@ class Code(StrEnum):
     RATE_LIMITED = "rate_limited"
     PROBE_DETACHED = "probe_detached"
     JOURNAL_UNAVAILABLE = "journal_unavailable"
+    INTERNAL = "internal"
 
 
 class NspError(Exception):

@@ -1,14 +1,16 @@
 """An app's state as clients see it: checked, redacted and versioned."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, cast
 
-from msgspec import Struct, field
+from msgspec import Struct, field, msgpack
 
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import ProbeStatus, Runtime
 from nsp_server.model.capture import Cut
 from nsp_server.model.values import Value
+
+MAX_DELTA_BYTES = 2_000_000
 
 
 class Context(Struct, frozen=True):
@@ -68,6 +70,17 @@ class Contents(Struct, frozen=True):
     removed: list[str] = field(default_factory=list)
     # Adapters keep their encodings here, so that a hundred readers cost one.
     encoded: dict[Any, Any] = field(default_factory=dict)
+
+    def packed(self) -> bytes:
+        """The values as one MessagePack map."""
+        if (packed := self.encoded.get("msgpack")) is None:
+            packed = self.encoded["msgpack"] = msgpack.encode(self.values)
+        return cast(bytes, packed)
+
+    def fits_one_message(self) -> bool:
+        # A delta names each key twice, and protobuf frames each entry.
+        size = len(self.packed()) + (len(msgpack.encode(self.removed)) if self.removed else 0)
+        return 2 * size + 16 * len(self.values) < MAX_DELTA_BYTES
 
 
 class Update(Struct, frozen=True, kw_only=True):

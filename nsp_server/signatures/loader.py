@@ -91,7 +91,7 @@ class _Reader:
     def signature(self, document: dict[str, Any]) -> Signature:
         file = self._convert(document, _File)
         match = self._convert(_listed(file.match, but="runtime"), Match, "match")
-        if not (match.url or match.title or match.identity or match.command or match.has):
+        if not (match.is_visible_from_outside or match.has):
             raise self._fault("this would match every app; add url, title, identity, command or has", "match")
         bindings = (
             *self._bindings("state", file.state, ""),

@@ -35,6 +35,10 @@ class Match(Struct, frozen=True, forbid_unknown_fields=True):
     # Paths that must all exist inside the app. Only the probe can check these, once attached.
     has: tuple[str, ...] = ()
 
+    @property
+    def is_visible_from_outside(self) -> bool:
+        return bool(self.url or self.title or self.identity or self.command)
+
     def admits(self, app: Candidate) -> bool:
         facts = (
             (self.url, app.url),

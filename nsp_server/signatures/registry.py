@@ -35,7 +35,10 @@ class Registry:
 
     def _reload(self) -> None:
         stamps = {
-            path: stamp for folder in self._folders for path in sorted(folder.glob("[!.]*.toml")) if (stamp := _stamp(path))
+            path: stamp
+            for folder in self._folders
+            for path in sorted(folder.glob("[!.]*.toml"))
+            if (stamp := _stamp(path))
         }
         if stamps == self._stamps:
             return

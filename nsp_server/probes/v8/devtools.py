@@ -53,13 +53,12 @@ _decode_message = msgspec.json.Decoder(Message).decode
 _decode_body = msgspec.json.Decoder(Json).decode
 
 
-def parse(text: bytes | str) -> Message:
+def parse(text: bytes) -> Message:
     """Lone surrogates, which JavaScript's strings may hold and Python's cannot encode, become U+FFFD."""
     try:
         return _decode_message(text)
     except msgspec.DecodeError:
-        data = text.encode() if isinstance(text, str) else text
-        return _decode_message(_SURROGATES.sub(lambda found: found[1] or rb"\ufffd", data))
+        return _decode_message(_SURROGATES.sub(lambda found: found[1] or rb"\ufffd", text))
 
 
 class Session:
@@ -178,12 +177,11 @@ class Client:
 
     # The transport's receiver.
 
-    def received(self, message: bytes | str) -> None:
+    def received(self, message: bytes) -> None:
         try:
             parsed = parse(message)
         except (ValueError, RecursionError):
-            head = message[:64]
-            self._fail(head.encode() if isinstance(head, str) else head, "the reply is malformed")
+            self._fail(message, "the reply is malformed")
             return
         if (session := self._sessions.get(parsed.session)) is None:
             return

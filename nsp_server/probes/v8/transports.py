@@ -15,7 +15,7 @@ _HEAD_BYTES = 64
 
 
 class Receiver(Protocol):
-    def received(self, message: bytes | str) -> None: ...
+    def received(self, message: bytes) -> None: ...
 
     def dropped(self, head: bytes) -> None:
         """A message that began like this was too large to keep."""
@@ -108,11 +108,11 @@ class _WebSocket:
             receiver.disconnected()
 
 
-async def _read(socket: "aiohttp.ClientWebSocketResponse", deliver: Callable[[str], None]) -> None:
+async def _read(socket: "aiohttp.ClientWebSocketResponse", deliver: Callable[[bytes], None]) -> None:
     async for message in socket:
         if not isinstance(message.data, str):
             return
-        deliver(message.data)
+        deliver(message.data.encode())
 
 
 async def open_websocket(url: str, receiver: Receiver) -> Transport:

@@ -60,19 +60,19 @@ class _Files(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def _files(*folders):
+def files(*folders):
     with serve_folder("/", partial(_Files, folders, [])) as url:
         yield Site(f"{url}/")
 
 
 def corpus(name):
-    return _files(need_cached("corpus", "dist", name))
+    return files(need_cached("corpus", "dist", name))
 
 
 def package(name, *folder):
     """A folder of an npm package, under the page in pages/<name>/ if the package needs one to embed it."""
     embedding = [PAGES / name] if (PAGES / name).exists() else []
-    return _files(*embedding, need_cached(name, "node_modules", *folder))
+    return files(*embedding, need_cached(name, "node_modules", *folder))
 
 
 def _free_port():
@@ -86,12 +86,12 @@ def _listens(port):
 
 
 @contextmanager
-def _program(command):
+def program(command, **variables):
     """Runs `command(port, home)` in a new home folder, until the block ends."""
     port = _free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile("a+b") as log:
         argv = [str(part) for part in command(port, Path(home))]
-        environment = {"PATH": os.environ["PATH"], "HOME": home}
+        environment = {"PATH": os.environ["PATH"], "HOME": home, **variables}
         process = subprocess.Popen(argv, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         try:
             until(lambda: _listens(port) or process.poll() is not None, f"{argv} to listen", timeout=120)
@@ -109,7 +109,7 @@ def maildev():
     script = [need_program("node"), need_cached("maildev", "node_modules", ".bin", "maildev")]
     smtp_port = _free_port()
     smtp = ["--ip", "127.0.0.1", "--smtp", smtp_port]
-    with _program(
+    with program(
         lambda port, home: [*script, *smtp, "--web-ip", "127.0.0.1", "--web", port, "--mail-directory", home]
     ) as site:
         yield replace(site, smtp_port=smtp_port)
@@ -122,7 +122,7 @@ def tiddlywiki():
         subprocess.run([*script, home / "wiki", "--init", "server"], check=True, capture_output=True)
         return [*script, home / "wiki", "--listen", "host=127.0.0.1", f"port={port}"]
 
-    return _program(command)
+    return program(command)
 
 
 def node_red():
@@ -139,14 +139,14 @@ def node_red():
         (home / "settings.js").write_text(f"module.exports = {json.dumps(settings)}")
         return [*script, "--userDir", home, "--settings", home / "settings.js", "--port", port]
 
-    return _program(command)
+    return program(command)
 
 
 JUPYTER_TOKEN = "5f0c1e7a9b3d4c6e8a2f5f0c1e7a9b3d4c6e8a2f5f0c1e7a"
 
 
 def jupyterlab():
-    program = need_cached("jupyterlab", "env", "bin", "jupyter-lab")
+    script = need_cached("jupyterlab", "env", "bin", "jupyter-lab")
     options = [
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--ServerApp.port_retries=0"),
         f"--IdentityProvider.token={JUPYTER_TOKEN}",
@@ -154,4 +154,4 @@ def jupyterlab():
         "--LabApp.extension_manager=readonly",
         "--LabApp.news_url=",
     ]
-    return _program(lambda port, home: [program, *options, f"--port={port}"])
+    return program(lambda port, home: [script, *options, f"--port={port}"])

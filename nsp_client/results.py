@@ -1,0 +1,77 @@
+"""What came of a verification or an action, as the SDK returns it. The proto's comments describe each field."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from nsp_client.state import Reversibility
+
+
+class FieldChange(Struct, frozen=True):
+    path: str
+    before: Any
+    after: Any
+    added: bool
+    removed: bool
+
+
+class VerificationResult(Struct, frozen=True):
+    passed: bool
+    satisfied: bool
+    expression: str
+    computed_value: Any
+    actual_value: Any
+    explanation: str
+    latency_ms: int
+    poll_cycles: int
+    changed_fields: list[FieldChange]
+    evaluated_at: datetime
+    already_true: bool
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    UNVERIFIED = "unverified"
+    UNKNOWN = "unknown"
+
+
+class ActionResponse(Struct, frozen=True):
+    success: bool
+    outcome: Outcome
+    action_id: str
+    action: str
+    executed: bool
+    result: Any
+    latency_ms: int
+    error_message: str | None
+    changed_fields: list[FieldChange]
+    changed_count: int
+    verification: VerificationResult | None
+
+
+class JournalEntry(Struct, frozen=True):
+    started_at: datetime
+    key_name: str
+    app_id: str
+    app_name: str
+    pid: int
+    reversibility: Reversibility
+    parameters: dict[str, Any]
+    result: ActionResponse
+
+
+class JournalPage(Struct, frozen=True):
+    entries: list[JournalEntry]
+    next_page_token: str | None
+
+
+class SignatureTrial(Struct, frozen=True):
+    matched: bool
+    unresolved_keys: list[str]
+    action_faults: dict[str, str]
+    object_count: int
+    confidence: float
+    view: str | None

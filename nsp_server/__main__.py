@@ -1,0 +1,3 @@
+from nsp_server.cli.main import main
+
+main()

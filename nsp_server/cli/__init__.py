@@ -1,0 +1,1 @@
+"""The `nsp` command, and the wiring of the daemon."""

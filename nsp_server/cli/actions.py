@@ -1,0 +1,135 @@
+"""`nsp actions`, `nsp run` and `nsp verify`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from nsp_client import ActionResponse, ActionSchema, FieldChange, Outcome, VerificationResult
+from nsp_server.cli.apps import connected
+from nsp_server.cli.output import App, Exit, Json, Window, literal, print_json, print_table, safe, styled, usage_error
+
+MAX_SHOWN_CHANGES = 20
+
+
+def print_actions(schemas: dict[str, ActionSchema]) -> None:
+    rows = ((name, action.reversibility, action.signature, action.description) for name, action in schemas.items())
+    print_table(("ACTION", "REVERSIBILITY", "SIGNATURE", "DESCRIPTION"), rows)
+
+
+def verdict_line(verdict: VerificationResult) -> str:
+    return (
+        f"{styled('passed', 'green') if verdict.passed else styled('not passed', 'red')}: {safe(verdict.explanation)}"
+    )
+
+
+def result_lines(result: ActionResponse) -> Iterator[str]:
+    outcome = "would run" if result.success and not result.executed else result.outcome
+    yield f"{safe(result.action)} {styled(outcome, 'green' if result.success else 'red')} in {result.latency_ms} ms"
+    if result.result is not None:
+        yield f"  returned {literal(result.result)}"
+    if result.verification:
+        yield f"  {verdict_line(result.verification)}"
+    elif result.error_message:
+        yield f"  {safe(result.error_message)}"
+    shown = result.changed_fields[:MAX_SHOWN_CHANGES]
+    yield from map(_change_line, shown)
+    if result.changed_count > len(shown):
+        yield f"  …and {result.changed_count - len(shown):,} more changes"
+
+
+def _change_line(change: FieldChange) -> str:
+    before = "(none)" if change.added else literal(change.before, 60)
+    return f"  {safe(change.path)}: {before} → {'(removed)' if change.removed else literal(change.after, 60)}"
+
+
+def _parameters(pairs: list[str], as_object: str | None, schema: ActionSchema | None) -> dict[str, Any]:
+    try:
+        parameters = msgspec.json.decode(as_object or "{}", type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise usage_error(f"--params must be a JSON object: {error}.") from error
+    strings = (
+        {p.name for p in schema.parameters if p.type_name == "string" and not p.type_is_guess} if schema else set()
+    )
+    for pair in pairs:
+        name, has_value, text = pair.partition("=")
+        if not has_value or name in parameters:
+            raise usage_error(f"Give each parameter once, as name=value, not as `{pair}`.")
+        try:
+            parameters[name] = text if name in strings else msgspec.json.decode(text)
+        except (msgspec.DecodeError, RecursionError):
+            parameters[name] = text
+    return parameters
+
+
+def actions(app: App, window: Window = None, as_json: Json = False) -> None:
+    """List what an app can be asked to do."""
+    with connected() as client:
+        schemas = client.attach(app, window_id=window).actions
+    if as_json:
+        print_json(schemas)
+    else:
+        print_actions(schemas)
+
+
+def run(
+    app: App,
+    action: Annotated[str, typer.Argument(help="A name that `nsp actions` lists.")],
+    pairs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="Read as JSON where it can be, unless it is declared a string."),
+    ] = None,
+    params: Annotated[str | None, typer.Option(metavar="JSON", help="The parameters as one object.")] = None,
+    verify: Annotated[
+        str | None, typer.Option(metavar="EXPRESSION", help="Must hold afterwards; `before` is the state before.")
+    ] = None,
+    verify_timeout_ms: Annotated[int, typer.Option(help="How long to wait for that.")] = 5000,
+    precondition: Annotated[
+        str | None, typer.Option(metavar="EXPRESSION", help="Must hold, or nothing is run.")
+    ] = None,
+    idempotency_key: Annotated[str | None, typer.Option(help="A repeat with this key runs nothing.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Make every check, and run nothing.")] = False,
+    timeout_ms: Annotated[int, typer.Option(help="How long to wait for the app's answer.")] = 20_000,
+    window: Window = None,
+    as_json: Json = False,
+) -> None:
+    """Run an action. Exits with 1 if it failed or its condition did not hold, and 5 if the outcome is unknown."""
+    with connected() as client:
+        session = client.attach(app, window_id=window)
+    result = session.execute(
+        action,
+        _parameters(pairs or [], params, session.state.action(action)),
+        verify_expression=verify,
+        verify_timeout_ms=verify_timeout_ms,
+        auto_refresh=False,
+        precondition=precondition,
+        idempotency_key=idempotency_key,
+        dry_run=dry_run,
+        timeout_ms=timeout_ms,
+    )
+    if as_json:
+        print_json(result)
+    else:
+        typer.echo("\n".join(result_lines(result)))
+    if not result.success:
+        raise typer.Exit(Exit.UNKNOWN if result.outcome == Outcome.UNKNOWN else Exit.NEGATIVE)
+
+
+def verify(
+    app: App,
+    expression: Annotated[str, typer.Argument(help="JavaScript, such as 'inbox.unread_count === 0'.")],
+    timeout_ms: Annotated[int, typer.Option(help="How long to wait for it to hold.")] = 5000,
+    window: Window = None,
+    as_json: Json = False,
+) -> None:
+    """Wait for an expression over an app's state to hold. Exits with 1 if it does not."""
+    with connected() as client:
+        session = client.attach(app, window_id=window)
+    verdict = session.verify(expression, timeout_ms)
+    if as_json:
+        print_json(verdict)
+    else:
+        typer.echo(verdict_line(verdict))
+    if not verdict.passed:
+        raise typer.Exit(Exit.NEGATIVE)

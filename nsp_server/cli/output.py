@@ -1,0 +1,82 @@
+"""What every command shares: options, exit codes, and output in which an app's text stays text."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Annotated, Any, TypeAlias
+
+import msgspec
+import typer
+
+from nsp_client import NSPConnectionError, NSPError, NSPInvalidRequestError
+from nsp_server.model.errors import SetupError
+from nsp_server.model.values import json_safe
+
+App: TypeAlias = Annotated[str, typer.Argument(metavar="APP", help="A name, part of one, an app id or a pid.")]
+Window: TypeAlias = Annotated[str | None, typer.Option("--window", help="The tab's id, where several share a pid.")]
+Json: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+# Control characters, and those that reorder text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Exit(IntEnum):
+    NEGATIVE = 1
+    USAGE = 2
+    REFUSED = 3
+    NO_DAEMON = 4
+    UNKNOWN = 5
+
+
+def safe(text: object) -> str:
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
+
+
+def literal(value: Any, most: int | None = None) -> str:
+    """A value as JavaScript would write it."""
+    text = safe(json.dumps(value, ensure_ascii=False))
+    return text if most is None or len(text) <= most else f"{text[: most - 1]}…"
+
+
+def styled(text: str, colour: str | None = None, **style: Any) -> str:
+    """`typer.echo` drops the colour again when the output is not a terminal."""
+    return typer.style(text, fg=colour, **style)
+
+
+def print_json(data: Any) -> None:
+    typer.echo(safe(msgspec.json.encode(json_safe(msgspec.to_builtins(data))).decode()))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(safe("" if cell is None else cell)) for cell in row))
+    # A pipe gets whole lines.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    try:
+        yield
+    except (NSPError, SetupError) as error:
+        code = error.code if isinstance(error, NSPError) else "setup"
+        if "--json" in sys.argv:
+            print_json({"code": code, "message": str(error)})
+        typer.echo(f"{styled('Error', 'red', bold=True)} ({code}): {safe(error)}", err=True)
+        if isinstance(error, NSPConnectionError):
+            sys.exit(Exit.NO_DAEMON)
+        sys.exit(Exit.USAGE if isinstance(error, NSPInvalidRequestError) else Exit.REFUSED)
+
+
+def usage_error(message: str) -> NSPError:
+    return NSPInvalidRequestError(message, "invalid_request")

@@ -1,0 +1,86 @@
+"""The checks on an action that need nothing but its schema and the request."""
+
+import json
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from nsp_server.access.guard import require
+from nsp_server.access.keys import Key, Scope
+from nsp_server.model.actions import GATES, ActionSchema, Parameter, Reversibility
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.requests import ExecuteRequest
+from nsp_server.model.state import Facets
+from nsp_server.model.values import Value, type_name
+
+_SCOPES = {
+    Reversibility.READ: Scope.READ,
+    Reversibility.REVERSIBLE_WRITE: Scope.WRITE,
+    Reversibility.IRREVERSIBLE_WRITE: Scope.IRREVERSIBLE,
+}
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    nearest = get_close_matches(name[:100], list(known), n=1)
+    return f" Did you mean `{nearest[0]}`?" if nearest else ""
+
+
+def admit(request: ExecuteRequest, facets: Facets, key: Key) -> ActionSchema:
+    """The schema of a listed action, if this key may run it on this state."""
+    schema = facets.actions.get(request.action)
+    if schema is None:
+        raise NspError(
+            Code.ACTION_NOT_AVAILABLE,
+            f"{facets.app_name} has no action `{request.action}`.{_suggestion(request.action, facets.actions)} "
+            f"`nsp actions {facets.app_id}` lists them.",
+        )
+    require(key, _SCOPES[schema.reversibility])
+    if request.verify is False and schema.reversibility == Reversibility.IRREVERSIBLE_WRITE:
+        raise NspError(
+            Code.IRREVERSIBLE_NOT_CONFIRMED,
+            f"`{schema.name}` cannot be undone, so it must be verified. Leave `verify` out, or set it to true.",
+        )
+    if facets.confidence < (needed := GATES[schema.reversibility]):
+        raise NspError(
+            Code.CONFIDENCE_TOO_LOW,
+            f"`{schema.name}` is a {schema.reversibility} action, which needs a confidence of {needed:.2f}, and the "
+            f"state has {facets.confidence:g}. Wait for the app to load, or name its data in a signature.",
+        )
+    return schema
+
+
+def arguments(schema: ActionSchema, given: dict[str, Value]) -> dict[str, Value]:
+    """The parameters, checked and in call order."""
+    names = [parameter.name for parameter in schema.parameters]
+    if (unknown := next((name for name in given if name not in names), None)) is not None:
+        raise _invalid(schema, f"has no parameter `{unknown[:100]}`.{_suggestion(unknown, names)}")
+    ordered = {}
+    for parameter in schema.parameters:
+        value = given.get(parameter.name)
+        if value is None and not (parameter.type_is_guess and parameter.name in given):
+            value = parameter.default_value
+            if value is None and parameter.required:
+                raise _invalid(schema, f"needs the parameter `{parameter.name}`.")
+            if value is None:
+                continue
+        elif fault := _fault(parameter, value):
+            raise _invalid(schema, f"needs `{parameter.name}` to be {fault}.")
+        ordered[parameter.name] = value
+    return ordered
+
+
+def _fault(parameter: Parameter, value: Value) -> str | None:
+    kind = type_name(value)
+    if kind != parameter.type_name and not parameter.type_is_guess:
+        return f"of type {parameter.type_name}, not {kind}"
+    allowed = parameter.allowed_values
+    if allowed and not any(value == choice and kind == type_name(choice) for choice in allowed):
+        return f"one of {json.dumps(allowed[:50], ensure_ascii=False)}"
+    if kind == "number" and parameter.minimum is not None and not value >= parameter.minimum:
+        return f"at least {parameter.minimum}"
+    if kind == "number" and parameter.maximum is not None and not value <= parameter.maximum:
+        return f"at most {parameter.maximum}"
+    return None
+
+
+def _invalid(schema: ActionSchema, fault: str) -> NspError:
+    return NspError(Code.INVALID_REQUEST, f"`{schema.name}` {fault} It takes {schema.signature}.")

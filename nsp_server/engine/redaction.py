@@ -1,0 +1,123 @@
+"""Keeps one app's secrets out of everything that leaves the tracker."""
+
+import hmac
+import re
+import secrets
+
+from nsp_server.model import keys
+from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, scrub, secrecy_of
+from nsp_server.model.values import Value
+from nsp_server.signatures.model import RedactionRules, matches
+
+MAX_REMEMBERED = 1000
+MAX_MESSAGE_LENGTH = 4000
+
+# Long, unbroken, and mixing letters with digits or signs: no ordinary word, so it can be hidden wherever it turns up.
+_DISTINCTIVE = re.compile(r"(?=.*[0-9!@#$%^&*+])(?=.*[A-Za-z])\S{8,}")
+# Parameters whose value says what a call reads or writes.
+_NAMING_PARAMETERS = frozenset(
+    {"name", "key", "path", "field", "property", "attribute", "setting", "method", "class", "type"}
+)
+_SALT = secrets.token_bytes(16)
+
+
+def _covered(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """A rule for a key holds for all that lies under it."""
+    return tuple(pattern + rest for pattern in patterns for rest in ("", ".*", "[*"))
+
+
+def safe_name(name: str, parent: str) -> str:
+    """A map's key, unless that is itself a secret, as in a table of sessions by their token."""
+    if len(name) < 16:
+        return name
+    holds_secrets = secrecy_of(parent) or parent.lower().endswith("sessions")
+    if scrub(name) == name and not (holds_secrets and _DISTINCTIVE.fullmatch(name)):
+        return name
+    return f"[redacted:{hmac.digest(_SALT, name.encode(), 'sha256').hex()[:12]}]"
+
+
+def topic_of(action: str, arguments: dict[str, Value]) -> str:
+    """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
+    naming = (value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str)
+    return next((name for name in (action, *naming) if secrecy_of(name[-80:])), "")
+
+
+class Redactor:
+    """Also remembers the secrets that it has hidden, to catch them again in messages, results and copies."""
+
+    def __init__(self) -> None:
+        self._added: tuple[str, ...] = ()
+        self._exempt: tuple[str, ...] = ()
+        # Whether each is distinctive, oldest first.
+        self._seen: dict[str, bool] = {}
+
+    def follow(self, rules: RedactionRules) -> None:
+        self._added, self._exempt = _covered(rules.add), _covered(rules.exempt)
+
+    def ruling(self, key: str) -> bool | None:
+        """True or False where the signature says whether this key is a secret."""
+        if self._added and matches(self._added, key):
+            return True
+        return False if self._exempt and matches(self._exempt, key) else None
+
+    def hide(self, value: Value) -> str:
+        text = str(value)
+        if 4 <= len(text) <= 512 and text != REDACTED and text not in self._seen:
+            if len(self._seen) >= MAX_REMEMBERED:
+                del self._seen[next(iter(self._seen))]
+            self._seen[text] = bool(_DISTINCTIVE.fullmatch(text))
+        return REDACTED
+
+    def hide_copies(self, values: dict[str, Value], among: list[str]) -> None:
+        """Hides distinctive secrets in the strings under the keys `among`."""
+        if not self._seen:
+            return
+        everything = "\n".join([values[key] for key in among])
+        for secret, is_distinctive in self._seen.items():
+            if is_distinctive and secret in everything:
+                for key in among:
+                    values[key] = values[key].replace(secret, REDACTED)
+
+    def text(self, text: str) -> str:
+        for secret, is_distinctive in self._seen.items():
+            if secret in text:
+                pattern = re.escape(secret) if is_distinctive else rf"(?<!\w){re.escape(secret)}(?!\w)"
+                text = re.sub(pattern, REDACTED, text)
+        return scrub(text)
+
+    def message(self, text: str) -> str:
+        """What an app said, fit to show."""
+        text = self.text(text[: 4 * MAX_MESSAGE_LENGTH])
+        return text if len(text) <= MAX_MESSAGE_LENGTH else f"{text[:MAX_MESSAGE_LENGTH]}…"
+
+    def value(self, value: Value, name: str = "", inherited: Secrecy = Secrecy.NONE) -> Value:
+        """A parameter or a result. `name` is what it goes by."""
+        secrecy = max(secrecy_of(name), min(inherited, Secrecy.TEXT))
+        if name and self._is_added(name):
+            return REDACTED
+        if isinstance(value, list):
+            return [self.value(item, name, inherited) for item in value]
+        if isinstance(value, dict):
+            label = value.get("name", value.get("key"))
+            return {
+                safe_name(field, name): self.value(
+                    item, label if field == "value" and type(label) is str else field, secrecy
+                )
+                for field, item in value.items()
+            }
+        if is_hidden(value, secrecy):
+            return self.hide(value)
+        if type(value) is int and str(value) in self._seen:
+            return REDACTED
+        return self.text(value) if type(value) is str else value
+
+    def arguments(self, arguments: dict[str, Value], topic: str) -> dict[str, Value]:
+        about = min(secrecy_of(topic[-80:]), Secrecy.TEXT)
+        return {
+            name: self.value(value, name, Secrecy.NONE if name in _NAMING_PARAMETERS else about)
+            for name, value in arguments.items()
+        }
+
+    def _is_added(self, name: str) -> bool:
+        """A result has no keys, so a signature's rule applies to any field with the rule's last name."""
+        return any(pattern.endswith(keys.child("", name)) for pattern in self._added)

@@ -1,0 +1,65 @@
+"""Tries a signature on a live app, on a connection that no other client sees."""
+
+import asyncio
+
+from nsp_server.config import Config
+from nsp_server.engine.directory import Entry
+from nsp_server.engine.tracker import Tracker
+from nsp_server.engine.verify import Condition
+from nsp_server.expression.pool import Evaluator
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.results import SignatureTrial
+from nsp_server.model.values import Value
+from nsp_server.probes.interface import Call, NoAnswerError
+from nsp_server.signatures.loader import SignatureError, parse
+from nsp_server.signatures.model import DeclaredAction
+
+TIMEOUT_MS = 5000
+
+_SAMPLES: dict[str, Value] = {"string": "", "number": 0, "boolean": False, "object": {}, "array": []}
+
+
+async def try_signature(text: str, entry: Entry, config: Config, evaluator: Evaluator) -> SignatureTrial:
+    try:
+        signature = parse(text, "the signature")
+    except SignatureError as error:
+        raise NspError(Code.INVALID_REQUEST, str(error)) from error
+    if not signature.match.admits(entry.app):
+        return SignatureTrial(matched=False)
+    tracker = Tracker(entry.app, entry.stable_id, config, schema=None)
+    await tracker.connect(entry.probe, [signature])
+    try:
+        await tracker.refresh(fresh=True)
+        if tracker.intake.signature is None:
+            return SignatureTrial(matched=False)
+        faults = {name: await _fault(action, tracker, evaluator) for name, action in signature.actions.items()}
+        return SignatureTrial(
+            matched=True,
+            unresolved_keys=[binding.key for binding in signature.bindings if binding.key in tracker.unresolved],
+            action_faults={name: fault for name, fault in faults.items() if fault},
+            object_count=len(tracker.ledger.values),
+            confidence=tracker.ledger.facets.confidence,
+            view=tracker.ledger.facets.context.view,
+        )
+    finally:
+        evaluator.forget(tracker.ledger)
+        await tracker.connection.close()
+
+
+async def _fault(action: DeclaredAction, tracker: Tracker, evaluator: Evaluator) -> str | None:
+    arguments = {
+        p.name: next(
+            v for v in (p.default_value, *(p.allowed_values or ()), p.minimum, _SAMPLES[p.type_name]) if v is not None
+        )
+        for p in action.schema.parameters
+    }
+    try:
+        if action.postcondition:
+            await Condition(action.postcondition, tracker, evaluator).evaluate()
+        async with asyncio.timeout(TIMEOUT_MS / 1000):
+            await tracker.connection.invoke(Call(action.schema.name, arguments, TIMEOUT_MS, dry_run=True))
+    except (NspError, TimeoutError) as error:
+        return tracker.explained(error).message
+    except NoAnswerError as error:
+        return tracker.redactor.message(str(error))
+    return None

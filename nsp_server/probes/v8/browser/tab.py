@@ -1,0 +1,93 @@
+"""An attached tab: its renderer, and the dialogs and crashes that keep it from answering."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Self
+
+import psutil
+
+from nsp_server.model.apps import Candidate
+from nsp_server.model.errors import Code, NspError
+from nsp_server.probes.v8.browser.renderer import Renderer, has_renderer
+from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
+from nsp_server.probes.v8.host import Host
+from nsp_server.tasks import Tasks
+
+NO_RENDERER = "The tab has crashed, or was discarded to save memory. Reload it; NSP never does."
+
+# A silent renderer is given another spell for as long as it is seen working.
+SPELL_S = 3.0
+_SPELLS = 8
+_WORKING_CPU_S = 0.05
+_WAITING = "The tab is not answering, most likely because a dialog is open in it. Answer the dialog; NSP never does."
+_BUSY = "The tab is too busy to answer. Try again once it responds."
+
+
+class Tab(Host):
+    def __init__(
+        self,
+        client: Client,
+        session: Session,
+        app: Candidate,
+        locate: Callable[[str, Session], Awaitable[Renderer | None]],
+    ) -> None:
+        super().__init__(session, app.pid)
+        self._client = client
+        self._locate = locate
+        self._tasks = Tasks()
+
+    async def open(self) -> Self:
+        session = self.session
+        try:
+            if not await has_renderer(session):
+                raise NspError(Code.ATTACH_REFUSED, NO_RENDERER)
+            session.on("Inspector.targetCrashed", lambda _: session.end(NO_RENDERER))
+            session.on("Page.javascriptDialogOpening", self._dialog_opened)
+            session.on("Page.javascriptDialogClosed", lambda _: self._block(None))
+            session.on("Page.frameNavigated", self._navigated)
+            await self._enable_page_events()
+        except BaseException as error:
+            await self.release()
+            if isinstance(error, ClosedError | DevToolsError):
+                raise NspError(Code.PROBE_DETACHED, session.closed or str(error)) from error
+            raise
+        return self
+
+    async def release(self) -> None:
+        self._tasks.cancel()
+        self._client.detach(self.session)
+
+    async def _enable_page_events(self) -> None:
+        """A dialog that opened before the attach sends no event. It shows as a renderer that is silent and idle."""
+        enabling = self._tasks.start(self.session.send("Page.enable"))
+        for _ in range(_SPELLS):
+            before = _cpu_seconds(self.pid)
+            await asyncio.wait([enabling], timeout=SPELL_S)
+            if enabling.done():
+                enabling.result()
+                return
+            if _cpu_seconds(self.pid) - before < _WORKING_CPU_S:
+                raise NspError(Code.EXECUTION_TIMEOUT, _WAITING)
+        raise NspError(Code.EXECUTION_TIMEOUT, _BUSY)
+
+    def _dialog_opened(self, dialog: Json) -> None:
+        self._block(
+            f"The tab is waiting on a dialog ({dialog['type']}: {dialog['message'][:200]!r}). "
+            "Answer it in the browser; NSP never does."
+        )
+
+    def _navigated(self, event: Json) -> None:
+        if "parentId" not in event["frame"]:
+            self._tasks.start(self._follow_renderer(event["frame"]["id"]))
+
+    async def _follow_renderer(self, target: str) -> None:
+        if renderer := await self._locate(target, self.session):
+            self.pid = renderer.pid
+
+
+def _cpu_seconds(pid: int) -> float:
+    try:
+        times = psutil.Process(pid).cpu_times()
+    except psutil.Error:
+        return 0.0
+    return times.user + times.system

@@ -1,0 +1,78 @@
+"""Node's own inspector, which is used once, to start the agent."""
+
+import asyncio
+from pathlib import Path
+from urllib.parse import quote
+
+from nsp_server.model.errors import Code, NspError
+from nsp_server.probes.v8 import endpoints
+from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json
+from nsp_server.probes.v8.node import loops
+from nsp_server.probes.v8.node.command import Command
+
+AGENT = Path(__file__).with_name("agent.cjs")
+START_TIMEOUT_S = 20.0
+
+_PAUSED = "The process is paused in a debugger, or busy in code that never yields. Resume it, and attach again."
+
+
+def inspector_port(pid: int, command: Command) -> endpoints.Port | None:
+    """The port of an open inspector, if this very process owns it. Nothing is connected to."""
+    _, announced = command.inspector_address
+    watched = loops.watched_by_later_loops(pid)
+    if watched is not None and not watched:
+        return None
+    is_unknown = announced == 0 or command.title is not None
+    for port in endpoints.ports_of(pid):
+        if watched is None:
+            if port.number == announced and command.has("--inspect", "--inspect-brk", "--inspect-wait"):
+                return port
+        elif port.fd in watched and (is_unknown or port.number == announced):
+            return port
+    return None
+
+
+async def start_agent(port: endpoints.Port, socket: Path, *, close_inspector: bool) -> None:
+    """Raises `OSError` if the port is not an inspector's."""
+    targets = await endpoints.ask(port, "/json/list", list[Json])
+    if not targets or targets[0].get("type") != "node":
+        raise ConnectionError("it is not a Node inspector")
+    client = await Client.connect(port.url("ws", "/" + quote(str(targets[0].get("id")))))
+    try:
+        async with asyncio.timeout(START_TIMEOUT_S):
+            problem = await _inject(client, socket, close_inspector)
+    except TimeoutError:
+        raise NspError(Code.EXECUTION_TIMEOUT, _PAUSED) from None
+    except ClosedError:
+        # Closing the inspector may overtake the reply. The agent's socket tells how it went.
+        return
+    except (DevToolsError, KeyError) as error:
+        problem = f"its inspector gave no access to modules ({error})"
+    finally:
+        await client.close()
+    if problem:
+        raise NspError(
+            Code.ATTACH_REFUSED, f"NSP's agent could not start in the process: {problem}. Start it with `nsp launch`."
+        )
+
+
+async def _inject(client: Client, socket: Path, close_inspector: bool) -> str | None:
+    # Only the console's API has a `require` that works in every app, ES modules included.
+    found = await client.root.send("Runtime.evaluate", {"expression": "require", "includeCommandLineAPI": True})
+    require = found["result"]["objectId"]
+    source = AGENT.read_text(encoding="utf-8")
+    reply = await client.root.send(
+        "Runtime.callFunctionOn",
+        {
+            "objectId": require,
+            "functionDeclaration": "function (require, ...rest) { const exports = {}, module = null;"
+            f"(() => {{{source}\n}})(); return exports.inject(...rest); }}",
+            "arguments": [{"objectId": require}, {"value": str(socket)}, {"value": close_inspector}],
+            "awaitPromise": True,
+            "silent": True,
+        },
+    )
+    if "exceptionDetails" in reply:
+        return str(reply["result"].get("description")).partition("\n")[0]
+    problem: str | None = reply["result"].get("value")
+    return problem

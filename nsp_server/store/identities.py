@@ -1,0 +1,31 @@
+"""App ids and schema versions. A failed write is only logged, so that reads go on when the disk is full."""
+
+import logging
+import sqlite3
+
+_log = logging.getLogger(__name__)
+
+
+class Identities:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def claims(self) -> dict[str, str]:
+        """The running copy that last held each app id."""
+        return dict(self._database.execute("SELECT app_id, instance FROM app_ids"))
+
+    def claim(self, app_id: str, instance: str) -> None:
+        self._save("REPLACE INTO app_ids VALUES (?, ?)", app_id, instance)
+
+    def schema(self, app_id: str) -> str | None:
+        found = self._database.execute("SELECT record FROM schemas WHERE app_id = ?", (app_id,)).fetchone()
+        return None if found is None else str(found[0])
+
+    def save_schema(self, app_id: str, record: str) -> None:
+        self._save("REPLACE INTO schemas VALUES (?, ?)", app_id, record)
+
+    def _save(self, statement: str, *values: str) -> None:
+        try:
+            self._database.execute(statement, values)
+        except sqlite3.Error as error:
+            _log.error("app identity not saved", extra={"fault": str(error)})
