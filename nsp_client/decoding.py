@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 from google.protobuf.timestamp_pb2 import Timestamp
 from msgspec import msgpack
 
@@ -13,7 +12,7 @@ from nsp_client.v1 import action_pb2, service_pb2, state_pb2, value_pb2, verify_
 from nsp_client.values import from_map, from_message
 
 
-def _names(enum: EnumTypeWrapper) -> dict[int, str]:
+def _names(enum: Any) -> dict[int, str]:
     prefix = enum.Name(0).removesuffix("UNSPECIFIED")
     return {number: name.removeprefix(prefix).lower() for name, number in enum.items() if number}
 
@@ -94,7 +93,7 @@ def _truncated(messages: Iterable[state_pb2.Truncation]) -> list[state.Truncatio
 
 
 def unpack(packed: bytes) -> dict[str, Any]:
-    return msgpack.decode(packed) if packed else {}  # type: ignore[no-any-return]
+    return msgpack.decode(packed) if packed else {}
 
 
 def snapshot(pages: list[state_pb2.SubstrateState]) -> state.SubstrateState:

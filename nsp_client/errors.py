@@ -84,7 +84,7 @@ def translate(error: grpc.RpcError, target: str, *, may_have_acted: bool) -> NSP
     # Imported here to keep them off the start-up path.
     from google.rpc import error_details_pb2, status_pb2
 
-    trailers = {name: value for name, value in error.trailing_metadata() or ()}  # noqa: C416
+    trailers: dict[str, bytes] = dict(iter(error.trailing_metadata() or ()))  # type: ignore[arg-type]
     status = status_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b""))
     reason, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
     for detail in status.details:

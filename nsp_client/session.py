@@ -130,7 +130,7 @@ class NSPSession(SessionView):
         return response
 
     async def verify(self, expression: str, timeout_ms: int = 5000) -> VerificationResult:
-        """Waits for a JavaScript expression over the state to hold. Check `passed`: running out of time does not raise."""
+        """Waits for a JavaScript expression over the state to hold. Check `passed`: a timeout does not raise."""
         request = build(VerifyRequest, **self._app, expression=expression, timeout_ms=timeout_ms)
         return decoding.verification(
             (await self._transport.call("Verify", request, waits=timeout_ms / 1000)).verification

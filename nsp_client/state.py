@@ -104,7 +104,7 @@ class AppSchema(Struct, frozen=True):
 
 
 class Getters:
-    """Typed reads of `objects`. None of them raises: a key that is missing, or of no use as that type, gives the default."""
+    """Typed reads of `objects`. None raises: a key that is missing, or of no use as that type, gives the default."""
 
     __slots__ = ()
 

@@ -42,7 +42,7 @@ def _root(
 ) -> None:
     """Read the typed state of running apps, call their functions behind safety gates, and prove the result.
 
-    Exit status: 0 done; 1 a condition did not hold, or the app threw; 2 bad usage; 3 refused; 4 no daemon; 5 outcome unknown.
+    Exit status: 0 done; 1 condition unmet, or the app threw; 2 bad usage; 3 refused; 4 no daemon; 5 outcome unknown.
     """
 
 

@@ -51,7 +51,8 @@ def _lines(branch: _Branch, indent: str | None) -> Iterator[str]:
             yield stem + styled(name, bold=True)
             yield from _lines(item, below)
         else:
-            yield f"{stem}{name}: {styled(literal(item, MAX_SHOWN_VALUE), 'green' if isinstance(item, str) else 'cyan')}"
+            colour = "green" if isinstance(item, str) else "cyan"
+            yield f"{stem}{name}: {styled(literal(item, MAX_SHOWN_VALUE), colour)}"
 
 
 def heading(found: SubstrateState) -> str:

@@ -59,10 +59,9 @@ class Condition:
             )
 
     def _question(self, fetched: list[Patch]) -> Question:
-        before = self._before and [
-            rewind(self._tracker.ledger, self._before.old, self._before.facets),
-            *self._fetched_before,
-        ]
+        before = None
+        if self._before:
+            before = [rewind(self._tracker.ledger, self._before.old, self._before.facets), *self._fetched_before]
         return Question(self._source, before, fetched, self.names)
 
 
@@ -135,7 +134,8 @@ def _missing(missing: Missing) -> str:
     nearest = get_close_matches(missing.name[:100], missing.siblings, n=1, cutoff=0)
     if not nearest:
         return f"{missing.key} does not exist"
-    return f"{missing.key} does not exist (nearest: {keys.child(missing.parent, nearest[0]) if missing.parent else nearest[0]})"
+    key = keys.child(missing.parent, nearest[0]) if missing.parent else nearest[0]
+    return f"{missing.key} does not exist (nearest: {key})"
 
 
 def interrupted(condition: Condition, error: NspError) -> Verification:

@@ -60,8 +60,10 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
 _MAY_HOLD_SECRET = re.compile(r"[=:]|eyJ|-----BEGIN|earer |[kpsotu]_|xox|sk-|AKIA|AIza|glpat-|^[3-6]\d{3}")
 _WHOLE = re.compile(
     r"""(?<![\w-])eyJ[\w-]{6,}+(?:\.[\w-]*+){1,4}+
-      | -----BEGIN\ (?!PUBLIC|CERTIFICATE)[A-Z0-9 ]{1,40}+-----(?:[^-]++|-(?!----END))*+(?:-----END[A-Z0-9 ]{1,40}+-----)?
-      | (?<![\w-])(?:[sr]k_(?:live|test|nsp)_|sk-(?=[\w-]{0,40}\d)|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|AIza)[\w-]{16,}+
+      | -----BEGIN\ (?!PUBLIC|CERTIFICATE)[A-Z0-9 ]{1,40}+-----
+        (?:[^-]++|-(?!----END))*+(?:-----END[A-Z0-9 ]{1,40}+-----)?
+      | (?<![\w-])(?:[sr]k_(?:live|test|nsp)_|sk-(?=[\w-]{0,40}\d)|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|AIza)
+        [\w-]{16,}+
       | \bAKIA[A-Z0-9]{16}\b
       | (?<=[Bb]earer\ )[\w.~+/=-]{12,}+""",
     re.VERBOSE,

@@ -32,7 +32,7 @@ class RpcServer:
         ]
         self._server = grpc.aio.server(interceptors=[AccessInterceptor(engine.guard)], options=options)
         self._server.add_generic_rpc_handlers([_handlers(SubstrateService(engine))])
-        self._health = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         reflection.enable_server_reflection(
             [_SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server

@@ -57,8 +57,8 @@ class SubstrateService:
         return encoding.schema(schema).SerializeToString()
 
     async def Execute(self, request: pb.ExecuteRequest) -> bytes:
-        fields = _given(request, "parameters", "cursor", "encoding") | {"action": request.action}
-        asked = requests.ExecuteRequest(**fields, parameters=from_map(request.parameters))
+        fields = _given(request, "action", "parameters", "cursor", "encoding")
+        asked = requests.ExecuteRequest(**fields, action=request.action, parameters=from_map(request.parameters))
         result, change = await self._engine.execute(asked, CALLER.get(), request.cursor)
         reply = pb.ExecuteResponse(result=encoding.action_result(result))
         if change and reply.ByteSize() < paging.PAGE_BYTES // 2:

@@ -72,7 +72,8 @@ class Journal:
         return _ENTRIES.decode(found[1]).result
 
     def page(self, request: JournalRequest, may_see: Callable[[str, str], bool]) -> JournalPage:
-        query = "SELECT id, app_id, identity, entry FROM journal WHERE id <= ? AND app_id = ifnull(?, app_id) ORDER BY id DESC"
+        query = """SELECT id, app_id, identity, entry FROM journal
+                   WHERE id <= ? AND app_id = ifnull(?, app_id) ORDER BY id DESC"""
         entries: list[JournalEntry] = []
         room = PAGE_BYTES
         with closing(self._database.execute(query, (int(request.page_token or 2**62), request.app_id or None))) as rows:
