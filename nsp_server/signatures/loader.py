@@ -2,22 +2,30 @@
 
 import itertools
 import re
+import stat
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct, field
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility, TypeName
+from nsp_server.model.apps import Runtime
 from nsp_server.model.values import Value, type_name
 from nsp_server.signatures.model import Binding, DeclaredAction, Match, RedactionRules, Signature
 
 MAX_FILE_BYTES = 1_000_000
+MAX_KEY_PARTS = 100
 
 _T = TypeVar("_T")
+_ENTRY = re.compile(r"^\s*\[\[|\{\s*\w+\s*=")
+_DEEP_KEY = re.compile(
+    rf"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}""", re.MULTILINE
+)
+_TYPE_NAMES = get_args(TypeName)
 
 
 class SignatureError(Exception):
@@ -52,7 +60,7 @@ class _Action(Struct, forbid_unknown_fields=True):
     reversibility: Reversibility = Reversibility.IRREVERSIBLE_WRITE
     description: str = ""
     returns: str = "unknown"
-    parameters: list[_Parameter] = field(default_factory=list)
+    parameters: list[Any] = field(default_factory=list)
     postcondition: str | None = None
 
 
@@ -62,25 +70,49 @@ def load(path: Path) -> Signature:
 
 def read(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        found = path.stat()
+        # Opening a pipe would block the daemon.
+        if not stat.S_ISREG(found.st_mode):
+            raise SignatureError(f"{path}: this is not a regular file")
+        if found.st_size > MAX_FILE_BYTES:
             raise SignatureError(f"{path}: a signature may hold at most {MAX_FILE_BYTES:,} bytes")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise SignatureError(f"{path}: the file is not UTF-8 ({error.reason}); save it as UTF-8") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise SignatureError(f"{path}:{line}: the file is not UTF-8 ({error.reason}); save it as UTF-8") from error
     except OSError as error:
         raise SignatureError(f"{path}: {error.strerror}") from error
 
 
 def parse(text: str, path: str) -> Signature:
+    # tomllib's time and memory grow with the square of a dotted key's length.
+    if _DEEP_KEY.search(text):
+        raise SignatureError(f"{path}: tables are nested too deeply; a key may have {MAX_KEY_PARTS} parts")
     try:
         return _Reader(path, text).signature(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SignatureError(f"{path}: {error}") from error
+    except RecursionError as error:
+        raise SignatureError(f"{path}: tables or lists are nested too deeply") from error
+    except ValueError as error:
+        # Before Python 3.14, tomllib gives the position only in its message.
+        position = re.search(r"\(at line (\d+)", str(error))
+        line = position[1] if position else text.rstrip().count("\n") + 1
+        raise SignatureError(f"{path}:{line}: this is not TOML: {error}") from error
 
 
 def _listed(table: dict[str, Any], *, but: str = "") -> dict[str, Any]:
     """Lets a lone pattern stand for a list of one."""
     return {name: [item] if isinstance(item, str) and name != but else item for name, item in table.items()}
+
+
+def _choices(complaint: str, shape: type) -> str:
+    """What may be written in place of a name or value that msgspec does not know."""
+    if "unknown field" in complaint:
+        names: Iterable[str] = getattr(shape, "__struct_fields__", ())
+    elif "Invalid enum value" in complaint:
+        names = {"runtime`": Runtime, "reversibility`": Reversibility}.get(complaint.rpartition(".")[2], _TYPE_NAMES)
+    else:
+        return ""
+    return f"; use one of {', '.join(names)}"
 
 
 class _Reader:
@@ -98,12 +130,17 @@ class _Reader:
             *self._bindings("optional_state", file.optional_state, ""),
         )
         self._check_overlaps(bindings)
+        if not file.name.strip():
+            raise self._fault("`name` is empty; give the name that the app should be listed under", "name")
         return Signature(
             name=file.name,
             path=self._path,
             match=match,
             discover=file.discover,
-            views=self._convert(_listed(file.views), dict[str, tuple[str, ...]], "views"),
+            views={
+                name: self._convert(patterns, tuple[str, ...], "views", name)
+                for name, patterns in _listed(file.views).items()
+            },
             bindings=bindings,
             actions={name: self._action(name, table) for name, table in file.actions.items()},
             redact=self._convert(_listed(file.redact), RedactionRules, "redact"),
@@ -118,7 +155,7 @@ class _Reader:
                 yield from self._bindings(section, source, key)
             elif not keys.is_valid(key) or any(isinstance(step, int) for step in keys.split(key)):
                 raise self._fault(f"`{key}` cannot be a key; use dotted names, the first not reserved", section, name)
-            elif not isinstance(source, str):
+            elif not isinstance(source, str) or not source.strip():
                 raise self._fault(f"`{key}` must be a quoted string that says where the data is", section, name)
             else:
                 yield Binding(keys.join(keys.split(key)), source, required=section == "state")
@@ -131,32 +168,41 @@ class _Reader:
 
     def _action(self, name: str, table: Any) -> DeclaredAction:
         action = self._convert(table, _Action, "actions", name)
-        if len({p.name for p in action.parameters}) < len(action.parameters):
-            raise self._fault("two parameters share a name", "actions", name)
-        parameters = tuple(self._parameter(name, parameter) for parameter in action.parameters)
-        schema = ActionSchema(name, parameters, action.reversibility, action.description, action.returns)
+        parameters: dict[str, Parameter] = {}
+        for position, entry in enumerate(action.parameters):
+            where = ("actions", name, "parameters", position)
+            parameter = self._parameter(self._convert(entry, _Parameter, *where), *where)
+            if parameters.setdefault(parameter.name, parameter) is not parameter:
+                raise self._fault("two parameters share a name", *where)
+        schema = ActionSchema(name, (*parameters.values(),), action.reversibility, action.description, action.returns)
         return DeclaredAction(schema, action.call, action.postcondition)
 
-    def _parameter(self, action: str, p: _Parameter) -> Parameter:
+    def _parameter(self, p: _Parameter, *where: str | int) -> Parameter:
         # TOML's dates and times have no place in a value, so they become their ISO text.
         default, allowed = msgspec.to_builtins([p.default, p.allowed_values])
         if any(value is not None and type_name(value) != p.type for value in [default, *(allowed or [])]):
-            raise self._fault(f"the default and allowed values of `{p.name}` must be {p.type}s", "actions", action)
+            raise self._fault(f"the default and allowed values of `{p.name}` must be {p.type}s", *where)
+        if p.minimum is not None and p.maximum is not None and p.minimum > p.maximum:
+            raise self._fault(f"the minimum of `{p.name}` is above its maximum", *where, "minimum")
         required = p.required and default is None
         return Parameter(p.name, p.type, required, p.description, allowed, default, p.minimum, p.maximum)
 
-    def _convert(self, data: Any, shape: type[_T], *where: str) -> _T:
+    def _convert(self, data: Any, shape: type[_T], *where: str | int) -> _T:
         try:
             return msgspec.convert(data, shape)
         except msgspec.ValidationError as error:
             named = re.search(r"unknown field `(.+?)`|(\w+)(?:\[\d+\])?`$", str(error))
             culprit = () if named is None or "missing" in str(error) else (named[1] or named[2],)
-            raise self._fault(str(error), *where, *culprit) from error
+            raise self._fault(f"{error}{_choices(str(error), shape)}", *where, *culprit) from error
 
-    def _fault(self, message: str, *where: str) -> SignatureError:
-        """tomllib keeps no positions, so the line is found by looking for each name in turn."""
+    def _fault(self, message: str, *where: str | int) -> SignatureError:
+        """tomllib keeps no positions, so the line is found by looking for each name, or each list's entry, in turn."""
         line = 0
-        for name in where:
-            named = re.compile(rf"^[^#]*?(?<![\w-]){re.escape(name)}[\"']?\s*[=.\]]")
-            line = next((n for n in range(line, len(self._lines)) if named.search(self._lines[n])), line)
+        for step in where:
+            if isinstance(step, int):
+                pattern, skipped = _ENTRY, step
+            else:
+                pattern, skipped = re.compile(rf"^[^#]*?(?<![\w-]){re.escape(step)}[\"']?\s*[=.\]]"), 0
+            found = (n for n in range(line, len(self._lines)) for _ in pattern.finditer(self._lines[n]))
+            line = next(itertools.islice(found, skipped, None), line)
         return SignatureError(f"{self._path}:{line + 1}: {message}")

@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 class Registry:
     def __init__(self, user_folder: Path, *, builtin: bool = True) -> None:
         self._folders = [user_folder, BUILTIN] if builtin else [user_folder]
-        self._stamps: dict[Path, tuple[int, int]] = {}
+        self._stamps: dict[Path, tuple[int, ...]] = {}
         self._loaded: dict[Path, Signature] = {}
         self._signatures: list[Signature] = []
         self._checked_at = -RECHECK_S
@@ -60,9 +60,10 @@ class Registry:
             _log.warning("signature not loaded", extra={"fault": str(error)})
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> tuple[int, ...] | None:
     try:
         found = path.stat()
     except OSError:
         return None
-    return found.st_mtime_ns, found.st_size
+    # Copying and unpacking can keep a file's size and date, but not its inode and change time.
+    return found.st_ino, found.st_ctime_ns, found.st_mtime_ns, found.st_size
