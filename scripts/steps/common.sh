@@ -54,3 +54,18 @@ conda_install() {
   command -v micromamba >/dev/null || { echo "Tests that need $name will skip: micromamba is missing."; return 0; }
   cached "$name" "$*" micromamba create --yes --quiet --prefix "$NSP_TEST_CACHE/$name/env" --override-channels -c conda-forge "$@"
 }
+
+# run_steps PREFIX...: runs every scripts/steps/PREFIX-*.sh side by side, and fails if one does.
+run_steps() {
+  local prefix step pids=() steps=() index failed=0
+  for prefix in "$@"; do
+    for step in scripts/steps/"$prefix"-*.sh; do
+      bash "$step" &
+      pids+=($!) steps+=("$step")
+    done
+  done
+  for index in "${!pids[@]}"; do
+    wait "${pids[index]}" || { echo "${steps[index]} failed." >&2; failed=1; }
+  done
+  return $failed
+}
