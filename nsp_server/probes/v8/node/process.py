@@ -116,7 +116,11 @@ class NodeProcess:
     def _announced_script(self, pid: int) -> Path | None:
         """A launched app's agent notes the script before the app can retitle itself."""
         try:
-            return resolve(os.fsdecode(self._socket.with_suffix(".entry").readlink()), "/") if self._runs_agent(pid) else None
+            return (
+                resolve(os.fsdecode(self._socket.with_suffix(".entry").readlink()), "/")
+                if self._runs_agent(pid)
+                else None
+            )
         except OSError:
             return None
 
