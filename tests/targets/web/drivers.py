@@ -118,7 +118,7 @@ async def _type_code(page, site, text):
     await page.keyboard.insert_text(text)
 
 
-THIRD_PARTY = [
+TODOMVC = [
     _todomvc("backbone", Act("create", {"title": TEXT})),
     _todomvc("react", Act("addTodo", TEXT)),
     _todomvc("angularjs", Act("markAll", True, shows="Clear completed")),
@@ -127,6 +127,10 @@ THIRD_PARTY = [
     _todomvc("emberjs", Act("createRecord", "todo", {"title": TEXT, "isCompleted": False})),
     _todomvc("vanillajs", Act("addItem", TEXT)),
     _todomvc("mithril", Act("remove", 2, shows=None)),
+]
+
+THIRD_PARTY = [
+    *TODOMVC,
     Driver("maildev", servers.maildev, (Act("setSearchQuery", "no such mail", shows=None),), _send_mail),
     Driver("maildev-server", servers.maildev, (Act("deleteAllEmails?", shows=None),), _send_mail, in_server=True),
     Driver(
