@@ -19,6 +19,7 @@ from nsp_server.engine.discovery import Discovery, ProcessTable
 from nsp_server.engine.service import Engine
 from nsp_server.gateway.server import Gateway
 from nsp_server.model.errors import SetupError
+from nsp_server.probes import system
 from nsp_server.probes.registry import all_probes
 from nsp_server.rpc.server import RpcServer
 from nsp_server.signatures.registry import Registry
@@ -27,6 +28,8 @@ from nsp_server.store.database import open_database
 
 def run(home: Home, config: Config, only: Sequence[int]) -> None:
     logs.configure(config)
+    # Both ports full of connections must leave room for the apps and the database.
+    system.allow_open_files(2 * config.limits.connections + 1024)
     if sys.platform == "win32":
         asyncio.run(_serve(home, config, only))
     else:

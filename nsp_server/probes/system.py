@@ -3,6 +3,7 @@
 import os
 import signal
 import stat
+import sys
 import tempfile
 from pathlib import Path
 
@@ -73,3 +74,10 @@ def private_dir() -> Path:
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
         raise SetupError(f"{path} is not a folder that only you can open. Remove it, and NSP will make it anew.")
     return path
+
+
+def allow_open_files(count: int) -> None:
+    """Raises this process's limit, which is often 1,024, as far towards `count` as it may go."""
+    if sys.platform == "linux":
+        soft, hard = psutil.Process().rlimit(psutil.RLIMIT_NOFILE)
+        psutil.Process().rlimit(psutil.RLIMIT_NOFILE, (max(soft, min(count, hard)), hard))

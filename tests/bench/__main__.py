@@ -11,7 +11,7 @@ import uvloop
 from tests.bench.harness import Report
 
 # These lead the table.
-FIRST = ("page", "interfaces", "watching", "runtimes", "daemon")
+FIRST = ("page", "shapes", "watching", "interfaces", "daemon")
 # These take minutes, and run only by name.
 LONG = ("scorecard", "faults", "soak")
 

@@ -6,8 +6,7 @@ SIGNATURE = """
 name = "Depot"
 discover = false
 [match]
-runtime = "{app.runtime}"
-{app.match}
+{match}
 [state]
 "depot.title" = "{app.source}.name"
 "depot.stock" = "{app.source}.items"
@@ -58,7 +57,8 @@ async def test_the_app_outlives_detach_and_the_daemon_and_its_exit_ends_a_watch(
 
 async def test_a_signature_names_the_app_its_keys_and_its_actions(target, serve):
     with target() as app:
-        signature = (SIGNATURE + (RESTOCK if app.has_methods else SET_REVISION)).format(app=app)
+        match = app.match if "runtime" in app.match else f'runtime = "{app.runtime}"\n{app.match}'
+        signature = (SIGNATURE + (RESTOCK if app.has_methods else SET_REVISION)).format(app=app, match=match)
         async with serve(app.process.pid, signature=signature).client() as client:
             session = await client.wait_for_app(app.pid)
             assert (session.app_name, session.confidence, list(session.actions)) == ("Depot", 1.0, ["order"])

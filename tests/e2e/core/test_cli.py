@@ -1,0 +1,50 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.support.daemon import NSP
+
+
+async def test_apps_state_and_actions_are_readable(gmail):
+    cli = gmail.daemon.cli
+    assert gmail.session.app_id in cli("apps").stdout
+    assert '├─ from: "alice@example.com"' in cli("state", "gmail").stdout
+    assert cli("state", "gmail", "--flat", "--prefix", "inbox.sent").stdout == "inbox.sent_count = 14\n"
+    assert json.loads(cli("state", gmail.session.pid, "--json").stdout)["objects"]["inbox.total_count"] == 5
+    assert "irreversible_write" in cli("actions", "gmail").stdout
+
+
+async def test_run_shows_the_proof_and_the_changes(gmail):
+    done = gmail.daemon.cli("run", "gmail", "send_reply", "thread_id=thread_7af2b3", "body=42", 'cc=["bo@example.com"]')
+    assert done.returncode == 0
+    assert "inbox.sent_count: 14 → 15" in done.stdout
+    assert await gmail.run("pigeon.thread('thread_7af2b3').replies") == [{"body": "42", "cc": ["bo@example.com"]}]
+    assert "send_reply" in gmail.daemon.cli("journal").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["verify", "gmail", "inbox.sent_count === 14"], 0, "passed"),
+        (["verify", "gmail", "inbox.sent_count === 0", "--timeout-ms=100"], 1, "was 14"),
+        (["run", "gmail", "archive", "email_id=none"], 1, "There is no message none"),
+        (["verify", "gmail", "inbox.("], 2, "position"),
+        (["run", "gmail", "archiv", "--json"], 3, '"code":"action_not_available"'),
+    ],
+)
+async def test_the_exit_status_tells_what_happened(gmail, arguments, status, said):
+    done = gmail.daemon.cli(*arguments)
+    assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done
+
+
+async def test_watch_prints_an_apps_text_without_its_control_characters(gmail):
+    command = [*NSP, "watch", "gmail", "--count=1", "--prefix=inbox.emails[0].subject"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, env=gmail.daemon.environment, stdout=pipe, stderr=pipe, text=True) as watcher:
+        try:
+            assert "Watching" in watcher.stderr.readline()
+            await gmail.run(r"pigeon.messages[0].subject = '\x1b[2J\x9b[bold]'")
+            assert watcher.communicate(timeout=60)[0].endswith('subject = "\\u001b[2J\\u009b[bold]"\n')
+        finally:
+            watcher.kill()

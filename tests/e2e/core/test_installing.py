@@ -1,0 +1,45 @@
+"""NSP works when it is installed as users install it, away from the checkout."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.tools import ROOT, need_program
+
+UV = Path(sys.executable).with_name("uv")
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def demo_after_installing(requirement, folder, **environment):
+    run(UV, "venv", "--python", sys.executable, folder / "venv")
+    run(UV, "pip", "install", "--python", folder / "venv", requirement)
+    environment = os.environ | {"NSP_HOME": str(folder / "home"), "NSP_HEADLESS": "1"} | environment
+    shown = run(folder / "venv" / "bin" / "nsp", "demo", cwd=folder, env=environment)
+    assert "inbox.sent_count: 14 → 15" in shown
+    return shown
+
+
+def test_the_demo_runs_from_the_wheel_in_a_browser(tmp_path):
+    need_program("chromium")
+    run(UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert any("probes/prebuilt/" in name for name in zipfile.ZipFile(wheel).namelist())
+    assert "in a browser" in demo_after_installing(wheel, tmp_path)
+
+
+def test_the_demo_runs_from_a_git_url_in_node(tmp_path):
+    only_node = tmp_path / "bin"
+    only_node.mkdir()
+    (only_node / "node").symlink_to(need_program("node"))
+    assert "in Node" in demo_after_installing(f"git+{ROOT.as_uri()}", tmp_path, PATH=str(only_node))
