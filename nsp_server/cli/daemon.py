@@ -7,6 +7,7 @@ import os
 import signal
 import ssl
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
@@ -26,8 +27,10 @@ from nsp_server.signatures.registry import Registry
 from nsp_server.store.database import open_database
 
 
-def run(home: Home, config: Config, only: Sequence[int]) -> None:
+def run(home: Home, config: Config, only: Sequence[int], *, until_input_ends: bool) -> None:
     logs.configure(config)
+    if until_input_ends:
+        threading.Thread(target=_stop_when_input_ends, daemon=True).start()
     # Both ports full of connections must leave room for the apps and the database.
     system.allow_open_files(2 * config.limits.connections + 1024)
     if sys.platform == "win32":
@@ -36,6 +39,13 @@ def run(home: Home, config: Config, only: Sequence[int]) -> None:
         import uvloop
 
         uvloop.run(_serve(home, config, only))
+
+
+def _stop_when_input_ends() -> None:
+    # Not sys.stdin, whose lock this thread would still hold when the interpreter exits.
+    while os.read(0, 4096):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 async def _serve(home: Home, config: Config, only: Sequence[int]) -> None:

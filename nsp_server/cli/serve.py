@@ -26,6 +26,9 @@ def serve(
     rate_limit: Annotated[
         bool, typer.Option(" /--no-rate-limit", help="Lift the rate limits.", show_default=False)
     ] = True,
+    until_input_ends: Annotated[
+        bool, typer.Option("--until-input-ends", help="Stop when standard input closes, so as not to outlive a parent.")
+    ] = False,
 ) -> None:
     """Run the daemon, until Ctrl-C or SIGTERM. Settings are in NSP_HOME/config.toml."""
     from nsp_server.cli.daemon import run
@@ -36,4 +39,4 @@ def serve(
         name: value for name, value in (("port", port), ("grpc_port", grpc_port), ("host", host)) if value is not None
     }
     limits = structs.replace(config.limits, rate_limit=config.limits.rate_limit and rate_limit)
-    run(home, structs.replace(config, **given, limits=limits), only or [])
+    run(home, structs.replace(config, **given, limits=limits), only or [], until_input_ends=until_input_ends)
