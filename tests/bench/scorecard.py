@@ -80,6 +80,10 @@ def _page(scores):
     return "\n".join([*lines, "", METHOD])
 
 
+async def run(_report):
+    await main([], False)
+
+
 async def main(names, with_state):
     scores = {}
     async with Stage(signatures=False) as stage:

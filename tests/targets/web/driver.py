@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from tests.targets.web.servers import Site
 
+TEXT = "{text}"
+ENTRY = {"$key": "{entry}"}
+
 
 class Act:
     """A function of the app, as its source or manual gives it, and how to call it with some text.

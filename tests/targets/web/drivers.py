@@ -5,10 +5,7 @@ from email.message import EmailMessage
 from functools import partial
 
 from tests.targets.web import servers
-from tests.targets.web.driver import Act, Driver, text_of, type_line
-
-TEXT = "{text}"
-ENTRY = {"$key": "{entry}"}
+from tests.targets.web.driver import ENTRY, TEXT, Act, Driver, text_of, type_line
 
 
 def _own(name, *acts, **options):

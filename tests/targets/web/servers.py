@@ -22,6 +22,7 @@ class Site:
     url: str
     # The server, when it is a program of its own.
     process: subprocess.Popen | None = None
+    home: Path | None = None
     smtp_port: int | None = None
 
 
@@ -97,7 +98,7 @@ def program(command, **variables):
             until(lambda: _listens(port) or process.poll() is not None, f"{argv} to listen", timeout=120)
             log.seek(0)
             assert process.poll() is None, log.read().decode()
-            yield Site(f"http://127.0.0.1:{port}/", process)
+            yield Site(f"http://127.0.0.1:{port}/", process, Path(home))
         finally:
             if process.poll() is None:
                 kill_tree(process.pid)
