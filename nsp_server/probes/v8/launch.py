@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Sequence
@@ -62,13 +63,14 @@ def prepare(command: Sequence[str]) -> Launch | None:
 
 
 def _browser(program: str, arguments: Sequence[str]) -> Launch:
+    try:
+        arguments = [*shlex.split(os.environ.get("NSP_BROWSER_FLAGS", "")), *arguments]
+    except ValueError as error:
+        raise NspError(
+            Code.INVALID_REQUEST, f"NSP_BROWSER_FLAGS is at fault: {error}. Quote it as in a shell."
+        ) from error
     switches = ["--remote-debugging-pipe", "--no-first-run", "--no-default-browser-check"]
     notes = []
-    if switch(arguments, "--user-data-dir") is None:
-        # Chrome refuses debugging on its default profile.
-        profile = Home().path / "browser"
-        profile.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        switches.append(f"--user-data-dir={profile}")
     if switch(arguments, "--enable-features") is None:
         switches.append("--enable-features=WebMCP")
     if os.environ.get("NSP_HEADLESS", "") not in ("", "0") or switch(arguments, "--headless") is not None:
@@ -76,10 +78,39 @@ def _browser(program: str, arguments: Sequence[str]) -> Launch:
     elif sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         switches.append("--headless")
         notes.append("There is no display, so the browser runs without a window.\n")
+    if switch(arguments, "--user-data-dir") is None:
+        switches.append(f"--user-data-dir={_profile(headless='--headless' in switches)}")
     if sys.platform == "linux" and os.geteuid() == 0 and switch(arguments, "--no-sandbox") is None:
         switches.append("--no-sandbox")
         notes.append("As root, the browser runs without its sandbox. Open only pages that you trust.\n")
     return _relayed([program, *switches, *arguments], notes)
+
+
+def _profile(*, headless: bool) -> Path:
+    """Chrome refuses debugging on its default profile, so NSP keeps its own.
+
+    A browser with a window hands a second URL to the one that is running. A headless one cannot, so each gets
+    the first profile that is free.
+    """
+    import fcntl
+
+    home = Home().path
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    number = 0
+    while headless:
+        number += 1
+        profile = home / f"browser-headless-{number}"
+        profile.mkdir(mode=0o700, exist_ok=True)
+        claim = os.open(profile, os.O_RDONLY)
+        try:
+            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(claim)
+        else:
+            # The relay that this process turns into keeps the claim.
+            os.set_inheritable(claim, True)
+            return profile
+    return home / "browser"
 
 
 def _relayed(command: Sequence[str], notes: Sequence[str] = ()) -> Launch:

@@ -86,8 +86,8 @@ class Browser:
             self._apps = []
             return
         pages = [t for t in targets if t["type"] in ("page", "webview") and not t.get("subtype")]
-        tabs = await asyncio.gather(*(self._tab(client, page) for page in pages if identity_of(page["url"])))
         open_ids = {page["targetId"] for page in pages}
+        tabs = await asyncio.gather(*(self._publish(client, page) for page in pages if identity_of(page["url"])))
         self._renderers = {target: found for target, found in self._renderers.items() if target in open_ids}
         self._apps = [tab for tab in tabs if tab] or [self._itself(ProbeStatus.REFUSED, _NO_TABS, listed=False)]
 
@@ -113,11 +113,18 @@ class Browser:
                 self._apps = [self._itself(ProbeStatus.REFUSED, detail)]
             return None
 
+    async def _publish(self, client: Client, page: Json) -> Candidate | None:
+        """Lists a tab as soon as it is known, since new tabs are traced one at a time."""
+        if tab := await self._tab(client, page):
+            self._apps = [*(app for app in self._apps if app.window_id not in (None, tab.window_id)), tab]
+        return tab
+
     async def _tab(self, client: Client, page: Json) -> Candidate | None:
         target, identity = page["targetId"], identity_of(page["url"])
         renderer = self._renderers.get(target)
         alive = True
-        if not (renderer and identity_of(renderer.url) == identity and psutil.pid_exists(renderer.pid)):
+        # Even a page of the same origin may be given another renderer.
+        if not (renderer and _document(renderer.url) == _document(page["url"]) and psutil.pid_exists(renderer.pid)):
             try:
                 session = await client.attach(target)
                 try:
@@ -164,6 +171,10 @@ class Browser:
             detail=detail,
             listed=listed,
         )
+
+
+def _document(url: str) -> str:
+    return url.partition("#")[0]
 
 
 async def _address(endpoint: Path | PortEndpoint) -> Path | str:

@@ -21,7 +21,8 @@ function serve(socket) {
 
   const send = (message) => {
     if (socket.destroyed) return;
-    socket.write(`${JSON.stringify(message)}\0`);
+    // As bytes, so that what waits to be written is not charged to the app's heap.
+    socket.write(Buffer.from(`${JSON.stringify(message)}\0`));
     if (socket.writableLength > 0 && !stall) {
       stall = setTimeout(() => socket.destroy(), STALL_MS).unref();
       socket.write("", () => {

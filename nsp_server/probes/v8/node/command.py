@@ -20,7 +20,8 @@ _TAKES_VALUE = re.compile(
     r"-r|-C|--(require|import|(experimental-)?loader|conditions|title|env-file(-if-exists)?|input-type"
     r"|(inspect|debug)-port|inspect-publish-uid|disable-(warning|proto)|unhandled-rejections|dns-result-order"
     r"|max-http-header-size|watch-path|openssl-config|tls-(cipher-list|keylog)|allow-fs-(read|write)|redirect-warnings"
-    r"|localstorage-file|experimental-(config-file|default-type)|[\w-]+-(dir|directory|signal|filename|name|interval))"
+    r"|localstorage-file|experimental-(config-file|default-type)|(report|heapsnapshot|watch-kill)-signal"
+    r"|[\w-]+-(dir|directory|filename|name|interval))"
 )
 _RUNS_NO_SCRIPT = frozenset({"-e", "--eval", "-p", "--print", "-pe", "-", "--run"})
 _SETS_PORT = ("--inspect", "--inspect-brk", "--inspect-wait", "--inspect-port", "--debug-port")
