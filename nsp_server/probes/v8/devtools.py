@@ -16,6 +16,9 @@ from nsp_server.probes.v8 import transports
 Json: TypeAlias = dict[str, Any]
 Unsubscribe: TypeAlias = Callable[[], None]
 
+# Parsed, each takes far more memory than its text. A capture travels as one string, and so counts as one.
+MAX_PARTS = 2_000_000
+
 _CLOSED = "The app closed its DevTools connection, most likely by exiting. Start it again."
 _LEADING_ID = re.compile(rb'\{"id":(\d+)')
 # An escaped backslash or a whole pair, which are kept, or half a pair.
@@ -50,7 +53,24 @@ class Message(Struct, omit_defaults=True, rename={"session": "sessionId"}):
 
 _encode = msgspec.json.Encoder().encode
 _decode_message = msgspec.json.Decoder(Message).decode
-_decode_body = msgspec.json.Decoder(Json).decode
+_decode_object = msgspec.json.Decoder(Json).decode
+
+
+def _decode_body(body: Raw | bytes) -> Json:
+    if len(body) > MAX_PARTS and _has_too_many_parts(bytes(body)):
+        raise ValueError("it has too many parts")
+    return _decode_object(body)
+
+
+def _has_too_many_parts(text: bytes) -> bool:
+    def marks(text: bytes) -> int:
+        return sum(map(text.count, (b",", b"[", b"{")))
+
+    if marks(text) <= MAX_PARTS:
+        return False
+    # With the escapes gone, every second stretch between quotes is a string, whose marks do not count.
+    stretches = text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 2 * MAX_PARTS)
+    return len(stretches) > 2 * MAX_PARTS or marks(b"".join(stretches[::2])) > MAX_PARTS
 
 
 def parse(text: bytes) -> Message:
