@@ -1,0 +1,1 @@
+"""C and C++ programs, read from outside while they run."""

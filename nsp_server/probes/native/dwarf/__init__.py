@@ -1,0 +1,1 @@
+"""From a binary's debug information to its variables and their shapes."""

@@ -1,0 +1,170 @@
+"""C's strings, pointers and arrays."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from nsp_server.model.values import Value
+from nsp_server.probes.native.memory import PAGE
+from nsp_server.probes.native.scalars import ADDRESS
+from nsp_server.probes.native.shapes import (
+    Array,
+    Hidden,
+    Items,
+    Leaf,
+    Link,
+    Member,
+    Reader,
+    Scalar,
+    Shape,
+    Target,
+    UnreadableError,
+    run_of,
+    word,
+)
+
+NULL = Leaf(None)
+# A longer run with no terminator is not a string.
+MAX_C_STRING_BYTES = 32 << 20
+
+_SMALL_BUFFER_BYTES = 256
+
+
+def _decode(data: bytes, character: Scalar) -> str:
+    return data.decode(character.encoding or "utf-8", "replace")
+
+
+def _terminator(data: bytes, width: int) -> int:
+    end = data.find(bytes(width))
+    while end > 0 and end % width:
+        end = data.find(bytes(width), end + 1)
+    return end
+
+
+def sized_text(reader: Reader, character: Scalar, address: int, length: int) -> Leaf:
+    """`length` is in code units, of which a character takes at most four bytes' worth."""
+    limit = reader.string_length
+    taken = min(length, 4 * limit // character.size)
+    text = _decode(reader.read(address, taken * character.size), character)
+    size = len(text) + length - taken
+    return Leaf(text[:limit], size if size > limit else 0)
+
+
+def terminated_text(reader: Reader, character: Scalar, address: int, capacity: int | None = None) -> Leaf:
+    """Reads in small steps, since what follows the string may be unmapped, or may change all the time."""
+    width, seen = character.size, 0
+    most = MAX_C_STRING_BYTES if capacity is None else min(capacity * width, MAX_C_STRING_BYTES)
+    while seen < most:
+        step = min(max(seen, 32), PAGE - (address + seen) % PAGE, most - seen)
+        step += -step % width
+        if (end := _terminator(reader.read(address + seen, step), width)) >= 0:
+            return sized_text(reader, character, address, (seen + end) // width)
+        seen += step
+    if capacity is None:
+        raise UnreadableError
+    return sized_text(reader, character, address, seen // width)
+
+
+class _Buffer(Link):
+    is_text = True
+
+    def __init__(self, character: Scalar, capacity: int | None) -> None:
+        self._character, self._capacity = character, capacity
+        self.size = character.size * (capacity or 0)
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
+        return terminated_text(reader, self._character, address, self._capacity)
+
+
+def _small_buffer(character: Scalar, size: int) -> Scalar:
+    def decode(data: bytes) -> str:
+        end = _terminator(data, character.size)
+        return _decode(data if end < 0 else data[:end], character)
+
+    def encode(value: Value) -> bytes:
+        is_text = type(value) is str and "\0" not in value
+        data = value.encode(character.encoding or "utf-8", "replace") if is_text else None
+        if data is None or len(data) > size - character.size:
+            raise ValueError(f"text of at most {size - character.size} bytes, with no NUL")
+        return data.ljust(size, b"\0")
+
+    return Scalar(size, decode, encode)
+
+
+def array_of(item: Shape, count: int | None) -> Shape:
+    """With no count, this is the open end of a struct."""
+    if isinstance(item, Scalar) and item.encoding:
+        is_small = count and count * item.size <= _SMALL_BUFFER_BYTES
+        return _small_buffer(item, item.size * (count or 0)) if is_small else _Buffer(item, count or None)
+    return Hidden(item.size * (count or 0)) if not count or isinstance(item, Hidden) else Array(item, count)
+
+
+class Pointer(Link):
+    size = header_size = 8
+    anchor = slice(0, 8)
+
+    def __init__(
+        self,
+        target: Callable[[], Shape],
+        refine: Callable[[Target, Reader], Target] | None = None,
+        *,
+        is_opaque: bool = False,
+    ) -> None:
+        """`refine` finds the whole object behind a pointer to its base class. An opaque one reads as its address."""
+        self._target, self._refine, self._is_opaque = target, refine, is_opaque
+
+    @cached_property
+    def target(self) -> Shape:
+        return self._target()
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf | Target:
+        if not word(header) or self._is_opaque or isinstance(self.target, Hidden):
+            return Leaf(ADDRESS.decode(header))
+        target = Target(self.target, word(header), may_be_shared=True)
+        return self._refine(target, reader) if self._refine else target
+
+
+class CString(Pointer):
+    is_text = True
+
+    def __init__(self, character: Scalar) -> None:
+        super().__init__(lambda: character)
+        self._character = character
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
+        return terminated_text(reader, self._character, word(header)) if word(header) else NULL
+
+
+def pointer_to(target: Shape) -> Pointer:
+    return CString(target) if isinstance(target, Scalar) and target.encoding else Pointer(lambda: target)
+
+
+class Counted(Link):
+    """A pointer to as many items as another member of the same struct says."""
+
+    size = header_size = 8
+    anchor = slice(0, 8)
+
+    def __init__(self, pointer: Pointer, count: Scalar, distance: int) -> None:
+        self._pointer, self._count, self._distance = pointer, count, distance
+        self.is_text = pointer.is_text
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf | Items:
+        count, item = self._count.decode(reader.read(address + self._distance, self._count.size)), self._pointer.target
+        if type(count) is not int or count < 0 or (count and not word(header)):
+            raise UnreadableError
+        if isinstance(item, Scalar) and item.encoding:
+            return sized_text(reader, item, word(header), count)
+        return Leaf(ADDRESS.decode(header)) if isinstance(item, Hidden) else run_of(item, word(header), count)
+
+
+def with_lengths(record: str, members: Sequence[Member], lengths: Mapping[str, str]) -> list[Member]:
+    """`lengths` maps `record.pointer` to the member that counts its items."""
+    named = {member.name: member for member in members}
+
+    def counted(member: Member) -> Member:
+        count = named.get(lengths.get(f"{record}.{member.name}", "."))
+        if count and isinstance(count.shape, Scalar) and isinstance(member.shape, Pointer):
+            return member._replace(shape=Counted(member.shape, count.shape, count.offset - member.offset))
+        return member
+
+    return list(map(counted, members))

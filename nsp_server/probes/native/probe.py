@@ -1,0 +1,77 @@
+"""The probe for every process that no other claims."""
+
+import asyncio
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from nsp_server.model.apps import Candidate, Process, Runtime
+from nsp_server.probes import system
+from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
+from nsp_server.probes.native import access
+
+_IS_SUPPORTED = sys.platform == "linux"
+
+
+class NativeProbe:
+    def __init__(self) -> None:
+        self._known: dict[Process, Candidate] = {}
+
+    async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
+        if not _IS_SUPPORTED:
+            return []
+        known = {process: self._known[process] for process in processes if process in self._known}
+        if new := [process for process in processes if process not in known]:
+            known |= await asyncio.to_thread(_candidates, new)
+        self._known = known
+        return list(known.values())
+
+    async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
+        from nsp_server.probes.native.connection import NativeConnection
+
+        return await NativeConnection(app.process, options).open()
+
+    def prepare_launch(self, command: Sequence[str]) -> Launch | None:
+        return Launch(command, before_exec=access.open_to_own_user) if _IS_SUPPORTED else None
+
+    def diagnose(self) -> list[Finding]:
+        if not _IS_SUPPORTED:
+            return [Finding("Native", "Native programs can be read only on Linux.")]
+        if (scope := access.ptrace_scope()) not in access.POLICIES:
+            return [Finding("Native", "The kernel lets you read your own processes.")]
+        cause, remedy = access.POLICIES[scope]
+        # The usual policy is no fault, since `nsp launch` works under it.
+        return [Finding("Native", f"{cause}. {remedy}") if scope == 1 else Finding("Native", f"{cause}.", remedy)]
+
+    async def close(self) -> None:
+        self._known = {}
+
+
+def _candidates(processes: Sequence[Process]) -> dict[Process, Candidate]:
+    described: dict[str, bool] = {}
+    found = {}
+    for process in processes:
+        path = process.exe.removesuffix(" (deleted)")
+        if process.exe not in described:
+            described[process.exe] = _has_debug_information(process.pid, path)
+        found[process] = Candidate(
+            runtime=Runtime.NATIVE,
+            runtime_name="native",
+            process=process,
+            pid=process.pid,
+            name=Path(path).name,
+            identity=path,
+            listed=described[process.exe],
+        )
+    return found
+
+
+def _has_debug_information(pid: int, path: str) -> bool:
+    """Only the executable's headers are read. Attaching checks that a separate file is really this build's."""
+    from nsp_server.probes.native.binary import UNUSABLE, Binary
+
+    try:
+        with Binary(system.proc(pid, "exe"), path) as binary:
+            return binary.has(".debug_info") or any(map(Path.exists, binary.debug_candidates()))
+    except UNUSABLE:
+        return False

@@ -1,0 +1,130 @@
+"""What a type means for reading: the same whether it came from debug information or from a signature."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+from nsp_server.model.values import Value
+
+
+class UnreadableError(Exception):
+    """The memory is not mapped, or what it holds contradicts itself."""
+
+
+class MissingError(Exception):
+    """A path leads nowhere at present."""
+
+
+class Reader(Protocol):
+    @property
+    def string_length(self) -> int:
+        """How many characters of a string are wanted."""
+
+    def read(self, address: int, size: int) -> bytes:
+        """Raises `UnreadableError`."""
+
+
+def word(data: bytes, offset: int = 0) -> int:
+    return int.from_bytes(data[offset : offset + 8], "little")
+
+
+def word_at(reader: Reader, address: int) -> int:
+    return word(reader.read(address, 8))
+
+
+class Shape:
+    size: int
+
+
+@dataclass(eq=False)
+class Hidden(Shape):
+    """Left out of the state: a lock, a stream, a type with no definition."""
+
+    size: int = 0
+
+
+@dataclass(eq=False)
+class Scalar(Shape):
+    size: int
+    decode: Callable[[bytes], Value]
+    # Raises `ValueError`, whose text says what the value must be. None if it cannot be written.
+    encode: Callable[[Value], bytes] | None = None
+    # Set for a character type, whose arrays and pointers are text.
+    encoding: str | None = None
+
+
+class Member(NamedTuple):
+    # Empty for a base class or an anonymous struct or union, whose members count as the record's own.
+    name: str
+    offset: int
+    shape: Shape
+
+
+@dataclass(eq=False)
+class Record(Shape):
+    name: str
+    size: int
+    # Called late, because types refer to themselves and most are never reached.
+    load: Callable[[], Sequence[Member]]
+    is_union: bool = False
+
+    @cached_property
+    def members(self) -> Sequence[Member]:
+        return self.load()
+
+
+class Leaf(NamedTuple):
+    value: Value
+    # The true length of a string that was cut.
+    cut_size: int = 0
+
+
+class Target(NamedTuple):
+    shape: Shape
+    address: int
+    # Other keys may lead to the same object.
+    may_be_shared: bool = False
+
+
+class Items(NamedTuple):
+    kind: Literal["list", "map"]
+    size: int
+    shape: Shape
+    # Lazy, so that a huge container costs only what is taken from it.
+    addresses: Iterable[int]
+    # A map's name for the value at an address.
+    name_at: Callable[[int], str] | None = None
+
+
+class Link(Shape, ABC):
+    """A value whose contents lie elsewhere, or whose extent only the running program knows."""
+
+    # How many of its first bytes `open` needs.
+    header_size = 0
+    # The part of those that says where the contents are. If it changes during a read, they may have been freed.
+    anchor = slice(0, 0)
+    is_text = False
+
+    @abstractmethod
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf | Target | Items:
+        """Raises `UnreadableError`."""
+
+    def open_at(self, address: int, reader: Reader) -> Leaf | Target | Items:
+        return self.open(reader.read(address, self.header_size), address, reader)
+
+
+def run_of(item: Shape, start: int, count: int) -> Items:
+    """Items that lie side by side."""
+    if count < 0 or not item.size or start + count * item.size > 1 << 57:
+        raise UnreadableError
+    return Items("list", count, item, range(start, start + count * item.size, item.size))
+
+
+class Array(Link):
+    def __init__(self, item: Shape, count: int) -> None:
+        self.item, self.count, self.size = item, count, item.size * count
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Items:
+        return run_of(self.item, address, self.count)

@@ -1,0 +1,83 @@
+"""The two kinds of thing that a read plan is made of. They alternate: a link leads to blocks, which hold links."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from nsp_server.model import keys
+from nsp_server.probes.native.layout import Layout
+from nsp_server.probes.native.pages import Span
+from nsp_server.probes.native.shapes import Link
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """One link in the running program: a variable, a pointer, a string or a container."""
+
+    key: str
+    link: Link
+    address: int
+    parent: "Block | None"
+    depth: int
+    # Lower ranks are read first, and so are the last to be cut.
+    rank: int
+    # It belongs to one of a signature's bindings.
+    is_bound: bool
+    header: bytes = b""
+    # What opening it read, besides the header.
+    evidence: list[Span] = field(default_factory=list)
+    blocks: dict[str, "Block"] = field(default_factory=dict)
+    # The home of the object that it points at, if that is elsewhere.
+    borrowed: "Block | None" = None
+    # Its key holds a value or a cut of its own.
+    has_output: bool = False
+    is_live: bool = True
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """One object, with all that lies inside it."""
+
+    key: str
+    layout: Layout
+    address: int
+    node: Node
+    depth: int
+    data: bytes
+    # The home of the object that this is a copy of, or is part of a copy of.
+    original: "Block | None"
+    # By slot.
+    children: dict[int, Node] = field(default_factory=dict)
+    # Slots whose keys a binding has taken.
+    shadowed: frozenset[int] = frozenset()
+    borrowers: dict[Node, None] = field(default_factory=dict)
+    is_live: bool = True
+
+    @property
+    def spans(self) -> list[Span]:
+        return [(self.address + offset, size) for offset, size in self.layout.spans]
+
+    def lineage(self) -> Iterator["Block"]:
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.node.parent
+
+    def encloses(self, key: str, address: int, identity: object) -> bool:
+        """Whether this object is one of the key's own ancestors."""
+        for block in self.lineage():
+            suffix = block.layout.inner.get((address - block.address, identity))
+            if suffix is not None and keys.contains(block.key + suffix, key):
+                return True
+        return False
+
+    def holds_more_than(self, limit: int) -> bool:
+        waiting = [self]
+        while waiting and limit >= 0:
+            block = waiting.pop()
+            limit -= len(block.layout.slots)
+            for node in block.children.values() if limit >= 0 else ():
+                limit += bool(node.blocks)
+                if len(node.blocks) > limit:
+                    return True
+                waiting += node.blocks.values()
+        return limit < 0

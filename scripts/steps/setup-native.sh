@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Installs the compilers that build the native targets, and a real C server to read.
+source "$(dirname "$0")/common.sh"
+
+apt_install g++ binutils dwz
+conda_install redis redis-server=8.8.0
