@@ -13,12 +13,29 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import INT64_MIN, MAX_NESTING, UINT64_MAX, Value
 
 MAX_MESSAGE_BYTES = 256 * 1024 * 1024
+# Parsed, `[[],[],…]` takes twenty times the memory of its text. The widest read has a million values.
+MAX_PARTS = 2_500_000
 
 _T = TypeVar("_T")
 
 
+def has_too_many_parts(text: bytes) -> bool:
+    def marks(text: bytes) -> int:
+        return sum(map(text.count, (b",", b"[", b"{")))
+
+    if marks(text) <= MAX_PARTS:
+        return False
+    # With the escapes gone, every second stretch between quotes is a string, whose marks do not count.
+    stretches = text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 2 * MAX_PARTS)
+    return len(stretches) > 2 * MAX_PARTS or marks(b"".join(stretches[::2])) > MAX_PARTS
+
+
 def decode(message: bytes | str, shape: type[_T]) -> _T:
     try:
+        if len(message) > MAX_PARTS and has_too_many_parts(
+            message.encode() if isinstance(message, str) else bytes(message)
+        ):
+            raise msgspec.DecodeError("it has too many parts")
         return msgspec.json.decode(message, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise NspError(Code.PROBE_DETACHED, f"The app sent a malformed reply ({error}). Attach again.") from error
