@@ -1,0 +1,130 @@
+"""An app, launched under a daemon of its own."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from nsp_client.blocking import BlockingClient, BlockingSession
+from nsp_client.errors import NSPAttachError, NSPNotFoundError, NSPProcessDetachedError, NSPTimeoutError
+from nsp_client.home import Home
+from nsp_client.results import ActionResponse, VerificationResult
+from nsp_client.testing.daemon import Daemon
+from nsp_client.testing.processes import Child, environment, wait_until
+
+
+class LaunchedApp(BlockingSession):
+    """A session, with assertions. `process` is the program's `Popen`, and `daemon` serves other clients too."""
+
+    def __init__(self, session: BlockingSession, child: Child, daemon: Daemon) -> None:
+        super().__init__(session._twin)
+        self.process = child.process
+        self.daemon = daemon
+        self._child = child
+
+    @property
+    def output(self) -> str:
+        """The end of what the program has printed."""
+        return self._child.output
+
+    def expect(self, expression: str, timeout_ms: int = 5000) -> VerificationResult:
+        """Returns as soon as the expression holds, with `state` up to date. Else fails, with the values it read."""
+        __tracebackhide__ = True
+        verdict = self.verify(expression, timeout_ms)
+        if not verdict.passed:
+            raise AssertionError(f"{expression}\n{verdict.explanation}")
+        self.refresh()
+        return verdict
+
+    def do(self, action: str, parameters: dict[str, Any] | None = None, *, expect: str | None = None) -> ActionResponse:
+        """Runs an action, and fails unless it succeeds and `expect`, or else its postcondition, comes to hold."""
+        __tracebackhide__ = True
+        response = self.execute(action, parameters, verify=True, verify_expression=expect)
+        if not response.success:
+            raise AssertionError(f"{action}: {response.outcome}\n{response.error_message}")
+        return response
+
+
+@contextmanager
+def launch(
+    target: str | Sequence[str | Path],
+    *,
+    ready: str | None = None,
+    name: str = "",
+    signature: str | Path | None = None,
+    config: str = "",
+    headless: bool = True,
+    env: Mapping[str, str] | None = None,
+    timeout: float = 60.0,
+    **options: Any,
+) -> Iterator[LaunchedApp]:
+    """Opens a URL in a new browser, or runs a command, and attaches. On leaving, all that was started is ended.
+
+    `ready` is an expression to wait for; with none, it waits for the state to have a key. `name` picks one app where
+    the command starts several. `signature` is a file or its text, and `config` the text of a config.toml. `options`
+    go to `Popen`.
+    """
+    command = [target] if isinstance(target, str) else [str(word) for word in target]
+    with ExitStack() as stack:
+        folder = tempfile.TemporaryDirectory(prefix="nsp-", ignore_cleanup_errors=True)
+        home = Home(Path(stack.enter_context(folder)))
+        home.signatures.mkdir()
+        home.config.write_text(config, encoding="utf-8")
+        if signature:
+            text = signature.read_text(encoding="utf-8-sig") if isinstance(signature, Path) else signature
+            (home.signatures / "app.toml").write_text(text, encoding="utf-8")
+        child = start(command, home.path, headless=headless, env=env, **options)
+        stack.callback(child.stop)
+        daemon = stack.enter_context(Daemon(home.path, only=[child.process.pid]))
+        client = stack.enter_context(daemon.blocking_client())
+        yield LaunchedApp(attach(client, child, ready=ready, name=name, timeout=timeout), child, daemon)
+
+
+def start(
+    command: Sequence[str], home: Path, *, headless: bool, env: Mapping[str, str] | None = None, **options: Any
+) -> Child:
+    """`nsp launch`. A browser keeps its profile in `home`."""
+    extra = ({"NSP_HEADLESS": "1"} if headless else {}) | dict(env or {})
+    return Child(["launch", "--", *command], environment(home, extra), home / "app.log", **options)
+
+
+def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str, timeout: float) -> BlockingSession:
+    """Waits for the app that the child starts to appear, and to be ready."""
+    session: BlockingSession | None = None
+    obstacle = "No app appeared. `nsp doctor` checks each probe."
+
+    def is_ready() -> bool:
+        nonlocal session, obstacle
+        if not child.family():
+            raise NSPNotFoundError(
+                f"The program exited with status {child.process.returncode}. {child.output}", "app_not_found"
+            )
+        try:
+            session = session or _session(client, child, name)
+            if session is None:
+                return False
+            if ready is None:
+                obstacle = "Its state stayed empty. Pass ready='true' if that is right."
+                return bool(session.refresh(fresh_probe=True).objects)
+            verdict = session.verify(ready, 1000)
+            obstacle = f"`{ready}` did not hold: {verdict.explanation.partition(' — ')[2]}"
+            return verdict.passed and bool(session.refresh())
+        except (NSPAttachError, NSPNotFoundError, NSPProcessDetachedError, NSPTimeoutError) as error:
+            if error.code == "ambiguous_app":
+                raise
+            # A runtime that is still starting refuses, and a page may redirect.
+            session, obstacle = None, error.message
+            return False
+
+    if not wait_until(is_ready, timeout) or session is None:
+        raise NSPTimeoutError(f"The app was not ready within {timeout:g} s. {obstacle} {child.output}", "wait_timeout")
+    return session
+
+
+def _session(client: BlockingClient, child: Child, name: str) -> BlockingSession | None:
+    apps = [app for app in child.apps_among(client.list_apps()) if name.casefold() in app.app_name.casefold()]
+    if len(apps) > 1:
+        names = ", ".join(repr(app.app_name[:60]) for app in apps)
+        raise NSPAttachError(f"The command started several apps: {names}. Pick one with `name`.", "ambiguous_app")
+    return client.attach(apps[0].app_id, window_id=apps[0].window_id) if apps else None
