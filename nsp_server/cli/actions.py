@@ -8,6 +8,7 @@ import typer
 
 from nsp_client import ActionResponse, ActionSchema, FieldChange, Outcome, VerificationResult
 from nsp_server.cli.apps import connected
+from nsp_server.cli.completion import complete_action, complete_parameter
 from nsp_server.cli.output import App, Exit, Json, Window, literal, print_json, print_table, safe, styled, usage_error
 
 MAX_SHOWN_CHANGES = 20
@@ -75,10 +76,14 @@ def actions(app: App, window: Window = None, as_json: Json = False) -> None:
 
 def run(
     app: App,
-    action: Annotated[str, typer.Argument(help="A name that `nsp actions` lists.")],
+    action: Annotated[str, typer.Argument(help="A name that `nsp actions` lists.", autocompletion=complete_action)],
     pairs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="Read as JSON where it can be, unless it is declared a string."),
+        typer.Argument(
+            metavar="[NAME=VALUE]...",
+            help="Read as JSON where it can be, unless it is declared a string.",
+            autocompletion=complete_parameter,
+        ),
     ] = None,
     params: Annotated[str | None, typer.Option(metavar="JSON", help="The parameters as one object.")] = None,
     verify: Annotated[

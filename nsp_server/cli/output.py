@@ -12,10 +12,13 @@ import msgspec
 import typer
 
 from nsp_client import NSPConnectionError, NSPError, NSPInvalidRequestError
+from nsp_server.cli.completion import complete_app
 from nsp_server.model.errors import SetupError
 from nsp_server.model.values import json_safe
 
-App: TypeAlias = Annotated[str, typer.Argument(metavar="APP", help="A name, part of one, an app id or a pid.")]
+App: TypeAlias = Annotated[
+    str, typer.Argument(metavar="APP", help="A name, part of one, an app id or a pid.", autocompletion=complete_app)
+]
 Window: TypeAlias = Annotated[str | None, typer.Option("--window", help="The tab's id, where several share a pid.")]
 Json: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

@@ -10,13 +10,16 @@ from msgspec import structs
 
 from nsp_client import StateChange, SubstrateState
 from nsp_server.cli.apps import connected
+from nsp_server.cli.completion import complete_key
 from nsp_server.cli.output import App, Json, Window, literal, print_json, safe, styled
 from nsp_server.model import keys
 
 MAX_SHOWN_VALUE = 200
 MAX_SHOWN_CUTS = 10
 
-_Prefix = Annotated[str, typer.Option("--prefix", "-p", help="Only keys that start with this.")]
+_Prefix = Annotated[
+    str, typer.Option("--prefix", "-p", help="Only keys that start with this.", autocompletion=complete_key)
+]
 
 
 class _Branch(dict[keys.Segment, Any]):

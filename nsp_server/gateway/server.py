@@ -11,7 +11,7 @@ from aiohttp.typedefs import Handler
 from nsp_server import VERSION, metrics
 from nsp_server.config import Config, address
 from nsp_server.engine.service import Engine
-from nsp_server.gateway import errors, origins, shapes
+from nsp_server.gateway import errors, inspector, origins, shapes
 from nsp_server.gateway.routes import ROUTES
 from nsp_server.gateway.routing import BASE, as_json
 from nsp_server.model.errors import Code, NspError, SetupError
@@ -45,6 +45,7 @@ class Gateway:
             if route.name == "metrics":
                 # Where Prometheus looks by default.
                 app.router.add_route(route.method, route.path, partial(route.serve, engine), name="default_metrics")
+        inspector.mount(app, engine.guard)
         self._runner = web.AppRunner(
             app,
             access_log=None,

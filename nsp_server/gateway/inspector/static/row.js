@@ -1,0 +1,54 @@
+// What one row of the tree holds.
+
+import { make } from "./dom.js";
+import { clip, count, isNumber, kindOf, literal, visible } from "./values.js";
+
+const PREVIEW_FIELDS = 6;
+const MOST_CHARACTERS = 400;
+const LEAD_CHARACTERS = 30;
+
+export function sizeOf(node) {
+  const size = Math.max(node.size, node.cut?.size ?? 0);
+  return count(size, node.isList ? "item" : "key");
+}
+
+export function preview(node) {
+  if (node.value !== undefined) return literal(node.value, 48);
+  return node.isList ? "[…]" : "{…}";
+}
+
+function marked(text, query) {
+  const start = query ? text.toLowerCase().indexOf(query) : -1;
+  if (start < 0) return [text];
+  const end = start + query.length;
+  return [text.slice(0, start), make("mark", {}, text.slice(start, end)), text.slice(end)];
+}
+
+function valueOf({ value }, query) {
+  const found = query && typeof value === "string" ? value.toLowerCase().indexOf(query) : 0;
+  const text = found > 2 * LEAD_CHARACTERS ? `…${value.slice(found - LEAD_CHARACTERS)}` : value;
+  return make("span", { class: `value ${kindOf(value)}` }, ...marked(literal(text, MOST_CHARACTERS), query));
+}
+
+function summaryOf(node, isOpen) {
+  if (!node.size && node.cut?.reason === "unreadable") return [];
+  if (isOpen || node.isList || !node.size) return [make("span", { class: "count" }, sizeOf(node))];
+  const fields = node.children.slice(0, PREVIEW_FIELDS).map((child) => `${clip(visible(child.name), 40)}: ${preview(child)}`);
+  return [make("span", { class: "preview" }, `{${fields.join(", ")}${node.size > PREVIEW_FIELDS ? ", …" : ""}}`)];
+}
+
+function cutOf({ cut }) {
+  if (cut.reason === "unreadable") return make("span", { class: "pill warn" }, "unreadable");
+  return make("button", { "data-does": "read", tabindex: -1, title: `Cut: ${cut.reason}` }, "cut · read it");
+}
+
+export function contentsOf(node, isOpen, query) {
+  const isLeaf = node.value !== undefined && !node.size;
+  return [
+    make("span", { class: "name" }, ...marked(clip(visible(node.name), MOST_CHARACTERS), query)),
+    ...(isLeaf ? [valueOf(node, query)] : summaryOf(node, isOpen)),
+    isLeaf && node.was !== undefined && make("span", { class: "was" }, `was ${literal(node.was, 40)}`),
+    node.cut && cutOf(node),
+    isNumber(node.value) && make("button", { class: "plot-it", "data-does": "plot", tabindex: -1 }, "plot"),
+  ].filter(Boolean);
+}
