@@ -1,0 +1,267 @@
+"""The fast path: a `Connection` to a tab or a Node process, through an agent that runs inside it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Self, TypeVar
+
+from msgspec import Struct
+
+from nsp_server.model import keys
+from nsp_server.model.actions import ActionSchema
+from nsp_server.model.capture import Capture, WalkLimits
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.values import Value
+from nsp_server.probes import wire
+from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned, Threw
+from nsp_server.probes.v8.browser.identity import identity_of
+from nsp_server.probes.v8.bundle import literal
+from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
+from nsp_server.probes.v8.host import Host
+from nsp_server.probes.v8.remote import RemoteAgent, ScriptError
+from nsp_server.probes.v8.webmcp import Tools
+from nsp_server.signatures.model import Signature
+from nsp_server.tasks import Tasks
+
+# Past the walk's own time limit, the agent can only be stuck in the app's code, and is stopped.
+GRACE_MS = 1500
+# A reload, or a proxy that hangs, each cost one try.
+TRIES = 4
+MAX_ROUNDS = 300
+# After this long, discovery is reported as slow work, which lengthens the engine's deadline.
+SLOW_S = 1.0
+
+_T = TypeVar("_T")
+_ELSEWHERE = "The tab went to another site, which is another app. Attach to that one by its own id."
+
+
+class _Invoked(Struct):
+    returned: Value = None
+    threw: str | None = None
+    refused: str | None = None
+    code: Code = Code.INVALID_REQUEST
+    # The function has only been made ready, as it must be run with side effects forbidden.
+    is_read: bool = False
+
+
+class V8Connection:
+    tier = "aso_fast_path"
+    min_interval_s = 0.0
+
+    def __init__(self, host: Host, options: AttachOptions) -> None:
+        self.signature: Signature | None = None
+        self.reserved_actions: Mapping[str, ActionSchema] = {}
+        self._host = host
+        self._session = host.session
+        self._options = options
+        self._is_tab = host.session.id is not None
+        self._agent: RemoteAgent | None = None
+        self._tools = Tools(host.session)
+        self._actions: list[ActionSchema] = []
+        self._identity: str | None = None
+        self._lost: str | None = None
+        self._turn = asyncio.Lock()
+        self._tasks = Tasks()
+        self._bell: asyncio.Task[None] | None = None
+        self._unsubscribe = [self._session.on_close(self._lose), self._session.on("Page.frameNavigated", self._moved)]
+
+    @property
+    def pid(self) -> int:
+        return self._host.pid
+
+    async def open(self) -> Self:
+        try:
+            await self._with_agent(lambda _: self._tools.enable() if self._is_tab else asyncio.sleep(0))
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def capture(self, *, full: bool) -> Capture:
+        return await self._with_agent(lambda agent: self._capture(agent, full))
+
+    async def read(self, key: str, limits: WalkLimits) -> Capture:
+        async def read(agent: RemoteAgent) -> Capture:
+            await agent.refresh()
+            return wire.decode_capture(await agent.ask("read", key, limits, timeout_ms=limits.time_ms + GRACE_MS))
+
+        return await self._with_agent(read)
+
+    async def invoke(self, call: Call) -> Returned | Threw:
+        self._check_usable()
+        if (agent := self._agent) is None:
+            raise NspError(Code.ACTION_NOT_AVAILABLE, "The page has just reloaded. Read its state, and try again.")
+        try:
+            return await self._host.unless_blocked(self._invoke(agent, call), may_write=True)
+        except ClosedError as error:
+            raise NoAnswerError(error.reason) if error.sent else NspError(Code.PROBE_DETACHED, error.reason) from None
+        except (DevToolsError, ScriptError) as error:
+            if "Cannot find context" in str(error) or "Could not find object" in str(error):
+                raise NspError(Code.ACTION_NOT_AVAILABLE, "The page has navigated. Read its state again.") from None
+            raise NoAnswerError(f"The app gave no answer ({error}).") from None
+
+    async def adopt(self, functions: list[str], objects: dict[str, str]) -> None:
+        """Takes remote objects that were found by other means: closures to search, and roots by name."""
+        remotes = ({"objectId": each} for each in (*objects.values(), *functions))
+        arguments: list[Json] = [{"value": list(objects)}, *remotes]
+        await self._with_agent(lambda agent: agent.call("adopt", *arguments))
+
+    async def close(self) -> None:
+        while self._unsubscribe:
+            self._unsubscribe.pop()()
+        self._tasks.cancel()
+        self._drop_agent()
+        await self._host.release()
+
+    async def _capture(self, agent: RemoteAgent, full: bool) -> Capture:
+        began = time.monotonic()
+        await agent.refresh()
+        refresh_ms = (time.monotonic() - began) * 1000 if agent.status.watched else 0
+        capture = wire.decode_capture(await self._walk(agent, full, began))
+        capture.walk_ms += refresh_ms
+        if self._is_tab and identity_of(capture.url or "") != self._identity:
+            self._lose(_ELSEWHERE)
+            self._check_usable()
+        self.signature = dict[int | None, Signature](enumerate(self._options.signatures)).get(agent.status.signature)
+        if capture.actions is not None:
+            self._actions = capture.actions
+        if self._tools.take_change() or capture.actions is not None:
+            capture.actions = [*self._tools.schemas(), *self._actions]
+        self._listen(agent)
+        return capture
+
+    async def _walk(self, agent: RemoteAgent, full: bool, began: float) -> str:
+        is_slow = False
+        try:
+            for _ in range(MAX_ROUNDS):
+                if answer := await agent.ask("capture", full, timeout_ms=2 * self._options.limits.time_ms + GRACE_MS):
+                    return answer
+                if not is_slow and (is_slow := time.monotonic() - began > SLOW_S or bool(agent.status.queries)):
+                    self._options.listener.progress("Searching the app for its model")
+                await agent.serve()
+        finally:
+            if is_slow:
+                self._options.listener.progress("")
+        raise NspError(Code.EXECUTION_TIMEOUT, "The search for the app's model did not end. Try again.")
+
+    async def _invoke(self, agent: RemoteAgent, call: Call) -> Returned | Threw:
+        if self._tools.has(call.action):
+            return await self._tools.invoke(call)
+        arguments = literal({name: _encoded(value) for name, value in call.arguments.items()})
+        values = ({"value": each} for each in (call.action, arguments, call.dry_run))
+        invoked = _decoded(await agent.call("invoke", *values, wait=True))
+        if invoked.is_read:
+            async with self._turn:
+                if (result := await agent.run_as_read("read", call.timeout_ms)) is None:
+                    agent.post("revokeRead")
+                    self._options.listener.changed()
+                    raise NspError(
+                        Code.ACTION_NOT_AVAILABLE,
+                        f"`{call.action}` was about to change something, so it was stopped first. It is no longer "
+                        "offered as a read: list the actions again, and run it as a write if you mean to.",
+                    )
+                invoked = _decoded(await agent.call("finishRead", result))
+                agent.release("scratch")
+        if invoked.refused is not None:
+            raise NspError(invoked.code, invoked.refused)
+        return Returned(wire.decode_value(invoked.returned)) if invoked.threw is None else Threw(invoked.threw)
+
+    async def _with_agent(self, work: Callable[[RemoteAgent], Awaitable[_T]]) -> _T:
+        """Runs work that changes nothing, on a new agent if the page has reloaded."""
+        async with self._turn:
+            for attempt in range(TRIES):
+                self._check_usable()
+                try:
+                    return await self._host.unless_blocked(self._attempt(work))
+                except ClosedError as error:
+                    raise NspError(Code.PROBE_DETACHED, error.reason) from None
+                except (DevToolsError, ScriptError) as error:
+                    problem = str(error)
+                    # An agent that was stopped knows which object to leave alone from now on.
+                    if "terminated" not in problem:
+                        self._drop_agent()
+                        await asyncio.sleep(0.02 * attempt)
+        raise NspError(
+            Code.EXECUTION_TIMEOUT,
+            f"The app could not be read ({problem}). If it is loading, try again. If it has broken JavaScript's "
+            "built-in functions, NSP cannot read it.",
+        )
+
+    async def _attempt(self, work: Callable[[RemoteAgent], Awaitable[_T]]) -> _T:
+        if self._agent is None:
+            settings = {
+                "limits": self._options.limits,
+                "signatures": list(self._options.signatures),
+                "reservedRoots": sorted(keys.RESERVED_ROOTS),
+            }
+            self._agent = await RemoteAgent(self._session).install(settings, await self._guard())
+        return await work(self._agent)
+
+    async def _guard(self) -> str:
+        """An expression that holds only on the page that has just been seen to be this app's. No page can forge it."""
+        if not self._is_tab:
+            return "true"
+        frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]
+        if frame["url"] in ("", ":", "about:blank") and self._identity is None:
+            raise DevToolsError("the page has not begun to load")
+        self._moved({"frame": frame})
+        self._check_usable()
+        return f"(location.href + '#').startsWith({literal(frame['url'] + '#')})"
+
+    def _moved(self, event: Json) -> None:
+        frame = event["frame"]
+        if "parentId" in frame:
+            return
+        identity = identity_of(frame.get("unreachableUrl") or frame["url"])
+        self._identity = self._identity or identity or None
+        self._drop_agent()
+        if identity != self._identity:
+            self._lose(_ELSEWHERE)
+        elif "type" in event:
+            self._tools.clear()
+            self._options.listener.changed()
+
+    def _listen(self, agent: RemoteAgent) -> None:
+        async def wait() -> None:
+            with suppress(DevToolsError, ClosedError, ScriptError):
+                await agent.call("nextChange", wait=True)
+                self._options.listener.changed()
+
+        if self._bell is None or self._bell.done():
+            self._bell = self._tasks.start(wait())
+
+    def _drop_agent(self) -> None:
+        if self._agent:
+            self._agent.close()
+        if self._bell:
+            self._bell.cancel()
+        self._agent = self._bell = None
+
+    def _lose(self, reason: str) -> None:
+        if self._lost is None:
+            self._lost = reason
+            self._options.listener.lost(reason)
+
+    def _check_usable(self) -> None:
+        if self._lost is not None:
+            raise NspError(Code.PROBE_DETACHED, self._lost)
+        self._host.check_unblocked()
+
+
+def _encoded(value: Value) -> Value:
+    """An integer that a double cannot hold arrives as a BigInt."""
+    if type(value) is int and abs(value) > 2**53:
+        return {"$bigint": str(value)}
+    if isinstance(value, list):
+        return [_encoded(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _encoded(item) for name, item in value.items()}
+    return wire.encode_value(value)
+
+
+def _decoded(result: Json) -> _Invoked:
+    try:
+        return wire.decode(str(result.get("value")), _Invoked)
+    except NspError as error:
+        raise NoAnswerError(error.message) from error

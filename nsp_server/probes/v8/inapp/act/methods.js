@@ -1,0 +1,105 @@
+// Finds the functions that the offered objects hold, nearest to a root first.
+const { adapterOf } = require("adapters/index");
+const { isMadeUp } = require("keys");
+const { entriesOf, field, isList, step, unwrap, viewOf } = require("read/view");
+const { touch } = require("read/walker");
+const {
+  attempt,
+  isFunction,
+  isNative,
+  isObject,
+  isPlain,
+  isReference,
+  own,
+  peek,
+  prototypesOf,
+  sourceOf,
+} = require("reflect");
+
+const MAX_DEPTH = 3;
+const MAX_OBJECTS = 800;
+const MAX_CHILDREN = 150;
+// More instances of a class than this are records, whose methods would be offered over and over.
+const MAX_SIBLINGS = 3;
+const LIFECYCLE =
+  /^(?:constructor|render|initialize|toString|toJSON|valueOf|handleEvent|(?:UNSAFE_)?component(?:Will|Did)\w+|shouldComponentUpdate|get(?:InitialState|DefaultProps|SnapshotBeforeUpdate|DOMNode)|ng(?:On|After|Do)\w+|\w+edCallback|(?:first|will)?[uU]pdated)$/;
+// A prototype that has one of these as its own is a framework's base class.
+const FRAMEWORK = ["forceUpdate", "$watch", "listenTo", "setMaxListeners", "requestUpdate", "notifyPropertyChange"];
+
+const isBase = (prototype) =>
+  FRAMEWORK.some((name) => Object.hasOwn(prototype, name)) ||
+  (isFunction(own(prototype, "constructor")) && isNative(own(prototype, "constructor")));
+
+function isOffered(name, fn) {
+  if (!isFunction(fn) || isMadeUp(name) || /^[_$]|^[A-Z]/.test(name) || LIFECYCLE.test(name)) return false;
+  return !isNative(fn) && !sourceOf(fn).startsWith("class") && !adapterOf(fn);
+}
+
+function methodOf(owner, name) {
+  return peek(owner, name) ?? field(owner, name);
+}
+
+function methodNamesOf(object) {
+  const chain = prototypesOf(object);
+  const base = chain.findIndex(isBase);
+  const holders = [...(isList(object) ? [] : [object]), ...chain.slice(0, base < 0 ? undefined : base)];
+  const names = new Set(holders.flatMap((holder) => Object.getOwnPropertyNames(holder).slice(0, 1000)));
+  return [...names].filter((name) =>
+    isOffered(
+      name,
+      attempt(() => methodOf(object, name)),
+    ),
+  );
+}
+
+// The function is looked up again for each call, as apps replace theirs.
+function method(path, name, getOwner, like = methodOf(getOwner(), name)) {
+  return {
+    path: [...path, name],
+    like,
+    bind() {
+      const owner = getOwner();
+      const fn = isReference(owner) && methodOf(owner, name);
+      return isFunction(fn) ? (...values) => Reflect.apply(fn, owner, values) : undefined;
+    },
+  };
+}
+
+// Visits one place, and gives the places under it.
+function visit({ path, get, depth }, found) {
+  const value = get();
+  if (!isReference(value) || found.seen.has(value) || !touch(value)) return [];
+  found.seen.add(value);
+  const adapter = adapterOf(value);
+  if (adapter?.isPlatform || adapter?.isInternal) return [];
+  if (adapter?.subscribe) found.stores.set(value, adapter.subscribe);
+  const names = [...(adapter?.methods ?? []), ...(adapter?.hidesOwnMethods ? [] : methodNamesOf(value))];
+  for (const name of names) if (isFunction(methodOf(value, name))) found.actions.push(method(path, name, get));
+  for (const { path: rest, call, ...action } of adapter?.actions?.(value) ?? []) {
+    found.actions.push({ ...action, path: [...path, ...rest], bind: () => (get() === value ? call : undefined) });
+  }
+  if (adapter?.cell) return [{ path, get: () => unwrap(get()), depth }];
+  if (depth >= MAX_DEPTH || !isObject(value) || isList(viewOf(value))) return [];
+  const counts = new Map();
+  const children = entriesOf(value, MAX_CHILDREN).filter(([name, inner]) => isReference(inner) && !/^_/.test(name));
+  const typeOf = (inner) =>
+    isObject(inner) && !isPlain(inner) && !adapterOf(inner) ? Object.getPrototypeOf(inner) : null;
+  for (const [, inner] of children) counts.set(typeOf(inner), (counts.get(typeOf(inner)) ?? 0) + 1);
+  return children
+    .filter(([, inner]) =>
+      isFunction(inner) ? adapterOf(inner) : !typeOf(inner) || counts.get(typeOf(inner)) <= MAX_SIBLINGS,
+    )
+    .map(([name]) => ({ path: [...path, name], get: () => step(get(), name), depth: depth + 1 }));
+}
+
+// `{actions, stores}` of places that are `{path, get, depth}`.
+function survey(places) {
+  const found = { actions: [], stores: new Map(), seen: new Set() };
+  const queue = [...places];
+  for (let i = 0; i < queue.length && found.seen.size < MAX_OBJECTS; i++) {
+    queue.push(...(attempt(() => visit(queue[i], found)) ?? []));
+  }
+  return found;
+}
+
+module.exports = { isOffered, method, methodNamesOf, survey };

@@ -1,0 +1,47 @@
+// Shows that a function only reads. V8 can run a call and stop it before its first side effect, but that speaks for
+// one call alone. So a function that passes a trial is offered as a read, and every call of it is run that way.
+const { declared } = require("act/parameters");
+const { isOpaqueFunction, sourceOf } = require("reflect");
+
+// A trial makes V8 discard the function's compiled code, so few are held.
+const MAX_TRIALS = 60;
+const ASKS = /^(?:get|is|has|can|find|list|count|search|select|lookup|total|query|filter)(?![a-z])/;
+// With made-up arguments, a writer often finds nothing to do, and would pass.
+const MAY_WRITE =
+  /[^=!<>]=[^=>]|\+\+|--|\b(?:delete|await|new|throw)\b|\.(?!(?:filter|map|find|some|every|reduce|includes|slice|join|get|has|to\w+Case)\()[\w$#]+\(|[^.\w$](?!(?:if|for|return)\b)[\w$]+\(/;
+const SAMPLES = { string: "", number: 0, boolean: false, object: {}, array: [] };
+
+// By name and source, as some apps make their functions anew with each render.
+const verdicts = new Map();
+let pending = [];
+
+const idOf = ({ name, like }) => `${name} ${like ? sourceOf(like).slice(0, 2000) : ""}`;
+
+function deservesTrial({ path, like }) {
+  if (!like || isOpaqueFunction(like) || sourceOf(like).startsWith("async")) return false;
+  const [, body] = declared(sourceOf(like));
+  return /\breturn\b|^\s*(?:=>)?\s*[^\s{=]/.test(body) && (ASKS.test(path.at(-1)) || !MAY_WRITE.test(body));
+}
+
+// The calls that the daemon is to try.
+function plan(actions) {
+  pending = [];
+  for (const action of actions) {
+    if (verdicts.size >= MAX_TRIALS) break;
+    if (verdicts.has(idOf(action)) || !deservesTrial(action)) continue;
+    verdicts.set(idOf(action), false);
+    pending.push(action);
+  }
+  return pending.map((action) => {
+    const [call, samples] = [action.bind(), action.parameters.map(({ type_name }) => SAMPLES[type_name])];
+    return () => void call(...samples);
+  });
+}
+
+module.exports = {
+  plan,
+  isRead: (action) => action.isRead || verdicts.get(idOf(action)) === true,
+  isProven: (action) => verdicts.get(idOf(action)) === true,
+  learn: (passed) => pending.splice(0).forEach((action, i) => verdicts.set(idOf(action), passed[i])),
+  revoke: (action) => verdicts.set(idOf(action), false),
+};

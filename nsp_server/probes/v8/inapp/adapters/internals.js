@@ -1,0 +1,27 @@
+// The frameworks' own structures, which are never state.
+const { hasMethods, own, peek } = require("reflect");
+
+const hidden = (marker, is) => ({ marker, is, cell: () => undefined, isInternal: true });
+const also =
+  (...names) =>
+  (object) =>
+    names.every((name) => name in object);
+
+module.exports = [
+  hidden("$$typeof", (element) => typeof peek(element, "$$typeof") !== "string"),
+  hidden("memoizedProps", also("stateNode", "return")),
+  hidden("containerInfo", also("current")),
+  hidden("_internalRoot", also()),
+  hidden("enqueueSetState", also("enqueueForceUpdate")),
+  hidden("_rootNodeID", also("_mountDepth")),
+  hidden("__v_isVNode", also()),
+  hidden("subTree", also("vnode", "appContext")),
+  hidden("componentOptions", also("elm")),
+  hidden("_isVue", also("$options")),
+  hidden("__k", (vnode) => "__e" in vnode && "props" in vnode),
+  hidden("$$watchers", also("$root")),
+  hidden("_$litType$", also()),
+  hidden("jquery", (wrapper) => hasMethods(wrapper, "each")),
+  // A window, perhaps of another origin, where most questions throw.
+  hidden("window", (window) => own(window, "window") === window || "postMessage" in window),
+];

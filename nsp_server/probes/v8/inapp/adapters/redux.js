@@ -1,0 +1,35 @@
+// Redux, Zustand, and the many stores that are shaped like them.
+const { hasMethods, peek } = require("reflect");
+
+const store = {
+  marker: "getState",
+  is: (object) => hasMethods(object, "getState", "subscribe"),
+  cell: (object) => object.getState(),
+  store: () => "store",
+  subscribe: (object, notify) => object.subscribe(notify),
+  actions: (object) =>
+    hasMethods(object, "dispatch")
+      ? [
+          {
+            path: ["dispatch"],
+            call: (action) => object.dispatch(action),
+            parameters: [{ name: "action", type_name: "object", description: "An object with a `type`." }],
+          },
+        ]
+      : [],
+  methods: ["setState"],
+};
+
+module.exports = [
+  store,
+  // Zustand's hook carries its store's methods.
+  { ...store, isFunction: true },
+  // XState's actors.
+  {
+    marker: "getSnapshot",
+    is: (actor) => hasMethods(actor, "getSnapshot", "send", "subscribe"),
+    view: (actor) => ({ value: peek(actor.getSnapshot(), "value"), context: peek(actor.getSnapshot(), "context") }),
+    store: () => "machine",
+    methods: ["send"],
+  },
+];

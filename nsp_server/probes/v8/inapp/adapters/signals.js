@@ -1,0 +1,46 @@
+// Signals of Angular, Svelte, Preact and Solid. A derived one gives its last value and is never recomputed.
+const { hasMethods, isFunction, own, peek, sourceOf, symbolOf } = require("reflect");
+
+const signal = { isSignal: true, hidesOwnMethods: true };
+
+module.exports = [
+  {
+    ...signal,
+    symbol: "SIGNAL",
+    is: (getter, symbol) => isFunction(getter) && Boolean(own(getter, symbol)),
+    cell(getter) {
+      const node = own(getter, symbolOf(getter, "SIGNAL"));
+      // A computed one may be out of date.
+      return "computation" in node && !isFunction(own(getter, "set")) && peek(node, "dirty")
+        ? undefined
+        : peek(node, "value");
+    },
+    methods: ["set"],
+  },
+  {
+    ...signal,
+    marker: "reactions",
+    is: (source) => "v" in source && "equals" in source,
+    cell: (source) => ("fn" in source ? undefined : own(source, "v")),
+  },
+  {
+    ...signal,
+    marker: "brand",
+    is: (source) => peek(source, "brand") === Symbol.for("preact-signals"),
+    cell: (source) => peek(source, "v") ?? peek(source, "_value") ?? null,
+  },
+  {
+    ...signal,
+    marker: "observerSlots",
+    is: (source) => "comparator" in source,
+    cell: (source) => ("fn" in source ? undefined : own(source, "value")),
+  },
+  // Mithril's `m.prop`.
+  {
+    ...signal,
+    isFunction: true,
+    marker: "toJSON",
+    is: (prop) => hasMethods(prop, "toJSON") && /^[^{]*\(\)\s*\{[^{}]*arguments\.length[^{}]*\}$/.test(sourceOf(prop)),
+    cell: (prop) => prop(),
+  },
+];

@@ -1,0 +1,34 @@
+// Tells the daemon that the state may have changed, once per capture.
+const { attempt } = require("reflect");
+
+// Zone.js replaces the global.
+const NativePromise = (async () => {})().constructor;
+
+let rung = false;
+let answer;
+let subscriptions = new Map();
+
+function ring() {
+  rung = true;
+  answer?.();
+  answer = undefined;
+}
+
+// `wanted` maps each store to a function that subscribes to it and returns the way to stop.
+function listenTo(wanted) {
+  const kept = new Map();
+  for (const [store, subscribe] of wanted) {
+    kept.set(store, subscriptions.has(store) ? subscriptions.get(store) : attempt(() => subscribe(store, ring)));
+    subscriptions.delete(store);
+  }
+  for (const stop of subscriptions.values()) attempt(stop);
+  subscriptions = kept;
+}
+
+module.exports = {
+  NativePromise,
+  listenTo,
+  ring,
+  next: () => new NativePromise((resolve) => (rung ? resolve() : (answer = resolve))),
+  reset: () => (rung = false),
+};

@@ -1,0 +1,95 @@
+// Decides when to look for the model again. A survey runs the finders, and is quick. A search goes through closures
+// and the heap, and is slow. Neither is needed for a fresh read: what was found is read live.
+const { Catalogue, Found } = require("discover/catalogue");
+const site = require("discover/site");
+const inspector = require("inspector");
+const { attempt } = require("reflect");
+const { Search } = require("search/search");
+
+const FINDERS = site.isPage
+  ? [
+      "globals",
+      "react",
+      "preact",
+      "vue",
+      "angular",
+      "angularjs",
+      "knockout",
+      "ember",
+      "mithril",
+      "elements",
+      "editors",
+      "listeners",
+    ]
+  : ["globals", "node"];
+const finders = FINDERS.map((name) => require(`finders/${name}`));
+const { countGlobals } = require("finders/globals");
+
+// A survey is followed by this many times its length in rest.
+const REST = 50;
+const ROUTINE_MS = 1000;
+const MAX_ROUNDS = 4;
+
+const now = performance.now.bind(performance);
+
+class Discovery {
+  catalogue = new Catalogue();
+  search = new Search();
+  restedAt = 0;
+  surveyedAt = -Infinity;
+  globals = -1;
+  isStale = true;
+  isUrgent = false;
+  work = null;
+
+  // Says whether the catalogue is ready. If not, the inspector has questions, or other tasks deserve a turn.
+  advance() {
+    this.work ??= this.isDue() ? this.look() : null;
+    if (!this.work) return true;
+    // A generator that was terminated cannot go on.
+    const work = this.work;
+    this.work = null;
+    if (!work.next().done) this.work = work;
+    return !this.work;
+  }
+
+  isDue() {
+    const time = now();
+    const globals = countGlobals();
+    if (this.isUrgent || globals !== this.globals) return true;
+    if (time < this.restedAt) return false;
+    return this.isStale || site.hasChanged() || time > this.surveyedAt + ROUTINE_MS;
+  }
+
+  *look() {
+    this.isStale = this.isUrgent = false;
+    this.globals = countGlobals();
+    let [found, place, cost] = this.survey();
+    for (let round = 0; round < MAX_ROUNDS && inspector.hasQuestions(); round++) {
+      yield;
+      [found, place, cost] = this.survey();
+    }
+    if (yield* this.search.run(place, found, this.catalogue)) [, , cost] = this.survey();
+    this.surveyedAt = now();
+    this.restedAt = this.surveyedAt + cost * REST;
+  }
+
+  survey() {
+    const began = now();
+    const found = new Found();
+    const place = attempt(site.survey) ?? {
+      isPage: site.isPage,
+      windows: [globalThis],
+      trees: [],
+      elements: [],
+      expandos: [],
+    };
+    // One finder that trips over an odd page does not stop the others.
+    for (const finder of finders) attempt(() => finder.find(place, found));
+    this.search.offer(found);
+    this.catalogue.update(found);
+    return [found, place, now() - began];
+  }
+}
+
+module.exports = { Discovery, now };

@@ -1,0 +1,120 @@
+// Tells data from machinery, and cuts the data out of an object that is both.
+const { adapterOf } = require("adapters/index");
+const { isMadeUp } = require("keys");
+const { entriesOf, isList, step, unwrap, viewOf } = require("read/view");
+const { touch } = require("read/walker");
+const { attempt, isFunction, isObject, isPlain } = require("reflect");
+
+const SAMPLE = 1500;
+const SAMPLE_OF_LIST = 12;
+const SAMPLE_OF_MAP = 200;
+const SMALL = 150;
+const MAX_CLASSES = 6;
+const MAX_SPLIT_DEPTH = 2;
+const MAX_PARTS = 150;
+
+const verdicts = new WeakMap();
+
+const isRecord = (value) =>
+  isObject(value) &&
+  !isList(viewOf(value)) &&
+  entriesOf(value, 8).some(([name, inner]) => !isMadeUp(name) && isScalar(unwrap(inner)));
+const isScalar = (value) => ["string", "number", "boolean", "bigint"].includes(typeof value);
+
+// Whether it is a list of records, or a map of them by id.
+function holdsRecords(object) {
+  const items = entriesOf(object, 4).map(([, item]) => unwrap(item));
+  if (!items.length || !items.every(isRecord)) return false;
+  if (isList(viewOf(object)) || adapterOf(object)?.isCollection) return true;
+  const firstNames = new Set(items.map((item) => entriesOf(item, 8)[0][0]));
+  return firstNames.size === 1 && (items.length > 1 || /\d/.test(entriesOf(object, 1)[0][0]));
+}
+
+function measure(start) {
+  const tally = { values: 0, functions: 0, madeUp: 0, platform: 0, classes: new Set(), isWhole: true };
+  const queue = new Set([start]);
+  for (const object of queue) {
+    if (tally.values + tally.functions + queue.size > SAMPLE) return { ...tally, isWhole: false };
+    if (!touch(object)) continue;
+    attempt(() => {
+      const view = viewOf(object);
+      if (!isList(view) && !isPlain(view)) tally.classes.add(Object.getPrototypeOf(view));
+      const most = isList(view) ? SAMPLE_OF_LIST : SAMPLE_OF_MAP;
+      const entries = entriesOf(object, most);
+      if (entries.length === most) tally.isWhole = false;
+      for (const [name, wrapped] of entries) {
+        if (Object(wrapped) === wrapped && !touch(wrapped)) continue;
+        const value = attempt(() => unwrap(wrapped));
+        if (isObject(value)) queue.add(value);
+        else if (value !== undefined) tally.values += 1;
+        else if (isFunction(wrapped)) tally.functions += 1;
+        else if (isObject(wrapped)) tally.platform += 1;
+        if (value !== undefined && isMadeUp(name)) tally.madeUp += 1;
+      }
+    });
+  }
+  return tally;
+}
+
+// `{isData, isSmall, isPure, isNamed, values}` for an unwrapped object.
+function judge(object) {
+  if (verdicts.has(object)) return verdicts.get(object);
+  const { values, functions, madeUp, platform, classes, isWhole } = measure(object);
+  const isSmall = isWhole && values <= SMALL && functions <= SMALL;
+  const isPure = classes.size <= MAX_CLASSES && functions + platform <= Math.max(40, values * 0.4);
+  const verdict = {
+    isData: isPure || (isSmall && classes.size <= 2 * MAX_CLASSES),
+    isSmall,
+    isPure,
+    isNamed: madeUp <= values * 0.25,
+    values,
+  };
+  // A small object may yet grow into anything.
+  if (values + functions > 2 * SMALL) verdicts.set(object, verdict);
+  return verdict;
+}
+
+// The parts of an offer that are worth reading, as `{path, get, lean}`. `memory` keeps earlier choices, so that keys
+// do not come and go.
+function partsOf({ path, get, isOwn }, memory) {
+  const parts = [];
+  const seen = new Set();
+  const consider = (at, getPart, depth) => {
+    const wrapped = getPart();
+    if (Object(wrapped) === wrapped && !touch(wrapped)) return void parts.push({ path: at, get: getPart, lean: false });
+    const value = unwrap(wrapped);
+    const id = at.slice(path.length).join("\0");
+    const keep = (lean) => {
+      memory.set(id, "kept");
+      parts.push({ path: at, get: getPart, lean });
+    };
+    if (!isObject(value)) {
+      if (!depth || memory.get(id) === "kept" || (depth === 1 && isScalar(value) && !isMadeUp(at.at(-1)))) keep(!isOwn);
+      return;
+    }
+    if (seen.has(value) && memory.get(id) !== "kept") return;
+    seen.add(value);
+    const { isData, isSmall, isPure, isNamed, values } = judge(value);
+    const isStore = adapterOf(wrapped)?.store;
+    if (memory.get(id) !== "split" && (isData || isStore)) {
+      if (!depth) return keep(!(isOwn && isPure));
+      const isWanted =
+        depth === 1 ? isSmall || holdsRecords(value) || isOwn : holdsRecords(value) && values < SAMPLE / 3;
+      if (isStore || memory.get(id) === "kept" || (isWanted && isNamed)) keep(true);
+    } else if (depth < MAX_SPLIT_DEPTH && !isList(viewOf(value))) {
+      memory.set(id, "split");
+      for (const [name] of entriesOf(value, MAX_PARTS)) {
+        if (!isMadeUp(name)) attempt(() => consider([...at, name], () => step(getPart(), name), depth + 1));
+      }
+    } else if (!depth) keep(true);
+  };
+  try {
+    consider(path, get, 0);
+  } catch {
+    // The walker reports it as unreadable.
+    return [{ path, get, lean: !isOwn }];
+  }
+  return parts;
+}
+
+module.exports = { holdsRecords, isScalar, judge, partsOf };

@@ -1,0 +1,94 @@
+// Node: the exports of the app's own modules, and the handles, timers and listeners that lead to their closures.
+const { isOffered } = require("act/methods");
+const { detailsOf } = require("inspector");
+const { camel, isTelling } = require("keys");
+const { attempt, isFunction, isObject, own, sourceOf } = require("reflect");
+
+const AGENT = Symbol.for("nsp.node");
+const MAX_SOURCE_BYTES = 30_000_000;
+const load = process[AGENT].require;
+const [fs, path, url] = [load("node:fs"), load("node:path"), load("node:url")];
+
+const entry = attempt(() => fs.realpathSync(process.mainModule?.filename ?? load.resolve(process.argv[1])));
+// An app that was installed as a package lives under `node_modules` itself.
+const home = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+\//.exec(entry ?? "")?.[0];
+const scope = /^.*\/node_modules\/(?=[^/]+\/$)/.exec(home ?? "") && `${path.dirname(home)}/@${path.basename(home)}/`;
+
+function isOwnFile(file) {
+  if (!path.isAbsolute(file) || file.endsWith("/v8/node/agent.cjs")) return false;
+  const start = [home, scope].find((folder) => folder && file.startsWith(folder)) ?? "";
+  return !file.slice(start.length).includes("node_modules/");
+}
+
+// Only the debugger knows of ES modules. It is on for this one synchronous moment, in which none of the app's code runs.
+function loadedFiles() {
+  const session = new (load("node:inspector").Session)();
+  const files = new Set();
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params }) => {
+    files.add(params.url.startsWith("file:") ? url.fileURLToPath(params.url) : params.url);
+  });
+  session.post("Debugger.enable");
+  session.disconnect();
+  return files;
+}
+
+const texts = new Map();
+let bytes = 0;
+
+function readSources() {
+  for (const file of new Set([entry ?? "", ...Object.keys(load.cache), ...(attempt(loadedFiles) ?? [])])) {
+    if (texts.has(file) || !isOwnFile(file) || bytes > MAX_SOURCE_BYTES) continue;
+    texts.set(file, attempt(() => fs.readFileSync(file, "utf8")) ?? "");
+    bytes += texts.get(file).length;
+  }
+  const inline = process.execArgv.findIndex((flag) => /^(?:-e|--eval)$/.test(flag));
+  if (inline >= 0) texts.set("app", process.execArgv[inline + 1]);
+}
+
+function moduleNameOf(file) {
+  const { name, dir } = path.parse(file);
+  return camel(name === "index" ? path.basename(dir) : name) || "app";
+}
+
+const origins = new WeakMap();
+
+// `{name, text}` of the app's module that a function was written in, or null for a library's.
+function originOf(fn) {
+  if (!origins.has(fn)) {
+    const source = sourceOf(fn);
+    // A very short function could be anyone's.
+    const found = source.length > 12 && [...texts].find(([, text]) => text.includes(source));
+    origins.set(fn, found ? { name: moduleNameOf(found[0]), text: found[1] } : null);
+  }
+  return origins.get(fn);
+}
+
+function seed(found) {
+  readSources();
+  for (const handle of process._getActiveHandles()) if (!handle[AGENT]) found.seed(handle, { isOpen: true });
+  found.seed(own(process, "_events"));
+  // The lists of timers are in this function's closure.
+  for (const { object } of detailsOf(load("node:timers").clearTimeout)?.scopes ?? []) {
+    for (const list of Object.values(object.timerListMap ?? {})) {
+      for (let timer = list._idleNext, n = 0; timer && timer !== list && n < 200; timer = timer._idleNext, n++)
+        found.seed(timer._onTimeout);
+    }
+  }
+}
+
+function find(_, found) {
+  for (const [file, module] of Object.entries(load.cache)) {
+    if (!isOwnFile(file) || /\.(?:json|node)$/.test(file)) continue;
+    const [name, get] = [moduleNameOf(file), () => module.exports];
+    found.seed(get(), { path: [name], get });
+    if (isFunction(get()) && isOffered(name, get()) && isTelling(name))
+      found.action({ path: [name], like: get(), bind: get });
+    else if (isObject(get()) && Object.keys(get()).length) found.state({ id: module, path: [name], get });
+  }
+  detailsOf(load("node:timers").clearTimeout);
+  found.seedMore = () => seed(found);
+  found.originOf = originOf;
+}
+
+module.exports = { find, appRequire: () => (entry ? load("node:module").createRequire(entry) : load) };

@@ -1,0 +1,94 @@
+// Vue 1 to 3, with the Pinia and Vuex stores that are installed in it.
+const { isOffered } = require("act/methods");
+const { fieldsOf, offerComponents } = require("discover/components");
+const { isFunction, isObject, own } = require("reflect");
+
+const methodsOf = (vm, functions) =>
+  Object.entries(functions ?? {})
+    .filter(([name, fn]) => isOffered(name, fn))
+    .map(([name, like]) => ({
+      name,
+      like,
+      bind:
+        () =>
+        (...values) =>
+          (vm[name] ?? like)(...values),
+    }));
+
+function offerStores({ $pinia, $store }, found) {
+  for (const store of $pinia?._s.values() ?? []) found.store(store);
+  found.store($store);
+}
+
+// `<script setup>` keeps its variables in the closure of the render function.
+function seedsOf(instance, found) {
+  found.seed(instance.render, { isNear: true });
+  for (const provided of Reflect.ownKeys(instance.provides ?? {})) found.store(own(instance.provides, provided));
+}
+
+function readTree(vnode, parent, components, found) {
+  const instance = vnode.component;
+  if (instance) {
+    const { type, setupState } = instance;
+    const setup = setupState.__v_raw ?? setupState;
+    const functions = Object.fromEntries(Object.keys(setup).map((name) => [name, own(setup, name)]));
+    parent = {
+      id: instance,
+      type,
+      name: type.name ?? type.__name,
+      key: vnode.key,
+      parent,
+      // Listeners for what it emits are among the vnode's props.
+      props: () => instance.vnode.props ?? {},
+      fields: [...fieldsOf(() => instance.data), ...fieldsOf(() => setup)],
+      methods: methodsOf(instance.proxy ?? {}, { ...type.methods, ...functions }),
+    };
+    components.push(parent);
+    seedsOf(instance, found);
+  }
+  const children = instance ? [instance.subTree] : vnode.suspense ? [vnode.suspense.activeBranch] : vnode.children;
+  if (Array.isArray(children))
+    for (const child of children) if (isObject(child)) readTree(child, parent, components, found);
+}
+
+function readOlder(vm, parent, components, found) {
+  const { $options: options } = vm;
+  const component = {
+    id: vm,
+    type: parent ? vm.constructor : vm,
+    name: options.name ?? options._componentTag,
+    key: vm.$vnode?.key,
+    parent,
+    props: () => ({
+      ...vm.$props,
+      ...Object.fromEntries(Object.entries(options._parentListeners ?? {}).map(listener)),
+    }),
+    fields: [...fieldsOf(() => vm.$data), ...fieldsOf(() => vm._setupState)],
+    methods: methodsOf(vm, { ...options.methods, ...vm._setupState }),
+  };
+  components.push(component);
+  for (const child of vm.$children ?? []) readOlder(child, component, components, found);
+}
+
+const listener = ([event, invoker]) => [
+  `on${event[0].toUpperCase()}${event.slice(1)}`,
+  isFunction(invoker.fns) ? invoker.fns : invoker,
+];
+
+function find({ expandos }, found) {
+  const [components, older] = [[], new Set()];
+  for (const [element, name] of expandos) {
+    if (name === "__vue_app__") {
+      offerStores(element.__vue_app__.config.globalProperties, found);
+      if (element._vnode) readTree(element._vnode, null, components, found);
+    } else if (name === "__vue__" && element.__vue__) older.add(element.__vue__.$root);
+    else if (name === "vue_vm" && element.vue_vm) older.add(element.vue_vm.$root);
+  }
+  for (const vm of older) {
+    offerStores(vm, found);
+    readOlder(vm, null, components, found);
+  }
+  offerComponents(components, found);
+}
+
+module.exports = { find };

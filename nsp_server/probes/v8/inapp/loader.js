@@ -1,0 +1,60 @@
+// Runs the modules of this folder. nsp_server/probes/v8/bundle.py hands them in, each as a function.
+module.exports = function load(modules, settings, getEventListeners) {
+  // A page may have replaced the built-ins, or use their names for things of its own. A new frame has the real ones.
+  function builtins() {
+    const { Array, Date, JSON, Map, Math, Object, Reflect, Set, WeakMap, WeakRef, WeakSet } = globalThis;
+    const relied = () => [
+      Array.isArray,
+      Date.now,
+      JSON.parse,
+      JSON.stringify,
+      Map.prototype.get,
+      Map.prototype.set,
+      Math.min,
+      Object.entries,
+      Object.getOwnPropertyDescriptor,
+      Object.getOwnPropertyNames,
+      Object.getPrototypeOf,
+      Object.keys,
+      Reflect.apply,
+      Set.prototype.has,
+      WeakMap.prototype.get,
+      WeakRef,
+      WeakSet.prototype.has,
+      Function.prototype.toString,
+    ];
+    try {
+      if (relied().every((fn) => `${fn}`.includes("[native code]"))) return globalThis;
+    } catch {
+      // One of them is missing altogether.
+    }
+    if (typeof document !== "object")
+      return process[Symbol.for("nsp.node")].require("node:vm").runInNewContext("globalThis");
+    const frame = document.documentElement.appendChild(document.createElement("iframe"));
+    const real = frame.contentWindow;
+    const kept = {
+      Array: real.Array,
+      Date: real.Date,
+      Function: real.Function,
+      JSON: real.JSON,
+      Map: real.Map,
+      Math: real.Math,
+      Object: real.Object,
+      Reflect: real.Reflect,
+      Set: real.Set,
+      WeakMap: real.WeakMap,
+      WeakRef: real.WeakRef,
+      WeakSet: real.WeakSet,
+    };
+    frame.remove();
+    return kept;
+  }
+
+  const realm = builtins();
+  const loaded = { __proto__: null, settings: { exports: { ...settings, getEventListeners } } };
+  function require(name) {
+    if (!loaded[name]) modules[name](require, (loaded[name] = {}), realm);
+    return loaded[name].exports;
+  }
+  return require("agent");
+};

@@ -1,0 +1,102 @@
+// How the language's own classes read, and which objects belong to the platform and not to the app.
+const { isNative, isObject, nameOf, own, peek, prototypesOf } = require("reflect");
+
+const { apply } = Reflect;
+const { getPrototypeOf } = Object;
+const [eachEntry, eachMember, dateValue] = [Map.prototype.forEach, Set.prototype.forEach, Date.prototype.getTime];
+
+const HIDDEN = { cell: () => undefined, isPlatform: true };
+// A built-in's methods refuse Vue's proxy of it.
+const unproxied = (object, method, ...rest) => {
+  try {
+    return apply(method, object, rest);
+  } catch {
+    return apply(method, object.__v_raw, rest);
+  }
+};
+
+// A map if every key can be a name, and else a list of entries.
+function fromEntries(each) {
+  const [named, listed] = [{ __proto__: null }, []];
+  let isNamed = true;
+  each((value, key) => {
+    isNamed &&= (typeof key === "string" || typeof key === "number") && !(key in named);
+    if (isNamed) named[key] = value;
+  });
+  if (!isNamed) each((value, key) => void (listed[listed.length] = { key, value }));
+  return isNamed ? named : listed;
+}
+
+function members(set) {
+  const list = [];
+  unproxied(set, eachMember, (member) => (list[list.length] = member));
+  return list;
+}
+
+function isoDate(date) {
+  const time = apply(dateValue, date, []);
+  return time === time ? new Date(time).toISOString() : null;
+}
+
+const boxed = (type) => ({ cell: (box) => apply(type.prototype.valueOf, box, []) });
+const ADAPTERS = {
+  __proto__: null,
+  Array: null,
+  EventTarget: null,
+  EventEmitter: null,
+  Map: { view: (map) => fromEntries((visit) => unproxied(map, eachEntry, visit)), isCollection: true },
+  Set: { view: members, isCollection: true },
+  TypedArray: { view: (array) => array, isCollection: true },
+  Date: { cell: isoDate },
+  RegExp: { cell: (pattern) => apply(RegExp.prototype.toString, pattern, []) },
+  URL: { cell: (url) => url.href },
+  Error: { view: (error) => ({ name: peek(error, "name"), message: peek(error, "message"), ...dataOf(error) }) },
+  Number: boxed(Number),
+  String: boxed(String),
+  Boolean: boxed(Boolean),
+};
+// Node writes these in JavaScript.
+const NODE_CLASSES = new Set(
+  `Stream Server Timeout Immediate ChildProcess Module Agent Interface InterfaceConstructor Worker FSWatcher Console
+  process AsyncLocalStorage AsyncResource AbortSignal AbortController KeyObject SecureContext URL`.split(/\s+/),
+);
+const isNode = typeof window === "undefined";
+
+function dataOf(object) {
+  return Object.fromEntries(Object.keys(object).map((name) => [name, own(object, name)]));
+}
+
+function classify(object) {
+  const chain = prototypesOf(object);
+  const names = chain.map((prototype) => nameOf(own(prototype, "constructor")));
+  for (const known of ["TypedArray", "Error"]) if (names.includes(known)) return ADAPTERS[known];
+  for (const [i, prototype] of chain.entries()) {
+    const name = names[i];
+    const isPlatform = name && (isNative(own(prototype, "constructor")) || (isNode && isNodeClass(name, prototype)));
+    if (isPlatform) return name in ADAPTERS ? ADAPTERS[name] : HIDDEN;
+    // Generators and iterators have no constructor of their own.
+    if (!name && /Generator|Iterator/.test(own(prototype, Symbol.toStringTag))) return HIDDEN;
+  }
+  return null;
+}
+
+// An app may have a `Server` or an `Agent` of its own.
+function isNodeClass(name, prototype) {
+  const telltale = { Server: "getConnections", Agent: "reuseSocket", Worker: "getHeapSnapshot", Module: "_compile" }[
+    name
+  ];
+  return NODE_CLASSES.has(name) && (!telltale || telltale in prototype);
+}
+
+const byPrototype = new WeakMap();
+
+// Null for an object that is read by its properties.
+function builtinOf(object) {
+  const prototype = getPrototypeOf(object);
+  if (!isObject(prototype)) return null;
+  let adapter = byPrototype.get(prototype);
+  if (adapter === undefined) byPrototype.set(prototype, (adapter = classify(object)));
+  return adapter;
+}
+
+module.exports = { HIDDEN, builtinOf, fromEntries };

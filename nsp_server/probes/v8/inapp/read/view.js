@@ -1,0 +1,99 @@
+// How any value reads: through its adapter, without the framework's bookkeeping, and running only harmless getters.
+const { adapterOf, vouchedFor } = require("adapters/index");
+const { liveDetailsOf } = require("inspector");
+const { isMadeUp } = require("keys");
+const { descriptorOf, isFunction, isObject, isPlain, isReference, own, prototypesOf, sourceOf } = require("reflect");
+
+const { getOwnPropertyDescriptor, getPrototypeOf, keys } = Object;
+const { isArray } = Array;
+const { isView } = ArrayBuffer;
+const { apply } = Reflect;
+
+const MAX_CELLS = 8;
+const BOOKKEEPING =
+  /^(?:__(?:ob__|v_|react|ng[A-Z]|ko_|zone_symbol__|emitter__|ember|nextSuper|esModule|mobx)|\$\$|_react|_(?:events(?:Count)?|maxListeners|listeners|listeningTo|listenId)$)/;
+// The body of a getter that hands over one variable or private field.
+const HANDS_OVER = /^[^(]*\(\)\s*(?:=>\s*[\w$]+|(?:=>)?\s*\{\s*return\s+(?:this\.#)?[\w$]+\s*;?\s*\})$/;
+
+const handsOver = (getter) => sourceOf(getter).length < 120 && HANDS_OVER.test(sourceOf(getter));
+const isList = (view) => isArray(view) || isView(view);
+
+// The value inside any number of cells. Undefined for what is no part of the state.
+function unwrap(value) {
+  for (let n = 0; isReference(value) && n < MAX_CELLS; n++) {
+    const adapter = adapterOf(value);
+    if (!adapter?.cell) return isFunction(value) ? undefined : value;
+    value = adapter.cell(value);
+  }
+  return isReference(value) || typeof value === "symbol" ? undefined : value;
+}
+
+// The list or map that an unwrapped object reads as.
+function viewOf(object, adapter = adapterOf(object)) {
+  return adapter?.view ? adapter.view(object) : object;
+}
+
+const classes = new WeakMap();
+
+// What a class adds to its instances' own properties: getters that hand over a field, and named private fields.
+function extrasOf(instance) {
+  let extras = classes.get(getPrototypeOf(instance));
+  if (extras) return extras;
+  extras = { getters: [], hasPrivates: false };
+  for (const prototype of prototypesOf(instance)) {
+    const type = own(prototype, "constructor");
+    const source = isFunction(type) ? sourceOf(type) : "";
+    for (const name of Object.getOwnPropertyNames(prototype)) {
+      const getter = getOwnPropertyDescriptor(prototype, name).get;
+      if (getter && handsOver(getter) && sourceOf(getter).includes("#")) extras.getters.push(name);
+    }
+    extras.hasPrivates ||= [...source.matchAll(/this\.#([\w$]+)/g)].some(
+      ([, name]) => !isMadeUp(name) && !extras.getters.includes(name),
+    );
+  }
+  classes.set(getPrototypeOf(instance), extras);
+  return extras;
+}
+
+function namesOf(view) {
+  const names = keys(view);
+  if (isPlain(view)) return names;
+  const { getters, hasPrivates } = extrasOf(view);
+  const privates = hasPrivates ? keys(liveDetailsOf(view)?.privates ?? {}) : [];
+  if (!getters.length && !privates.length) return names;
+  return [...new Set([...names, ...getters, ...privates.map((name) => name.slice(1))])];
+}
+
+// A name's value, still wrapped.
+function field(view, name) {
+  const descriptor = getOwnPropertyDescriptor(view, name);
+  if (descriptor !== undefined && descriptor.get === undefined) return descriptor.value;
+  // MobX's lists have no descriptors.
+  if (descriptor === undefined && typeof name === "number") return view[name];
+  const getter = descriptor?.get ?? descriptorOf(view, name)?.get;
+  if (getter && (vouchedFor(view) || handsOver(getter))) return apply(getter, view, []);
+  if (!descriptor && !isPlain(view) && extrasOf(view).hasPrivates) return liveDetailsOf(view)?.privates[`#${name}`];
+}
+
+// `lean` is for what NSP found by itself, where a class's minified fields are taken for its internals.
+const isShown = (name, view, lean) => !BOOKKEEPING.test(name) && !(lean && isMadeUp(name) && !isPlain(view));
+
+// The shown `[step, value]` pairs of an unwrapped object, still wrapped.
+function entriesOf(object, most = Infinity, lean = true) {
+  const view = viewOf(object);
+  if (isList(view)) return Array.from({ length: Math.min(view.length, most) }, (_, i) => [i, field(view, i)]);
+  const names = namesOf(view);
+  const shown = (names.length > most ? names.slice(0, most) : names).filter((name) => isShown(name, view, lean));
+  return shown.map((name) => [name, field(view, name)]);
+}
+
+// One step of a key. A proxy gets to wrap the value, so that a change made through it is noticed.
+function step(value, name) {
+  const object = unwrap(value);
+  if (!isObject(object)) return undefined;
+  const view = viewOf(object);
+  const found = field(view, name);
+  return isObject(found) && own(view, name) === found ? view[name] : found;
+}
+
+module.exports = { entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf };

@@ -1,0 +1,361 @@
+// Walks the app against a shadow of the last walk, and reports what differs. docs/agent-protocol.md has the rules.
+const { adapterOf } = require("adapters/index");
+const { child } = require("keys");
+const { scalar } = require("read/json");
+const { field, isList, isShown, namesOf, unwrap, viewOf } = require("read/view");
+const { isPlain } = require("reflect");
+
+const { stringify } = JSON;
+const { isView } = ArrayBuffer;
+const { now } = Date;
+
+const MAX_COPY = 256;
+const MAX_KEY_LENGTH = 4000;
+// Bytes would crowd out the model, so a long buffer has to be asked for by name.
+const MAX_BYTES = 1024;
+// In what NSP found by itself, instances nested deeper than this lead into the app's machinery.
+const MAX_NESTED_INSTANCES = 4;
+// Once the state has overflowed, lists stop at this share of the limit, which leaves room for what follows them.
+const LIST_SHARE = 0.9;
+const NONE = [];
+
+// A list or a map as it was last read. Each slot holds a scalar, a Shadow, or undefined for nothing.
+class Shadow {
+  constructor(parent, step, key) {
+    this.parent = parent;
+    this.step = step;
+    this.key = key;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.source = null;
+    this.adapter = null;
+    this.isHome = false;
+    this.walk = 0;
+    this.size = 0;
+    this.instances = 0;
+    this.lean = false;
+    // Null for a list.
+    this.names = NONE;
+    this.shown = NONE;
+    this.slots = [];
+    // What the key itself holds while there is nothing under it: "[]", "{}" or "[circular]", as JSON.
+    this.leaf = "";
+  }
+
+  keyOf(i) {
+    if (!this.parent) return this.names[i];
+    return child(this.key, this.names ? this.names[i] : i);
+  }
+}
+
+const isShadow = (slot) => typeof slot === "object" && slot !== null;
+
+// Objects that a walk was stopped in, as a proxy's trap never returned.
+const endless = new WeakSet();
+let touching = null;
+
+class Walker {
+  constructor(limits, { readsBytes = false } = {}) {
+    this.limits = limits;
+    this.readsBytes = readsBytes;
+    this.walks = 0;
+    this.reset();
+  }
+
+  reset() {
+    this.top = new Shadow(null, "", "");
+    this.homes = new WeakMap();
+    this.isTight = false;
+    this.isFresh = true;
+  }
+
+  // `mounts` are `{key, get, lean}`. Afterwards `values` and `removed` hold JSON members, and `cuts` all the cuts.
+  walk(mounts) {
+    this.pass(mounts);
+    if (this.overflowed && !this.isTight) {
+      this.reset();
+      this.isTight = true;
+      this.pass(mounts);
+    }
+    this.isTight = this.overflowed;
+    this.wasFull = this.isFresh;
+    this.isFresh = false;
+    return this;
+  }
+
+  pass(mounts) {
+    const { top, limits } = this;
+    this.walks += 1;
+    this.values = this.removed = "";
+    this.cuts = [];
+    this.aliases = [];
+    this.count = this.visited = this.text = this.clockAt = 0;
+    this.deadline = now() + limits.time_ms;
+    this.isLate = this.overflowed = false;
+    this.listRoom = this.isTight ? limits.values * LIST_SHARE : limits.values;
+    const keys = [];
+    for (let i = 0; i < mounts.length; i++) keys[i] = mounts[i].key;
+    this.align(top, keys, null);
+    for (let i = 0; i < mounts.length; i++) {
+      top.lean = mounts[i].lean;
+      try {
+        this.put(top, i, mounts[i].get(), null);
+      } catch {
+        this.unreadable(top, i);
+      }
+    }
+    // Only now is it known which homes still stand.
+    for (let i = 0; i < this.aliases.length; i++) this.alias(this.aliases[i]);
+    touching = null;
+  }
+
+  // `copy` is null, or `{original, room}` inside the copy of a shared object.
+  put(parent, i, value, copy) {
+    const old = parent.slots[i];
+    if ((typeof value === "object" && value !== null) || typeof value === "function") {
+      if (endless.has(value)) return this.unreadable(parent, i);
+      touching = value;
+      if (!(isShadow(old) && old.source === value)) value = unwrap(value);
+      if (typeof value === "object" && value !== null) return this.putObject(parent, i, value, copy);
+    }
+    if (value === undefined || typeof value === "symbol") {
+      if (parent.names) return this.clear(parent, i);
+      value = null;
+    } else if (typeof value === "string") {
+      const room = Math.max(0, Math.min(this.limits.string_length, this.limits.text - this.text));
+      if (value.length > room) {
+        this.cut(parent.keyOf(i), "string_length", "string", value.length);
+        value = value.slice(0, room);
+      }
+      this.text += value.length;
+    }
+    this.count += 1;
+    this.text += parent.key.length + 8;
+    if (old === value || (old !== old && value !== value)) return;
+    if (isShadow(old)) this.drop(old, true);
+    parent.slots[i] = value;
+    this.send(parent.keyOf(i), scalar(value));
+  }
+
+  putObject(parent, i, object, copy) {
+    let shadow = parent.slots[i];
+    if (!isShadow(shadow)) {
+      const key = parent.keyOf(i);
+      if (key.length > MAX_KEY_LENGTH) return this.clear(parent, i);
+      const hadScalar = shadow !== undefined;
+      shadow = parent.slots[i] = new Shadow(parent, parent.names ? parent.names[i] : i, key);
+      if (hadScalar) shadow.leaf = "?";
+    }
+    if (shadow.source !== object) {
+      shadow.adapter = adapterOf(object);
+      shadow.source = object;
+      shadow.isHome = false;
+      const isInstance = !shadow.adapter && !isPlain(object) && !isList(object);
+      shadow.instances = parent.instances + (isInstance ? 1 : 0);
+    }
+    shadow.lean = parent.lean;
+    if (copy) return this.share(shadow, copy);
+    if (!shadow.isHome) {
+      const home = this.homes.get(object);
+      if (home?.isHome && home.source === object) {
+        // Room is kept for the cut that it may become.
+        this.count += 1;
+        this.aliases[this.aliases.length] = shadow;
+        return;
+      }
+      this.claim(shadow);
+    }
+    this.fill(shadow, null);
+  }
+
+  claim(shadow) {
+    const former = this.homes.get(shadow.source);
+    if (former?.source === shadow.source) former.isHome = false;
+    this.homes.set(shadow.source, shadow);
+    shadow.isHome = true;
+  }
+
+  homeOf(object) {
+    const home = this.homes.get(object);
+    return home?.isHome && home.source === object && home.walk === this.walks ? home : null;
+  }
+
+  alias(shadow) {
+    this.count -= 1;
+    try {
+      const original = this.homeOf(shadow.source);
+      if (original) return this.share(shadow, { original, room: MAX_COPY });
+      this.claim(shadow);
+      this.fill(shadow, null);
+    } catch {
+      this.stop(shadow, "unreadable", "unknown", 0);
+    }
+  }
+
+  // Reads an object whose home is elsewhere.
+  share(shadow, copy) {
+    shadow.isHome = false;
+    for (let above = shadow.parent; above; above = above.parent) {
+      if (above.source !== shadow.source) continue;
+      this.truncate(shadow, 0);
+      return this.setLeaf(shadow, '"[circular]"');
+    }
+    const home = this.homeOf(shadow.source);
+    let inside = home;
+    while (inside && inside !== copy.original) inside = inside.parent;
+    // An adapter's view may make new objects each time, and those have no home.
+    if (!home || (inside && home.size <= copy.room)) return this.fill(shadow, copy);
+    const view = viewOf(shadow.source, shadow.adapter);
+    const size = isList(view) ? view.length : namesOf(view).length;
+    if (size) this.stop(shadow, "shared", isList(view) ? "list" : "map", size);
+    else this.fill(shadow, copy);
+  }
+
+  fill(shadow, copy) {
+    const { limits } = this;
+    const view = viewOf(shadow.source, shadow.adapter);
+    const names = isList(view) ? null : namesOf(view);
+    const kind = names ? "map" : "list";
+    const size = names ? names.length : view.length >>> 0;
+    const isTooDeep = shadow.depth > limits.depth || (shadow.lean && shadow.instances > MAX_NESTED_INSTANCES);
+    if (size && isTooDeep) {
+      // Another key may reach it sooner.
+      shadow.isHome = false;
+      return this.stop(shadow, "depth", kind, size);
+    }
+    if (size > MAX_BYTES && !this.readsBytes && isView(view)) return this.stop(shadow, "values", kind, size);
+    if (shadow.isHome) shadow.walk = this.walks;
+    this.align(shadow, names, view);
+    const { shown } = shadow;
+    const room = (names ? limits.values : this.listRoom) - shadow.depth;
+    const before = this.count;
+    let i = 0;
+    for (; i < size; i++) {
+      if (this.count >= room || this.text >= limits.text || (++this.visited > this.clockAt && this.isOverdue())) break;
+      if (names && !shown[i]) continue;
+      try {
+        touching = shadow.source;
+        const counted = this.count;
+        this.put(shadow, i, field(view, names ? names[i] : i), copy);
+        if (copy && !isShadow(shadow.slots[i])) copy.room -= this.count - counted;
+      } catch {
+        this.unreadable(shadow, i);
+      }
+    }
+    if (shadow.slots.length > i) this.truncate(shadow, i);
+    if (i < size) {
+      this.overflowed ||= !this.isLate;
+      this.cut(shadow.key, this.isLate ? "time" : "values", kind, size);
+    }
+    // A map of nothing but functions or elements is no data, though a list's item must keep its place.
+    const isEmpty = this.count === before && (size === 0 || !shadow.parent.names);
+    if (isEmpty || shadow.leaf) this.setLeaf(shadow, isEmpty ? (names ? "{}" : "[]") : "");
+    if (copy && isEmpty) copy.room -= 1;
+    shadow.size = this.count - before;
+  }
+
+  isOverdue() {
+    this.isLate ||= now() > this.deadline;
+    if (!this.isLate) this.clockAt = this.visited + 64;
+    return this.isLate;
+  }
+
+  // Moves each slot to where its name now is.
+  align(shadow, names, view) {
+    const { names: old, slots } = shadow;
+    if (!names || !old) {
+      if (!names === !old) return;
+      this.truncate(shadow, 0);
+      shadow.names = names && NONE;
+      return this.align(shadow, names, view);
+    }
+    let same = 0;
+    while (same < names.length && names[same] === old[same]) same++;
+    if (same === names.length && same === old.length) return;
+    const moved = new Map();
+    for (let i = same; i < slots.length; i++) moved.set(old[i], i);
+    const [placed, shown] = [[], []];
+    for (let i = 0; i < names.length; i++) {
+      shown[i] = i < same ? shadow.shown[i] : !view || this.shows(shadow, names[i], view);
+      placed[i] = i < same ? slots[i] : moved.size ? slots[moved.get(names[i])] : undefined;
+      if (moved.size) moved.delete(names[i]);
+    }
+    moved.forEach((i) => this.clear(shadow, i));
+    shadow.names = names;
+    shadow.shown = shown;
+    shadow.slots = placed;
+  }
+
+  shows(shadow, name, view) {
+    return shadow.key.length + name.length < MAX_KEY_LENGTH && isShown(name, view, shadow.lean);
+  }
+
+  truncate(shadow, length) {
+    for (let i = length; i < shadow.slots.length; i++) this.clear(shadow, i);
+    shadow.slots.length = length;
+  }
+
+  clear(parent, i) {
+    const old = parent.slots[i];
+    if (isShadow(old)) this.drop(old, false);
+    else if (old !== undefined) this.remove(parent.keyOf(i));
+    parent.slots[i] = undefined;
+  }
+
+  // `keepsKey` is for a shadow whose key is about to get a value.
+  drop(shadow, keepsKey) {
+    this.truncate(shadow, 0);
+    if (shadow.leaf && !keepsKey) this.remove(shadow.key);
+    shadow.isHome = false;
+  }
+
+  setLeaf(shadow, json) {
+    if (json) this.count += 1;
+    if (json === shadow.leaf) return;
+    if (json) this.send(shadow.key, json);
+    else this.remove(shadow.key);
+    shadow.leaf = json;
+  }
+
+  stop(shadow, reason, kind, size) {
+    this.truncate(shadow, 0);
+    this.setLeaf(shadow, "");
+    this.cut(shadow.key, reason, kind, size);
+  }
+
+  unreadable(parent, i) {
+    this.clear(parent, i);
+    this.cut(parent.keyOf(i), "unreadable", "unknown", 0);
+  }
+
+  cut(path, reason, kind, size) {
+    this.count += 1;
+    this.cuts[this.cuts.length] = { path, reason, kind, size };
+  }
+
+  send(key, json) {
+    this.values += `${this.values && ","}${stringify(key)}:${json}`;
+  }
+
+  remove(key) {
+    this.removed += `${this.removed && ","}${stringify(key)}`;
+  }
+}
+
+// One value, nested, by the same rules.
+function snapshot(value, limits) {
+  const plain = (slot) => {
+    if (!isShadow(slot)) return slot;
+    if (slot.leaf) return JSON.parse(slot.leaf);
+    if (!slot.names) return slot.slots.map(plain);
+    return Object.fromEntries(slot.slots.map((inner, i) => [slot.names[i], plain(inner)]));
+  };
+  return plain(new Walker(limits).walk([{ key: "result", get: () => value, lean: false }]).top.slots[0]);
+}
+
+module.exports = {
+  Walker,
+  snapshot,
+  blameLastTouched: () => touching && endless.add(touching),
+  // For other readers of the app: false if the object has hung one before.
+  touch: (object) => !endless.has((touching = object)),
+};

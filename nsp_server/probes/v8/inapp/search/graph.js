@@ -1,0 +1,203 @@
+// Goes breadth first through everything that the seeds reach, closures included, and remembers the way to each object.
+const { adapterOf } = require("adapters/index");
+const inspector = require("inspector");
+const { builtinOf } = require("read/builtins");
+const { entriesOf, field, isList, step, unwrap } = require("read/view");
+const { touch } = require("read/walker");
+const {
+  attempt,
+  isFunction,
+  isNative,
+  isObject,
+  isPlain,
+  isReference,
+  own,
+  prototypesOf,
+  sourceOf,
+} = require("reflect");
+
+const MAX_PLACES = 150_000;
+const MAX_ITEMS = 400;
+const MAX_NAMES = 3000;
+const MAX_DEPTH = 30;
+// An object's functions mostly share their closures, and so do copies of one function.
+const FUNCTIONS_PER_HOLDER = 2;
+const COPIES = 8;
+// A scope with more variables than this is a whole bundle's or a library's.
+const LARGE_SCOPE = 40;
+
+// How a place is reached from its parent. Only a field or the content of a cell is part of the parent's data.
+const [SEED, FIELD, CELL, INNER, SCOPE, VARIABLE] = [0, 1, 2, 3, 4, 5];
+
+class Place {
+  constructor(value, parent, by, name) {
+    this.value = value;
+    this.parent = parent;
+    this.by = by;
+    this.name = name;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.seed = parent?.seed;
+    // The scopes that lie between it and the seed.
+    this.hops = (parent?.hops ?? 0) + (by === SCOPE ? 1 : 0);
+    this.functions = 0;
+  }
+
+  // A function that gives what is at this place now. It starts from the nearest thing that will not move.
+  reader() {
+    const { parent, name, value } = this;
+    if (this.by === SEED) return this.seed.get ?? (() => value);
+    if (this.by === VARIABLE) {
+      const { holder, name: index, origin } = parent;
+      if (origin && isConstant(name, origin.text)) return () => value;
+      return () => inspector.liveDetailsOf(holder)?.scopes[index].object[name];
+    }
+    if (this.by === INNER && String(name).startsWith("#"))
+      return () => inspector.liveDetailsOf(parent.value)?.privates[name];
+    // A list's items move about, and a store stays the same object for life.
+    if (this.by === INNER || typeof name === "number" || (isReference(value) && adapterOf(value)?.store))
+      return () => value;
+    const above = parent.reader();
+    if (this.by === CELL) return above;
+    return isFunction(parent.value) || builtinOf(parent.value)?.isPlatform
+      ? () => field(above(), name)
+      : () => step(above(), name);
+  }
+}
+
+function isConstant(name, text) {
+  const word = name.replaceAll("$", "\\$");
+  const assignments = text.match(new RegExp(`(?<![\\w$.])${word}\\s*=(?![=>])`, "g"));
+  return assignments?.length === 1 && new RegExp(`\\bconst\\s+${word}\\s*=`).test(text);
+}
+
+class Graph {
+  places = [];
+  byValue = new Map();
+  next = 0;
+  // Places whose closures or private fields have yet to be asked for.
+  closed = [];
+  scopes = [];
+  copies = new Map();
+  scopesByNames = new Map();
+
+  // `onString(place, name, string)` hears of each string. `originOf` tells the app's functions from libraries', if it can.
+  constructor(onString, originOf) {
+    Object.assign(this, { onString, originOf });
+  }
+
+  plant(seed) {
+    const place = this.add(seed.value, null, SEED, seed.name);
+    if (place) place.seed = seed;
+  }
+
+  add(value, parent, by, name) {
+    if (typeof value === "string") return void (by !== INNER && this.onString(parent, name, value));
+    if (
+      !isReference(value) ||
+      this.byValue.has(value) ||
+      this.places.length >= MAX_PLACES ||
+      parent?.depth >= MAX_DEPTH
+    )
+      return undefined;
+    const place = new Place(value, parent, by, name);
+    this.byValue.set(value, place);
+    this.places.push(place);
+    return place;
+  }
+
+  // Says whether it ran out of places before the deadline.
+  spread(deadline) {
+    while (this.next < this.places.length) {
+      const place = this.places[this.next++];
+      if (touch(place.value)) attempt(() => this.expand(place));
+      if (this.next % 256 === 0 && Date.now() > deadline) return false;
+    }
+    return true;
+  }
+
+  expand(place) {
+    const { value } = place;
+    if (place.by === SCOPE) {
+      for (const name of Object.keys(value)) this.add(value[name], place, VARIABLE, name);
+      return;
+    }
+    const adapter = (place.adapter = adapterOf(value));
+    // In Node, sockets and servers lead to the app's listeners.
+    if (adapter?.isInternal || (adapter?.isPlatform && !this.originOf && !(place.by === SEED && place.seed.isOpen)))
+      return;
+    if (isFunction(value)) {
+      if (isNative(value)) return;
+      this.close(place);
+    }
+    if (adapter?.cell && !adapter.isPlatform) this.add(unwrap(value), place, CELL);
+    else if (isObject(value) && !adapter?.isPlatform) {
+      if (ArrayBuffer.isView(value)) return;
+      for (const [name, inner] of entriesOf(value, isList(value) ? MAX_ITEMS : MAX_NAMES, false))
+        this.add(inner, place, FIELD, name);
+    }
+    if (isList(value) || adapter?.isCollection) return;
+    const by = isFunction(value) || (adapter?.isPlatform && !this.originOf) ? FIELD : INNER;
+    for (const name of Reflect.ownKeys(value).slice(0, MAX_NAMES)) {
+      const inner = name === "prototype" ? undefined : own(value, name);
+      if (isReference(inner)) this.add(inner, place, typeof name === "string" ? by : INNER, name);
+    }
+    if (isObject(value) && !isPlain(value)) this.addClass(place);
+  }
+
+  addClass(place) {
+    const type = own(prototypesOf(place.value)[0], "constructor");
+    if (!isFunction(type)) return;
+    if (this.originOf?.(type)) this.add(type, place, INNER, "constructor");
+    if (place.depth < 8 && this.count(type) <= 2 && /this\.#/.test(sourceOf(type))) this.closed.push(place);
+  }
+
+  count(key) {
+    return this.copies.set(key, (this.copies.get(key) ?? 0) + 1).get(key);
+  }
+
+  close(place) {
+    const { parent, value } = place;
+    const isOwn = this.originOf?.(value);
+    if (!isOwn && place.by === VARIABLE && parent.isLarge) return;
+    const share = place.by === VARIABLE || isOwn ? 4 * FUNCTIONS_PER_HOLDER : FUNCTIONS_PER_HOLDER;
+    if ((parent && ++parent.functions > share && !isList(parent.value)) || this.count(sourceOf(value)) > COPIES) return;
+    place.origin = isOwn;
+    this.closed.push(place);
+  }
+
+  // The next places to ask the inspector about: the app's own first, a library's last.
+  takeClosed(most) {
+    const rank = (place) => (place.origin ? -100 : 0) + place.depth + (place.seed.isLibrary ? 4 : 0);
+    return this.closed.sort((a, b) => rank(a) - rank(b)).splice(0, most);
+  }
+
+  open(place, { scopes, privates, target, boundThis, boundArguments }) {
+    for (const inner of [target, boundThis, boundArguments]) this.add(inner, place, INNER, "");
+    for (const name of Object.keys(privates)) this.add(privates[name], place, INNER, name);
+    scopes.forEach(({ description, object }, index) => {
+      const names = Object.keys(object);
+      const id = `${description} ${names.length} ${names.slice(0, 20)}`;
+      const alike = this.scopesByNames.get(id) ?? [];
+      let scope = alike.find((other) =>
+        names.slice(0, 200).every((name) => Object.is(other.value[name], object[name])),
+      );
+      // Top-level `let` and `const` are found as globals.
+      if (description === "Script") return;
+      if (!scope && (scope = this.add(object, place, SCOPE, index))) {
+        Object.assign(scope, {
+          holder: place.value,
+          origin: place.origin,
+          isLarge: names.length > LARGE_SCOPE,
+          users: [],
+        });
+        scope.isOutermost = index >= scopes.length - 1 || description === "Module";
+        this.scopesByNames.set(id, [...alike, scope]);
+        this.scopes.push(scope);
+      }
+      if (scope) scope.origin ??= place.origin;
+      scope?.users.push(place);
+    });
+  }
+}
+
+module.exports = { CELL, FIELD, Graph, Place, SCOPE, SEED, VARIABLE };

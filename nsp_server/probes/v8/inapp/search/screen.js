@@ -1,0 +1,65 @@
+// The text that the user sees. Data that is on the screen is the surest sign of the model.
+const { labelOf } = require("discover/components");
+
+const MAX_TEXTS = 5000;
+const MAX_LENGTH = 400;
+const WORD = /[\p{L}\p{N}]+/u;
+const WORDS = /[\p{L}\p{N}]+/gu;
+const SHOW_TEXT = 4;
+
+class Screen {
+  // Each text, and the element that shows it.
+  texts = new Map();
+  // The texts that hold each word.
+  byWord = new Map();
+
+  constructor({ trees, elements }) {
+    for (const tree of trees) {
+      const nodes = document.createTreeWalker(tree, SHOW_TEXT);
+      while (nodes.nextNode() && this.texts.size < MAX_TEXTS) {
+        const { data, parentElement } = nodes.currentNode;
+        if (/^(?:script|style|noscript|title)$/.test(parentElement?.localName)) continue;
+        for (const line of data.split("\n", 200)) this.add(line, parentElement);
+      }
+    }
+    for (const element of elements) {
+      if (/^(?:text|textarea|search|email|url)$/.test(element.type) && typeof element.value === "string")
+        this.add(element.value, element);
+    }
+  }
+
+  add(line, element) {
+    const text = line.trim().slice(0, MAX_LENGTH);
+    if (text.length < 3 || this.texts.has(text) || !/\p{L}/u.test(text)) return;
+    this.texts.set(text, element);
+    for (const word of new Set(text.match(WORDS))) {
+      if (!this.byWord.has(word)) this.byWord.set(word, []);
+      if (this.byWord.get(word).length < 20) this.byWord.get(word).push(text);
+    }
+  }
+
+  // The text that shows the string, as a whole or as a fair part.
+  textShowing(string) {
+    if (string.length < 3) return undefined;
+    const wanted = (
+      string.length > MAX_LENGTH || string.includes("\n") ? string.slice(0, MAX_LENGTH).trim().split("\n")[0] : string
+    ).trim();
+    if (this.texts.has(wanted)) return wanted;
+    // A lone lower-case word within a sentence is chance.
+    if (wanted.length < 4 || /^[a-z]+$/.test(wanted)) return undefined;
+    return this.byWord
+      .get(WORD.exec(wanted)?.[0])
+      ?.find((text) => text.length < wanted.length * 8 && text.includes(wanted));
+  }
+
+  // What the page calls the list that shows the text.
+  labelNear(text) {
+    let element = this.texts.get(text);
+    for (let n = 0; element && n < 5; n++, element = element.parentElement) {
+      const label = /^(?:ul|ol|table|tbody|dl)$/.test(element.localName) && labelOf(element);
+      if (label) return label;
+    }
+  }
+}
+
+module.exports = { Screen };

@@ -1,0 +1,210 @@
+// The slow way in, for what no finder reaches: closures, module scopes, web storage, and at last the heap.
+// It runs at the attach, and again only when the screen shows new text that the state does not hold.
+const { holdsRecords, judge } = require("discover/judge");
+const inspector = require("inspector");
+const { entriesOf, unwrap } = require("read/view");
+const { touch } = require("read/walker");
+const { attempt, isObject, isReference } = require("reflect");
+const { Graph } = require("search/graph");
+const { byName, byScreen, byShape, helpersOf, offerOf } = require("search/picks");
+const { Screen } = require("search/screen");
+const storage = require("search/storage");
+
+const BUDGET_MS = 900;
+// The app gets its thread back this often.
+const SLICE_MS = 25;
+const BATCH = 40;
+const MAX_OPENED = 400;
+// Where a framework's finder has found what is on the screen, a first search looks only for the stores near it.
+const MAX_OPENED_IF_CLAIMED = 80;
+const MAX_OFFERS = 300;
+const MAX_STORES = 12;
+const MAX_HITS = 5000;
+const MAX_EXPLAINING = 50_000;
+// A search is followed by this many times its length in rest, and twice as much after each that finds nothing.
+const REST = 4;
+const MIN_REST_MS = 200;
+const MAX_DOUBLINGS = 6;
+
+// The texts on the screen that these values hold.
+function textsIn(values, screen) {
+  const texts = new Set();
+  const queue = new Set(values);
+  let room = MAX_EXPLAINING;
+  for (const wrapped of queue) {
+    if (room-- < 0) break;
+    const value = isReference(wrapped) ? touch(wrapped) && attempt(() => unwrap(wrapped)) : wrapped;
+    if (typeof value === "string") {
+      for (const line of value.split("\n", 200)) texts.add(screen.textShowing(line));
+    } else if (isObject(value) && queue.size < MAX_EXPLAINING) {
+      for (const [, inner] of attempt(() => entriesOf(value, 2000)) ?? [])
+        if (isReference(inner) || typeof inner === "string") queue.add(inner);
+    }
+  }
+  texts.delete(undefined);
+  return texts;
+}
+
+class Search {
+  offers = [];
+  actions = new Map();
+  adopted = { seeds: [], offers: [] };
+  seenTexts = new Set();
+  runs = 0;
+  misses = 0;
+  restedAt = 0;
+  heapQueries = 0;
+
+  offer(found) {
+    for (const offer of [...this.offers, ...this.adopted.offers]) found.state(offer);
+    for (const action of this.actions.values()) found.action(action);
+  }
+
+  // Takes what a heap snapshot found: objects by these names, and then functions.
+  adopt(names, values) {
+    const held = values.slice(0, names.length).map((value) => new WeakRef(value));
+    this.adopted = {
+      offers: names.map((name, i) => ({ id: `adopted ${name}`, path: [name], get: () => held[i].deref() })),
+      seeds: values.slice(names.length).map((value) => ({ value, isNear: true, isAdopted: true })),
+    };
+    this.runs = this.restedAt = 0;
+  }
+
+  // Says whether anything has changed.
+  *run(site, found, catalogue) {
+    const began = Date.now();
+    if (began < this.restedAt) return false;
+    const screen = new Screen(site);
+    const orphans = this.offers.filter(({ element }) => element && !element.isConnected);
+    const standing = catalogue.mounts.filter((mount) => !orphans.some(({ get }) => get === mount.get));
+    const values = standing.map(({ get }) => attempt(get));
+    const hasModel = values.some((value) => attempt(() => isObject(unwrap(value)) && judge(unwrap(value)).values));
+    const fresh = [...screen.texts.keys()].filter((text) => !this.seenTexts.has(text));
+    const explained = fresh.length || orphans.length || !this.runs ? textsIn(values, screen) : new Set();
+    const isDue =
+      !this.runs || orphans.length || !site.isPage || !hasModel || fresh.some((text) => !explained.has(text));
+    const before = this.offers.length;
+    if (isDue) {
+      const most = found.isClaimed && explained.size && !this.runs ? MAX_OPENED_IF_CLAIMED : MAX_OPENED;
+      const { graph, hits } = yield* this.explore(found, screen, explained, most);
+      const offers = this.pick(graph, hits, screen, found, hasModel);
+      if (site.isPage) offers.push(...this.pickStorage(screen, explained, offers, hasModel));
+      if (site.isPage && !hasModel && !offers.length && this.heapQueries < 3)
+        offers.push(...(yield* this.queryHeap(screen)));
+      this.keep(offers, orphans);
+      this.runs += 1;
+      this.misses = this.offers.length > before ? 0 : Math.min(this.misses + 1, MAX_DOUBLINGS);
+    }
+    this.seenTexts = new Set(screen.texts.keys());
+    const cost = Date.now() - began;
+    this.restedAt = Date.now() + (isDue ? Math.max(MIN_REST_MS, cost * REST) * 2 ** this.misses : cost * 100);
+    return Boolean(isDue);
+  }
+
+  *explore(found, screen, explained, most) {
+    const hits = [];
+    const graph = new Graph((place, name, string) => {
+      const text = hits.length < MAX_HITS && name !== string && screen.textShowing(string);
+      if (text && !explained.has(text)) hits.push({ place, text, isExact: text === string });
+    }, found.originOf);
+    attempt(() => found.seedMore());
+    const seeds = [...this.adopted.seeds, ...found.seeds];
+    for (const seed of [...seeds.filter((each) => !each.isLibrary), ...seeds.filter((each) => each.isLibrary)])
+      graph.plant(seed);
+    const deadline = Date.now() + BUDGET_MS;
+    for (let opened = 0; ; ) {
+      while (!graph.spread(Date.now() + SLICE_MS) && Date.now() < deadline + BUDGET_MS / 3) yield;
+      // However slow the machine is, the nearest closures are opened.
+      const batch = opened < most && (Date.now() < deadline || opened < 3 * BATCH) ? graph.takeClosed(BATCH) : [];
+      if (!batch.length) return { graph, hits };
+      opened += batch.length;
+      for (const { value } of batch) inspector.ask(value);
+      yield;
+      for (const place of batch) attempt(() => graph.open(place, inspector.take(place.value)));
+    }
+  }
+
+  pick(graph, hits, screen, found, hasModel) {
+    const stores = graph.places
+      .filter((place) => place.adapter?.store && !place.parent?.adapter?.store)
+      .slice(0, MAX_STORES);
+    const inStores = textsIn(
+      stores.map(({ value }) => value),
+      screen,
+    );
+    let picks = [
+      ...stores.map((place) => [place]),
+      ...byName(graph, found.isClaimed || (hasModel && !graph.originOf)),
+      ...byScreen(
+        hits.filter(({ text }) => !inStores.has(text)),
+        screen,
+      ),
+    ];
+    if (!hasModel && !picks.some(([place]) => isReference(place.value))) picks = [...picks, ...byShape(graph.places)];
+    const { holders, actions } = helpersOf(
+      graph,
+      picks.map(([place]) => place),
+      found.isClaimed,
+    );
+    for (const action of actions) this.actions.set(action.path.join("."), action);
+    return [...picks.map(([place, label]) => offerOf(place, label)), ...holders];
+  }
+
+  pickStorage(screen, explained, offers, hasModel) {
+    const known = new Set([
+      ...explained,
+      ...textsIn(
+        offers.filter((offer) => !offer.isHidden).map(({ get }) => attempt(get)),
+        screen,
+      ),
+    ]);
+    const isAlone = !hasModel && offers.every((offer) => offer.isHidden);
+    const entries = storage
+      .entries()
+      .filter(
+        ({ get }) => (isAlone && isObject(get())) || [...textsIn([get()], screen)].some((text) => !known.has(text)),
+      );
+    for (const { path } of entries) this.actions.set(path[0], storage.setterOf(path[0]));
+    return entries;
+  }
+
+  // Lists that nothing in reach leads to, as when only a timer or an animation frame holds them.
+  *queryHeap(screen) {
+    this.heapQueries += 1;
+    inspector.instancesOf(globalThis.Array.prototype);
+    yield;
+    const lists = (inspector.instancesOf(globalThis.Array.prototype) ?? []).filter((list) =>
+      attempt(
+        () =>
+          touch(list) &&
+          holdsRecords(list) &&
+          judge(list).isPure &&
+          judge(list).isNamed &&
+          textsIn([list], screen).size,
+      ),
+    );
+    return lists
+      .slice(0, 3)
+      .map((list) => new WeakRef(list))
+      .map((held) => ({ id: held, path: ["items"], get: () => held.deref() }));
+  }
+
+  // An offer for what is already on offer keeps the old one's key.
+  keep(offers, orphans) {
+    const identity = (offer) => {
+      const value = attempt(offer.get);
+      return isReference(value) && typeof offer.id !== "string" ? value : offer.path.join(".");
+    };
+    const kept = new Map(
+      this.offers.filter((offer) => !orphans.includes(offer)).map((offer) => [identity(offer), offer]),
+    );
+    const former = new Map(orphans.map((offer) => [identity(offer), offer.id]));
+    for (const offer of offers) {
+      const id = identity(offer);
+      if (!kept.has(id) && kept.size < MAX_OFFERS) kept.set(id, { ...offer, id: former.get(id) ?? offer.id });
+    }
+    this.offers = [...kept.values()];
+  }
+}
+
+module.exports = { Search };

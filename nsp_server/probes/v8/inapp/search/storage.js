@@ -1,0 +1,41 @@
+// Web storage, for apps that keep their model nowhere else.
+const { attempt, isObject } = require("reflect");
+
+const MAX_ENTRIES = 200;
+const MAX_PARSED = 5_000_000;
+const PARAMETERS = ["key", "value"].map((name) => ({ name, type_name: "string" }));
+
+function readerOf(area, key) {
+  let [text, value] = [];
+  return () => {
+    const latest = window[area].getItem(key) ?? undefined;
+    if (latest !== text) {
+      const parsed = latest?.length < MAX_PARSED && attempt(() => JSON.parse(latest));
+      [text, value] = [latest, isObject(parsed) ? parsed : latest];
+    }
+    return value;
+  };
+}
+
+// One offer for each entry. A sandboxed page has no storage, and throws.
+function entries() {
+  return ["localStorage", "sessionStorage"].flatMap((area) =>
+    (attempt(() => Object.keys(window[area])) ?? [])
+      .slice(0, MAX_ENTRIES)
+      .map((key) => ({ id: `${area} ${key}`, path: [area, key], get: readerOf(area, key) })),
+  );
+}
+
+// The page is told as it would be if another tab had made the change.
+function setterOf(area) {
+  const setItem = (key, newValue) => {
+    const oldValue = window[area].getItem(key);
+    window[area].setItem(key, newValue);
+    window.dispatchEvent(
+      new StorageEvent("storage", { key, oldValue, newValue, storageArea: window[area], url: location.href }),
+    );
+  };
+  return { path: [area, "setItem"], parameters: PARAMETERS, bind: () => setItem };
+}
+
+module.exports = { entries, setterOf };

@@ -1,0 +1,195 @@
+"""The agent in one document or Node process, and the questions that it puts to the inspector."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, Self
+
+from msgspec import Struct
+
+from nsp_server.model import keys
+from nsp_server.probes import wire
+from nsp_server.probes.v8.bundle import installer, literal
+from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
+
+# The app is untrusted, and could ask without end.
+MAX_QUESTIONS = 200
+MAX_PRIVATE_FIELDS = 200
+MAX_LEXICALS = 5000
+TRIAL_TIMEOUT_MS = 200
+LEXICALS_EVERY_S = 0.25
+# Each refresh leaves remote objects behind, which can only be released together with the watched ones.
+REFRESHES_PER_RELEASE = 20
+
+_INTERNALS = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
+
+
+class ScriptError(Exception):
+    """The agent's own code threw."""
+
+
+class Status(Struct):
+    asked: int = 0
+    queries: int = 0
+    trials: int = 0
+    watched: int = 0
+    version: int = 0
+    signature: int | None = None
+
+
+class _Watched(Struct):
+    version: int
+    array: Json
+    objects: list[Json]
+    refreshes: int = 0
+
+
+class RemoteAgent:
+    """Its methods raise `DevToolsError` once the document is gone."""
+
+    def __init__(self, session: Session) -> None:
+        self.status = Status()
+        self.handle = f"__nsp_{secrets.token_hex(8)}"
+        self._session = session
+        self._object = ""
+        self._watched: _Watched | None = None
+        self._lexicals: list[str] = []
+        self._lexicals_at = float("-inf")
+
+    async def install(self, settings: Json, guard: str) -> Self:
+        """Installs nothing unless the expression `guard` holds."""
+        expression = f"{guard} ? {installer({**settings, 'handle': self.handle})} : null"
+        agent = await self._evaluate(expression, "agent", includeCommandLineAPI=True)
+        if "objectId" not in agent:
+            raise DevToolsError("the page has navigated")
+        self._object = agent["objectId"]
+        return self
+
+    async def ask(self, method: str, *arguments: Any, timeout_ms: int) -> str:
+        """Empty if the agent needs `serve` first. Unlike `call`, this is stopped if a proxy's trap never returns."""
+        expression = f"{self.handle}.agent.deref().{method}({', '.join(map(literal, arguments))})"
+        reply = (await self._evaluate(expression, timeout=timeout_ms)).get("value")
+        status, _, answer = str(reply).partition("\n")
+        self.status = wire.decode(status, Status)
+        return answer
+
+    async def call(self, method: str, *arguments: Json, wait: bool = False, group: str = "scratch") -> Json:
+        """Runs in this agent's document or not at all."""
+        return _result(await self._session.send(*self._calling(method, arguments, wait=wait, group=group)))
+
+    def post(self, method: str, *arguments: Json) -> None:
+        self._session.post(*self._calling(method, arguments))
+
+    async def run_as_read(self, function: str, timeout_ms: int) -> Json | None:
+        """The result of a function on the handle, or None if V8 stopped it short of a side effect."""
+        reply = await self._session.send(
+            "Runtime.evaluate",
+            self._evaluating(f"{self.handle}.{function}()", "scratch", throwOnSideEffect=True, timeout=timeout_ms),
+        )
+        return None if "exceptionDetails" in reply else _argument(reply["result"])
+
+    async def refresh(self) -> None:
+        """Brings up to date what the agent cannot read by itself: top-level names, closures and private fields."""
+        if time.monotonic() > self._lexicals_at + LEXICALS_EVERY_S:
+            await self._refresh_lexicals()
+        watched = self._watched
+        if watched and (watched.version != self.status.version or watched.refreshes >= REFRESHES_PER_RELEASE):
+            self.release("watched")
+            watched = self._watched = None
+        if self.status.watched:
+            watched = self._watched = watched or _Watched(self.status.version, *await self._list("watched", "watched"))
+            watched.refreshes += 1
+            await self._inspect(watched.array, watched.objects)
+
+    async def serve(self) -> None:
+        """Answers what the last reply asked."""
+        if self.status.asked:
+            await self._inspect(*await self._list("takeAsked", "scratch"))
+        if self.status.queries:
+            for prototype in (await self._list("takeQueries", "scratch"))[1][:4]:
+                query = {"prototypeObjectId": prototype["objectId"], "objectGroup": self._group("scratch")}
+                found = await self._session.send("Runtime.queryObjects", query)
+                self.post("inspector.learnInstances", prototype, _argument(found["objects"]))
+        if self.status.trials:
+            passed = [await self._try(number) for number in range(min(self.status.trials, MAX_QUESTIONS))]
+            self.post("learnTrials", {"value": passed})
+        self.release("scratch")
+
+    def release(self, group: str) -> None:
+        self._session.post("Runtime.releaseObjectGroup", {"objectGroup": self._group(group)})
+
+    def close(self) -> None:
+        self.post("close")
+        for group in ("scratch", "watched", "agent"):
+            self.release(group)
+
+    async def _try(self, number: int) -> bool:
+        with suppress(DevToolsError):
+            return await self.run_as_read(f"trials[{number}]", TRIAL_TIMEOUT_MS) is not None
+        return False
+
+    async def _refresh_lexicals(self) -> None:
+        self._lexicals_at = time.monotonic()
+        names = (await self._session.send("Runtime.globalLexicalScopeNames"))["names"][:MAX_LEXICALS]
+        if names != self._lexicals:
+            getters = ", ".join(
+                f"[{literal(name)}]: () => {name}" for name in names if keys.root(name).startswith(name)
+            )
+            await self._evaluate(f"{self.handle}.agent.deref().learnLexicals({{{getters}}})")
+            self._lexicals = names
+
+    async def _list(self, method: str, group: str) -> tuple[Json, list[Json]]:
+        """An array that the agent hands over, and its items."""
+        array = _argument(await self.call(f"inspector.{method}", group=group))
+        items = (await self._properties(array))["result"]
+        return array, [_argument(item["value"]) for item in items if item["name"].isdigit()][:MAX_QUESTIONS]
+
+    async def _inspect(self, array: Json, objects: list[Json]) -> None:
+        layouts, values = [], []
+        for reply in await asyncio.gather(*(self._properties(each, nonIndexedPropertiesOnly=True) for each in objects)):
+            internals = [each for each in reply.get("internalProperties", ()) if each["name"] in _INTERNALS]
+            fields = [each for each in reply.get("privateProperties", ())[:MAX_PRIVATE_FIELDS] if "value" in each]
+            layouts.append([each["name"] for each in (*internals, *fields)])
+            values += [_argument(each["value"]) for each in (*internals, *fields)]
+        self.post("inspector.learn", array, {"value": layouts}, *values)
+
+    async def _properties(self, remote: Json, **options: bool) -> Json:
+        if "objectId" not in remote:
+            return {"result": []}
+        asked = {"objectId": remote["objectId"], "ownProperties": True, **options}
+        return await self._session.send("Runtime.getProperties", asked)
+
+    async def _evaluate(self, expression: str, group: str = "scratch", **options: Any) -> Json:
+        return _result(await self._session.send("Runtime.evaluate", self._evaluating(expression, group, **options)))
+
+    def _evaluating(self, expression: str, group: str, **options: Any) -> Json:
+        return {"expression": expression, "objectGroup": self._group(group), "silent": True, **options}
+
+    def _calling(
+        self, method: str, arguments: Iterable[Json], *, wait: bool = False, group: str = "scratch"
+    ) -> tuple[str, Json]:
+        return "Runtime.callFunctionOn", {
+            "objectId": self._object,
+            "functionDeclaration": f"function (...values) {{ return this.{method}(...values) }}",
+            "arguments": list(arguments),
+            "awaitPromise": wait,
+            "objectGroup": self._group(group),
+            "silent": True,
+        }
+
+    def _group(self, name: str) -> str:
+        return f"{self.handle}.{name}"
+
+
+def _argument(remote: Json) -> Json:
+    """A remote object in the form that passes it back."""
+    return next(({name: remote[name]} for name in ("objectId", "unserializableValue", "value") if name in remote), {})
+
+
+def _result(reply: Json) -> Json:
+    if details := reply.get("exceptionDetails"):
+        raise ScriptError(str(details.get("exception", {}).get("description", details["text"]))[:600])
+    result: Json = reply["result"]
+    return result

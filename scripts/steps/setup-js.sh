@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/common.sh"
+
+npm_install eslint eslint@9.39.1 @eslint/js@9.39.1 globals@16.5.0 prettier@3.6.2
