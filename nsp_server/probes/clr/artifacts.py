@@ -1,0 +1,82 @@
+"""How the profiler and the bridge are built. The compiler is called directly, so no NuGet feed is needed."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from nsp_server.probes.build import Artifact, BuildError, require, run
+
+OLDEST_RUNTIME = 8
+PROFILER_FILE = "libnsp_clr.so"
+BRIDGE_FILE = "Nsp.Bridge.dll"
+
+_HERE = Path(__file__).parent
+
+
+def _compile_profiler(output: Path) -> None:
+    run(
+        require("cc", "Install gcc."),
+        *("-std=gnu2x", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden"),
+        f"-Wl,-soname,{PROFILER_FILE},-z,nodelete",
+        *sorted(PROFILER.sources.glob("*.c")),
+        *("-o", output / PROFILER_FILE),
+    )
+
+
+def installations(extra: Iterable[Path] = ()) -> list[Path]:
+    """The folders that may hold an SDK."""
+    on_path = shutil.which("dotnet")
+    named = [os.environ.get("DOTNET_ROOT"), on_path and Path(on_path).resolve().parent, *extra]
+    return [Path(folder) for folder in named if folder]
+
+
+def _newest(roots: Sequence[Path], pattern: str) -> Path | None:
+    found = [(path.relative_to(root), path) for root in roots for path in root.glob(pattern)]
+    return max(found, key=lambda pair: [int(n) for n in re.findall(r"\d+", str(pair[0]))])[1] if found else None
+
+
+def compile_csharp(roots: Sequence[Path], major: int, sources: Iterable[Path], output: Path, *options: str) -> None:
+    """Compiles for .NET `major` and later, with that version's SDK."""
+    compiler = _newest(roots, f"sdk/{major}.*/Roslyn/bincore/csc.dll")
+    references = _newest(roots, f"packs/Microsoft.NETCore.App.Ref/{major}.*/ref/net{major}.0")
+    if compiler is None or references is None:
+        raise BuildError(
+            f"The .NET {major} SDK is needed to build this probe. Install it, and put `dotnet` on PATH or set "
+            "DOTNET_ROOT."
+        )
+    run(
+        compiler.parents[4] / "dotnet",
+        compiler,
+        *("-nologo", "-noconfig", "-optimize", "-deterministic", "-langversion:12", f"-out:{output}", *options),
+        *(f"-reference:{path}" for path in sorted(references.glob("*.dll"))),
+        *sorted(sources),
+        env=os.environ | {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_TieredPGO": "0"},
+    )
+
+
+def _compile_bridge(major: int, extra: Sequence[Path], output: Path) -> None:
+    sources = (_HERE / "bridge").glob("*.cs")
+    options = ("-target:library", "-unsafe", "-nullable:enable", "-warnaserror", "-warn:8")
+    compile_csharp(installations(extra), major, sources, output / BRIDGE_FILE, *options)
+
+
+def bridge_artifact(major: int, extra: Sequence[Path] = ()) -> Artifact:
+    return Artifact(f"clr-bridge-net{major}", _HERE / "bridge", partial(_compile_bridge, major, extra))
+
+
+def bridge_for(major: int, extra: Sequence[Path] = ()) -> Path:
+    """The bridge for the oldest runtime that can be built for, since it runs on every later one."""
+    faults = []
+    for older in range(OLDEST_RUNTIME, major + 1):
+        try:
+            return bridge_artifact(older, extra).ensure() / BRIDGE_FILE
+        except BuildError as fault:
+            faults.append(fault)
+    raise faults[0]
+
+
+PROFILER = Artifact("clr-profiler", _HERE / "profiler", _compile_profiler)
+ARTIFACTS = [PROFILER, bridge_artifact(OLDEST_RUNTIME)]

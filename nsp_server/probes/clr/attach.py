@@ -1,0 +1,114 @@
+"""Gets a socket to the bridge in a process, loading the bridge first if it is not there."""
+
+import asyncio
+import re
+import socket
+import time
+from pathlib import Path
+
+from nsp_server.model.apps import Candidate
+from nsp_server.model.errors import Code, NspError
+from nsp_server.probes import system
+from nsp_server.probes.build import BuildError
+from nsp_server.probes.clr import artifacts, process
+from nsp_server.probes.clr.diagnostics import CommandError, Diagnostics, RuntimeInfo, connect
+from nsp_server.probes.interface import Listener
+
+# How long a runtime may take to open its socket, and how long to answer on it.
+STARTUP_S = 5.0
+ANSWER_S = 15.0
+_POLL_S = 0.02
+
+_UNKNOWN_COMMAND = 0x80131385
+_ALREADY_LOADED = 0x80131375
+_PROFILER_FAULTS = {
+    0x8013136A: "Every one of its profiler slots is taken. Restart it with one profiler fewer.",
+    0x80131387: f"Its runtime does not allow profilers (DOTNET_EnableDiagnostics_Profiler is 0). {process.LAUNCH}.",
+}
+
+
+class _ObstacleError(Exception):
+    pass
+
+
+async def reach_bridge(app: Candidate, listener: Listener) -> socket.socket:
+    try:
+        return await _reach(app, listener)
+    except (_ObstacleError, BuildError) as error:
+        cause = str(error)
+    except TimeoutError:
+        cause = "Its runtime has not finished starting, or is not answering. Try again once the app is running."
+    except (OSError, EOFError) as error:
+        cause = f"Its diagnostics socket failed ({error}). {process.LAUNCH}."
+    if not system.is_running(app.process):
+        raise NspError(Code.PROBE_DETACHED, f"{app.name} exited while NSP was attaching. Start it again.")
+    raise NspError(Code.ATTACH_REFUSED, f"NSP cannot attach to {app.name} (pid {app.pid}). {cause}")
+
+
+async def _reach(app: Candidate, listener: Listener) -> socket.socket:
+    pid, door = app.pid, process.bridge_socket(app.pid)
+    process.remove_stale_sockets()
+    entry = process.entry_of(app.process)
+    while (obstacle := process.obstacle(app.process, entry)) == process.NO_SOCKET and is_starting(app):
+        await asyncio.sleep(_POLL_S)
+    if obstacle:
+        raise _ObstacleError(obstacle)
+    if connection := connect(door, pid):
+        return connection
+    if (path := process.diagnostics_socket(pid)) is None:
+        raise _ObstacleError(process.NO_SOCKET)
+    diagnostics = Diagnostics(path, pid)
+    async with asyncio.timeout(ANSWER_S):
+        major = _major(await _started(diagnostics))
+    listener.progress("Preparing the .NET bridge")
+    try:
+        profiler, bridge = await asyncio.to_thread(build, major, Path(app.process.exe))
+    finally:
+        listener.progress("")
+    async with asyncio.timeout(ANSWER_S):
+        await _load(diagnostics, profiler, bridge)
+    if connection := connect(door, pid):
+        return connection
+    raise _ObstacleError(
+        f"The bridge did not start in it. A trimmed app cannot load it, and a sandbox may keep it from {door.parent}. "
+        "Publish the app untrimmed, or run it outside the sandbox."
+    )
+
+
+def is_starting(app: Candidate) -> bool:
+    return time.time() - app.process.started < STARTUP_S
+
+
+def build(major: int, executable: Path) -> tuple[Path, Path]:
+    """The profiler and the bridge. An SDK that lies beside the app's own `dotnet` will do."""
+    return artifacts.PROFILER.ensure() / artifacts.PROFILER_FILE, artifacts.bridge_for(major, [executable.parent])
+
+
+async def _started(diagnostics: Diagnostics) -> RuntimeInfo:
+    try:
+        while not (info := await diagnostics.describe()).entry_assembly:
+            await asyncio.sleep(_POLL_S)
+    except CommandError as error:
+        too_old = error.result == _UNKNOWN_COMMAND
+        raise _ObstacleError(process.too_old("5 or older") if too_old else f"Its runtime answered {error}.") from error
+    return info
+
+
+def _major(info: RuntimeInfo) -> int:
+    found = re.match(r"\d{1,2}\b", info.version)
+    if found is None or int(found[0]) < artifacts.OLDEST_RUNTIME:
+        raise _ObstacleError(process.too_old(found[0] if found else "of an unknown version"))
+    return int(found[0])
+
+
+async def _load(diagnostics: Diagnostics, profiler: Path, bridge: Path) -> None:
+    try:
+        await diagnostics.attach_profiler(profiler)
+    except CommandError as error:
+        if error.result != _ALREADY_LOADED:
+            unknown = f"Its runtime could not load {profiler} ({error}). {process.LAUNCH}."
+            raise _ObstacleError(_PROFILER_FAULTS.get(error.result, unknown)) from error
+    try:
+        await diagnostics.apply_startup_hook(bridge)
+    except CommandError as error:
+        raise _ObstacleError(f"Its runtime could not load {bridge} ({error}). {process.LAUNCH}.") from error

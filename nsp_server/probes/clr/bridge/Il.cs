@@ -1,0 +1,109 @@
+using System.Reflection.Emit;
+
+namespace Nsp;
+
+/// <summary>What a method's code proves about it.</summary>
+static class Il
+{
+    const int DeepestCall = 4, LongestBody = 1000;
+
+    // By the start of their names: instructions that write to nothing but the method's own frame.
+    static readonly string[] Harmless =
+        ("nop dup pop ret ldarg ldloc stloc ldc ldnull ldstr ldfld ldlen ldelem ldind br beq bne bge bgt ble blt switch ceq cgt clt "
+        + "add sub mul div rem neg not and or xor shl shr conv isinst castclass volatile").Split(' ');
+
+    static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
+
+    sealed record Instruction(string Name, int Operand);
+
+    public static FieldInfo? FieldReturnedBy(MethodInfo? getter) =>
+        Essence(getter) switch
+        {
+            [{ Name: "ldarg.0" }, { Name: "ldfld" } load, { Name: "ret" }] => Resolve(getter!, load) as FieldInfo,
+            [{ Name: "ldsfld" } load, { Name: "ret" }] => Resolve(getter!, load) as FieldInfo,
+            _ => null,
+        };
+
+    public static FieldInfo? FieldSetBy(MethodInfo setter) =>
+        Essence(setter) switch
+        {
+            [{ Name: "ldarg.0" }, { Name: "ldarg.1" }, { Name: "stfld" } store, { Name: "ret" }] when !setter.IsStatic => Resolve(setter, store) as FieldInfo,
+            [{ Name: "ldarg.0" }, { Name: "stsfld" } store, { Name: "ret" }] => Resolve(setter, store) as FieldInfo,
+            _ => null,
+        };
+
+    /// <summary>Whether the method, and all that it can call, is shown to change nothing.</summary>
+    public static bool OnlyReads(MethodInfo method, int depth = 0)
+    {
+        if (method.DeclaringType == typeof(Math) || method.DeclaringType == typeof(MathF))
+            return Array.TrueForAll(method.GetParameters(), parameter => !parameter.ParameterType.IsByRef);
+        if (method.DeclaringType == typeof(string) && method.Name is "get_Length" or "op_Equality" or "op_Inequality")
+            return true;
+        return depth <= DeepestCall && Decode(method) is { } body && body.TrueForAll(instruction => instruction.Name switch
+        {
+            "call" or "callvirt" => Resolve(method, instruction) is MethodInfo callee
+                && (instruction.Name == "call" || !callee.IsVirtual || callee.IsFinal)
+                && (!callee.IsStatic || StartsNoClass(callee, method))
+                && OnlyReads(callee, depth + 1),
+            "ldsfld" => Resolve(method, instruction) is { } field && StartsNoClass(field, method),
+            "break" => false,
+            var name => Array.Exists(Harmless, start => name.StartsWith(start, StringComparison.Ordinal)),
+        });
+    }
+
+    static bool StartsNoClass(MemberInfo used, MethodInfo user) =>
+        used.DeclaringType is { } owner && (owner.TypeInitializer == null || owner.Assembly == typeof(int).Assembly || (owner == user.DeclaringType && user.IsStatic));
+
+    /// <summary>A short body without what a debug build pads it with.</summary>
+    static List<Instruction>? Essence(MethodInfo? method) =>
+        Decode(method, longest: 16)?.FindAll(instruction => instruction is not ({ Name: "nop" or "stloc.0" or "ldloc.0" or "volatile." } or { Name: "br.s", Operand: 0 }));
+
+    static List<Instruction>? Decode(MethodInfo? method, int longest = LongestBody)
+    {
+        if (BodyOf(method) is not { } bytes || bytes.Length > longest)
+            return null;
+        var body = new List<Instruction>();
+        for (int at = 0; at < bytes.Length;)
+        {
+            if (!Codes.TryGetValue(bytes[at] == 0xFE ? (short)(0xFE00 | bytes[at + 1]) : bytes[at], out var code))
+                return null;
+            at += code.Size;
+            int size = code.OperandType switch
+            {
+                OperandType.InlineNone => 0,
+                OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
+                OperandType.InlineVar => 2,
+                OperandType.InlineI8 or OperandType.InlineR => 8,
+                OperandType.InlineSwitch => 4 + 4 * BitConverter.ToInt32(bytes, at),
+                _ => 4,
+            };
+            body.Add(new Instruction(code.Name!, size == 4 ? BitConverter.ToInt32(bytes, at) : size == 1 ? bytes[at] : 0));
+            at += size;
+        }
+        return body;
+    }
+
+    static byte[]? BodyOf(MethodInfo? method)
+    {
+        try
+        {
+            return method?.GetMethodBody()?.GetILAsByteArray();
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error))
+        {
+            return null;
+        }
+    }
+
+    static MemberInfo? Resolve(MethodInfo method, Instruction instruction)
+    {
+        try
+        {
+            return method.Module.ResolveMember(instruction.Operand, method.DeclaringType?.GetGenericArguments(), method.GetGenericArguments());
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error) || error is ArgumentException)
+        {
+            return null;
+        }
+    }
+}

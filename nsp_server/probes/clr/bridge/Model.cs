@@ -1,0 +1,262 @@
+using System.Diagnostics;
+
+namespace Nsp;
+
+/// <summary>The app's model: its classes' statics, the live objects that none of them leads to, and a signature's bindings.</summary>
+sealed class Model
+{
+    public const int MostPerType = 100;
+    const int MostTraced = 200_000;
+
+    /// <summary>What stands under one class's name. Live objects are held weakly, so they go when the app drops them.</summary>
+    sealed class Root(string name, Statics statics)
+    {
+        public string Name => name;
+        public Statics Statics => statics;
+        public WeakReference? Only { get; set; }
+        public List<WeakReference> Several { get; } = [];
+
+        /// <summary>Closures and state machines that hold the variables of Main.</summary>
+        public List<WeakReference> Frames { get; } = [];
+    }
+
+    readonly Signature signature;
+    readonly HashSet<string> reservedNames, names = [];
+    readonly Dictionary<Type, Root> roots = [];
+    readonly Dictionary<Type, Statics> statics = [];
+    readonly List<Root> active = [];
+    readonly List<Statics> waiting = [];
+    readonly Stopwatch sinceSearch = Stopwatch.StartNew();
+    readonly long grownAt;
+    TimeSpan searchGap;
+    bool wantsSearch = true;
+
+    public Shapes Shapes { get; }
+    public Sources Sources { get; }
+    public List<string> Unresolved { get; } = [];
+    public bool HasNewClasses { get; set; }
+    public List<WeakReference> Threads { get; private set; } = [];
+
+    public Model(Signature signature, HashSet<string> reservedNames, long grownAt)
+    {
+        (this.signature, this.reservedNames, this.grownAt) = (signature, reservedNames, grownAt);
+        Shapes = new Shapes(new Assemblies(signature.Assemblies), signature.ReadAs);
+        Sources = new Sources(this);
+        names.UnionWith(signature.Bindings.Select(binding => binding.Key[0].Name!));
+    }
+
+    public IEnumerable<(string Name, Type Type)> Classes => roots.Select(pair => (pair.Value.Name, pair.Key));
+
+    public Statics StaticsOf(Type type) => statics.TryGetValue(type, out var known) ? known : statics[type] = new Statics(type, Shapes);
+
+    /// <summary>Takes in the assemblies that were loaded, and the classes that were initialised, since the last time.</summary>
+    public void Refresh()
+    {
+        var types = Shapes.Assemblies.NewTypes();
+        wantsSearch |= types.Count > 0;
+        HasNewClasses |= types.Count > 0;
+        if (!signature.Discovers)
+            return;
+        foreach (var type in types.Where(IsNamedClass).OrderBy(type => type.IsNested))
+        {
+            if (RootOf(type) is { Statics.IsEmpty: false } root)
+            {
+                active.Add(root);
+                waiting.Add(root.Statics);
+            }
+        }
+        waiting.RemoveAll(known => known.IsReady);
+        Statics.Update(waiting);
+    }
+
+    /// <summary>Searches again when there is cause to, at gaps that double, so that pauses stay rare.</summary>
+    public void SearchIfDue()
+    {
+        if (!wantsSearch || !signature.SearchesHeap || sinceSearch.Elapsed < searchGap)
+            return;
+        try
+        {
+            Learn(Census.Take(MostPerType + 1, TimeSpan.FromSeconds(searchGap == default ? 10 : 0)));
+            // An app that has only just started is still building its model.
+            wantsSearch = Environment.TickCount64 < grownAt;
+        }
+        catch (Refusal)
+        {
+            // The statics can be read all the same, and the search is tried again later.
+        }
+        searchGap = TimeSpan.FromSeconds(Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 60), 100 * Census.LastCost.TotalSeconds));
+        sinceSearch.Restart();
+    }
+
+    /// <summary>Every root, as it is now. Do not keep it: it holds the app's objects.</summary>
+    public Group Read()
+    {
+        var top = new Group();
+        Unresolved.Clear();
+        foreach (var binding in signature.Bindings)
+        {
+            if (Sources.Resolve(binding.Source) is { } value)
+                Bind(top, binding.Key, value);
+            else
+                Unresolved.Add(binding.Text);
+        }
+        foreach (var root in active)
+            if (Read(root) is { Names.Count: > 0 } group)
+                top.Add(root.Name, group.AsValue);
+        wantsSearch |= top.Names.Count == 0 || Sources.TakeMiss();
+        return top;
+    }
+
+    static void Bind(Group group, List<Step> key, Value value)
+    {
+        foreach (var step in key.SkipLast(1))
+        {
+            if (!group.Names.Contains(step.Name!))
+                group.Add(step.Name!, new Group().AsValue);
+            group = (Group)group.Values[group.Names.IndexOf(step.Name!)].Owner!;
+        }
+        group.Add(key[^1].Name!, value);
+    }
+
+    Group Read(Root root)
+    {
+        var group = new Group(root.Statics.Type);
+        root.Statics.AddTo(group);
+        if (root.Only?.Target is { } only)
+            Merge(group, group.Instance = Shapes.ValueOf(only));
+        else if (root.Only != null)
+            (root.Only, wantsSearch) = (null, true);
+        foreach (var frame in root.Frames)
+            if (Shapes.ValueOf(frame.Target) is { Owner: not null } held)
+                Merge(group, held.Shape.Find("StateMachine")?.In(held) ?? held);
+        if (root.Several.Count > 0 && !group.Names.Contains("instances"))
+        {
+            wantsSearch |= root.Several.RemoveAll(instance => !instance.IsAlive) > 0;
+            group.Add("instances", Shapes.ValueOf(root.Several.ConvertAll(instance => instance.Target)));
+        }
+        return group;
+    }
+
+    static void Merge(Group group, Value instance)
+    {
+        if (instance.Shape.Kind != Kind.Record)
+            group.Add(group.Names.Contains("items") ? "items_" : "items", instance);
+        else
+            foreach (var member in instance.Shape.Members)
+                if (!group.Names.Contains(member.Name))
+                    group.Add(member.Name, member.In(instance));
+    }
+
+    /// <summary>Gives a key to each live object of the app's that no key leads to. The keys that exist stay as they are.</summary>
+    public void Learn(Dictionary<Type, List<object>> census)
+    {
+        Threads = census.GetValueOrDefault(typeof(Thread))?.ConvertAll(thread => new WeakReference(thread)) ?? [];
+        Sources.Learn(census);
+        HasNewClasses = true;
+        if (!signature.Discovers)
+            return;
+        foreach (var (type, objects) in census)
+            if (objects is [var frame] && MainClassOf(type) is { } main && Activate(main) is { } root && !root.Frames.Exists(known => known.Target == frame))
+                root.Frames.Add(new WeakReference(frame));
+        var reached = new HashSet<object>(ReferenceEqualityComparer.Instance);
+        var orphans = new HashSet<object>(ReferenceEqualityComparer.Instance);
+        int effort = MostTraced;
+        Trace(Read().AsValue, reached, orphans, ref effort);
+        // Rare, wide objects are the likeliest owners, and win where two refer to each other.
+        var candidates = census
+            .Where(pair => pair.Value.Count <= MostPerType && IsModel(pair.Key))
+            .OrderBy(pair => pair.Value.Count)
+            .ThenByDescending(pair => Shapes.Of(pair.Key).Members.Length)
+            .ThenBy(pair => pair.Key.FullName, StringComparer.Ordinal)
+            .ToList();
+        foreach (object candidate in candidates.SelectMany(pair => pair.Value))
+        {
+            if (reached.Contains(candidate))
+                continue;
+            Trace(Shapes.ValueOf(candidate), reached, orphans, ref effort);
+            orphans.Add(candidate);
+        }
+        foreach (var (type, objects) in candidates)
+        {
+            if (objects.FindAll(orphans.Contains) is not [_, ..] found || Activate(type) is not { } root)
+                continue;
+            found.RemoveAll(orphan => root.Only?.Target == orphan || root.Several.Exists(known => known.Target == orphan));
+            if (objects.Count == 1 && found.Count == 1 && root.Only?.IsAlive != true && root.Several.Count == 0)
+                root.Only = new WeakReference(found[0]);
+            else
+                root.Several.AddRange(found.Select(orphan => new WeakReference(orphan)));
+        }
+    }
+
+    /// <summary>Marks what `start` leads to, breadth first. An orphan among it has found its owner.</summary>
+    static void Trace(Value start, HashSet<object> reached, HashSet<object> orphans, ref int effort)
+    {
+        var queue = new Queue<Value>();
+        queue.Enqueue(start);
+        while (queue.TryDequeue(out var next))
+        {
+            if ((next.Owner is Group group ? group.Instance : next).Identity is { } own && !reached.Add(own))
+            {
+                orphans.Remove(own);
+                if (next.Owner is not Group)
+                    continue;
+            }
+            var value = next.Unwrapped();
+            if (effort <= 0 || Contents.Of(value, 10 * MostPerType) is not { } contents)
+                continue;
+            if (value.Identity is { } inner)
+                reached.Add(inner);
+            for (int index = 0; index < Math.Min(contents.Count, 10 * MostPerType); index++, effort--)
+                if (contents[index] is { Shape.Kind: >= Kind.Wrapper } child)
+                    queue.Enqueue(child);
+        }
+    }
+
+    bool IsModel(Type type) =>
+        type.IsClass && Shapes.Assemblies.OriginOf(type) == Origin.App && IsNamedClass(type) && !type.IsSubclassOf(typeof(Attribute))
+        && Shapes.Of(type) is { IsCollection: true } or { Kind: Kind.Wrapper } or { Kind: Kind.Record, Members.Length: > 0 };
+
+    static bool IsNamedClass(Type type) => !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<') && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
+
+    /// <summary>The entry point's class, if this is one of its closures or the box around its async Main.</summary>
+    static Type? MainClassOf(Type type)
+    {
+        var main = Assembly.GetEntryAssembly()?.EntryPoint?.DeclaringType;
+        bool isBox = type.Name.StartsWith("AsyncStateMachineBox", StringComparison.Ordinal);
+        var frame = isBox ? type.GenericTypeArguments[^1] : type;
+        bool holdsVariables = frame.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal) || frame.Name.Contains("<Main>");
+        return holdsVariables && frame.DeclaringType == main ? main : null;
+    }
+
+    Root? Activate(Type type)
+    {
+        var root = RootOf(type);
+        if (root != null && !active.Contains(root))
+            active.Add(root);
+        return root;
+    }
+
+    /// <summary>The first class of a name has it. A later one goes by its full name, and then by a number.</summary>
+    Root? RootOf(Type type)
+    {
+        if (roots.TryGetValue(type, out var root))
+            return root;
+        string name = Spelled(type.Name), full = Spelled($"{type.DeclaringType?.FullName ?? type.Namespace}.{type.Name}".TrimStart('.'));
+        for (int copy = 1; !names.Add(name); copy++)
+            name = copy == 1 ? full : $"{full}_{copy}";
+        try
+        {
+            return roots[type] = new Root(name, StaticsOf(type));
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error))
+        {
+            return null;
+        }
+    }
+
+    string Spelled(string typeName)
+    {
+        string name = string.Concat(typeName.Split('`')[0].Select(letter => Keys.IsNamePart(letter) ? letter : '_'));
+        return name is "" or [>= '0' and <= '9', ..] ? $"_{name}" : reservedNames.Contains(name) ? $"{name}_" : name;
+    }
+}

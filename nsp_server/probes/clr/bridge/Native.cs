@@ -1,0 +1,70 @@
+global using System;
+global using System.Collections;
+global using System.Collections.Generic;
+global using System.Globalization;
+global using System.IO;
+global using System.Linq;
+global using System.Reflection;
+global using System.Runtime.CompilerServices;
+global using System.Runtime.InteropServices;
+global using System.Text.Json;
+global using System.Threading;
+global using System.Threading.Tasks;
+
+namespace Nsp;
+
+/// <summary>The profiler's exports. The runtime has loaded it already, so its soname finds it.</summary>
+static unsafe class Native
+{
+    const string Library = "libnsp_clr.so";
+
+    public record struct FieldOffset(int Token, int Offset);
+
+    public record struct Question(nint Type, int Field, int IsInitialised = 0);
+
+    [DllImport(Library, EntryPoint = "nsp_is_active")]
+    public static extern bool IsActive();
+
+    /// <summary>Processor time, so that a busy machine does not shorten a walk.</summary>
+    [DllImport(Library, EntryPoint = "nsp_thread_ms")]
+    public static extern double ThreadMs();
+
+    [DllImport(Library, EntryPoint = "nsp_layout")]
+    public static extern int Layout(nint type, FieldOffset* fields, int room, out int count);
+
+    [DllImport(Library, EntryPoint = "nsp_item_size")]
+    public static extern int ItemSize(nint arrayType);
+
+    [DllImport(Library, EntryPoint = "nsp_ask_initialised")]
+    public static extern void AskInitialised(Question* first, int count);
+
+    [DllImport(Library, EntryPoint = "nsp_census_begin")]
+    public static extern void BeginCensus(int perType, nint* handles, int room);
+
+    [DllImport(Library, EntryPoint = "nsp_census_end")]
+    public static extern int EndCensus(out int count);
+
+    [DllImport(Library, EntryPoint = "nsp_listen")]
+    public static extern int Listen();
+
+    [DllImport(Library, EntryPoint = "nsp_accept")]
+    public static extern int Accept(int door);
+
+    [DllImport(Library, EntryPoint = "nsp_map")]
+    public static extern byte* Map(int peer, nuint size);
+
+    [DllImport(Library, EntryPoint = "nsp_unmap")]
+    public static extern void Unmap(byte* memory, nuint size);
+
+    [DllImport(Library, EntryPoint = "nsp_ring")]
+    public static extern bool Ring(int peer, uint word);
+
+    [DllImport(Library, EntryPoint = "nsp_wait")]
+    public static extern bool Wait(int peer, out uint word);
+
+    [DllImport(Library, EntryPoint = "nsp_hang_up")]
+    public static extern void HangUp(int peer);
+
+    [DllImport(Library, EntryPoint = "nsp_close")]
+    public static extern void Close(int peer);
+}

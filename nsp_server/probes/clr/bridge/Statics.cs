@@ -1,0 +1,96 @@
+namespace Nsp;
+
+/// <summary>A class's static fields, which may be read only once its static constructor has run.</summary>
+sealed class Statics
+{
+    readonly FieldInfo[] fields;
+    readonly Shapes shapes;
+    (string Name, FieldInfo Field)[]? shown;
+
+    public Type Type { get; }
+    public bool IsReady { get; private set; }
+    public bool IsEmpty => fields.Length == 0;
+
+    public Statics(Type type, Shapes shapes)
+    {
+        (Type, this.shapes) = (type, shapes);
+        fields = type.IsEnum || type.ContainsGenericParameters ? [] : Array.FindAll(
+            type.GetFields(Layout.Declared | BindingFlags.Static),
+            field => !field.IsLiteral && !field.Attributes.HasFlag(FieldAttributes.HasFieldRVA) && Layout.NameOf(field) != "" && !IsPerThread(field)
+        );
+        IsReady = IsEmpty || (type.TypeInitializer == null && !MayAwaitModuleInitializer(type.Module));
+    }
+
+    /// <summary>Asks the runtime about these, which are not ready yet.</summary>
+    public static unsafe void Update(List<Statics> waiting)
+    {
+        var questions = new Native.Question[waiting.Count];
+        for (int index = 0; index < questions.Length; index++)
+            questions[index] = new(waiting[index].Type.TypeHandle.Value, waiting[index].fields[0].MetadataToken);
+        fixed (Native.Question* first = questions)
+            Native.AskInitialised(first, questions.Length);
+        for (int index = 0; index < questions.Length; index++)
+            waiting[index].IsReady = questions[index].IsInitialised != 0;
+    }
+
+    public void AddTo(Group group)
+    {
+        if (!IsReady)
+            return;
+        shown ??= [.. fields.Where(field => !Layout.IsMachinery(field, shapes)).Select(field => (Layout.NameOf(field), field)).DistinctBy(pair => pair.Item1)];
+        foreach (var (name, field) in shown)
+            group.Add(name, Read(field));
+    }
+
+    public FieldInfo? Find(string name, StringComparison comparison = StringComparison.Ordinal) =>
+        Array.Find(fields, field => Layout.NameOf(field).Equals(name, comparison))
+        ?? Type.GetProperties(Layout.Declared | BindingFlags.Static)
+            .Where(property => property.Name.Equals(name, comparison))
+            .Select(property => Il.FieldReturnedBy(property.GetMethod))
+            .FirstOrDefault(fields.Contains);
+
+    /// <summary>Null while the class is not initialised.</summary>
+    public Value? TryRead(FieldInfo field)
+    {
+        if (!IsReady)
+            Update([this]);
+        return IsReady ? Read(field) : null;
+    }
+
+    Value Read(FieldInfo field)
+    {
+        try
+        {
+            return shapes.ValueOf(field.GetValue(null));
+        }
+        catch (Exception)
+        {
+            return Value.Unreadable;
+        }
+    }
+
+    static bool IsPerThread(FieldInfo field)
+    {
+        try
+        {
+            return field.IsDefined(typeof(ThreadStaticAttribute));
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error))
+        {
+            return true;
+        }
+    }
+
+    /// <summary>A module initializer is the first method of its module, and runs at the first touch of any static.</summary>
+    static bool MayAwaitModuleInitializer(Module module)
+    {
+        try
+        {
+            return module.Assembly != Assembly.GetEntryAssembly() && module.ResolveMethod(0x06000001) is { Name: ".cctor", DeclaringType: null };
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error) || error is ArgumentException)
+        {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+"""What can be seen of a .NET process from outside, and whether it may be attached to."""
+
+import os
+from pathlib import Path
+
+import psutil
+
+from nsp_server.model.apps import Process
+from nsp_server.probes import system
+from nsp_server.probes.clr import programs
+from nsp_server.probes.clr.artifacts import OLDEST_RUNTIME
+
+LAUNCH = "Start it with `nsp launch -- COMMAND`"
+NO_SOCKET = (
+    "It has no diagnostics socket: DOTNET_EnableDiagnostics is 0, or the socket was removed from its temp folder. "
+    f"{LAUNCH}, which needs none."
+)
+NO_HOOKS = (
+    "Its runtimeconfig.json turns startup hooks off, as trimming does. Set "
+    "`System.StartupHookProvider.IsSupported` to true, or publish it untrimmed, and restart it."
+)
+
+
+def runs_clr(process: Process) -> bool:
+    try:
+        if programs.is_host(Path(process.exe)):
+            return True
+        maps = system.proc(process.pid, "maps").read_bytes()
+    except OSError:
+        return False
+    # A single-file app has the runtime linked in, and is told by the file that the runtime maps its code from.
+    return b"/libcoreclr.so" in maps or b"/memfd:doublemapper" in maps
+
+
+def entry_of(process: Process) -> Path:
+    """Raises `OSError` if the process is gone."""
+    executable = Path(process.exe)
+    entry = programs.entry_of(executable, process.argv, system.proc(process.pid, "cwd").readlink())
+    if entry.exists() or entry == executable:
+        return entry
+    # The app has changed its folder since it was started by a relative path.
+    maps = os.fsdecode(system.proc(process.pid, "maps").read_bytes())
+    mapped = (line.split(maxsplit=5)[-1] for line in maps.split("\n") if line)
+    return next((Path(path) for path in mapped if path.endswith(f"/{entry.name}")), entry)
+
+
+def bridge_socket(pid: int) -> Path:
+    return system.private_dir() / f"clr-{pid}.sock"
+
+
+def remove_stale_sockets() -> None:
+    """A killed app cannot remove its own."""
+    for path in system.private_dir().glob("clr-*.sock"):
+        if (pid := path.stem.removeprefix("clr-")).isdigit() and not psutil.pid_exists(int(pid)):
+            path.unlink(missing_ok=True)
+
+
+def diagnostics_socket(pid: int) -> Path | None:
+    """The runtime names it after the process's start time, in clock ticks. Raises `OSError` if the process is gone."""
+    started = system.proc(pid, "stat").read_bytes().rpartition(b")")[2].split()[19].decode()
+    variables = system.proc(pid, "environ").read_bytes().split(b"\0")
+    folder = next((os.fsdecode(entry[7:]) for entry in variables if entry.startswith(b"TMPDIR=")), "") or "/tmp"
+    path = system.proc(pid, "cwd").readlink() / folder / f"dotnet-diagnostic-{pid}-{started}-socket"
+    return path if path.is_socket() else None
+
+
+def too_old(version: object) -> str:
+    return f"It is for .NET {version}, which NSP cannot enter safely. Run it on .NET {OLDEST_RUNTIME} or later."
+
+
+def _is_confined(pid: int) -> bool:
+    ours, theirs = (len(system.status(each).get("NSpid", "").split()) for each in (os.getpid(), pid))
+    temp = system.proc(pid, "root", "tmp")
+    return ours != theirs or not (temp.exists() and temp.samefile("/tmp"))
+
+
+def obstacle(process: Process, entry: Path) -> str | None:
+    """Why the bridge cannot be loaded into the process, with the remedy. Raises `OSError` if it is gone."""
+    pid = process.pid
+    if system.status(pid).get("State", "").startswith(("T", "t")):
+        return f"It is stopped, by a signal or a debugger. Let it continue (`kill -CONT {pid}`), and attach again."
+    if _is_confined(pid):
+        return "It runs in a container or with a private /tmp. Run the daemon in there with it."
+    if programs.forbids_hooks(entry):
+        return NO_HOOKS
+    if bridge_socket(pid).exists() or diagnostics_socket(pid):
+        return None
+    return NO_SOCKET

@@ -1,0 +1,158 @@
+// Lists the heap at the end of a full blocking collection, when the app is suspended and the dead are gone.
+//
+// The runtime's own heap callbacks would turn background collection off for good, and EnumerateGCHeapObjects is not
+// in .NET 8. Basic GC events have neither fault. They give the heap's ranges, and the first two words of a method
+// table, which every pluggable collector relies on, give each object's size.
+#include "nsp.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    MONITOR_SUSPENDS = 0x10000,
+    HIGH_BASIC_GC = 0x10,
+    WEAK_HANDLE = 1,
+    OLDEST_GENERATION = 2,
+    SMALLEST_OBJECT = 24,
+    TALLY_BITS = 18,
+    MAX_TYPES = 1 << (TALLY_BITS - 1),
+};
+
+typedef struct {
+    uint16_t item_size;
+    int16_t flags;
+    uint32_t base_size;
+} MethodTable;
+
+typedef struct {
+    uintptr_t type;
+    uint32_t length;
+} Object;
+
+typedef struct {
+    int32_t generation;
+    uintptr_t start, length, reserved;
+} Range;
+
+typedef struct {
+    uintptr_t type;
+    size_t count;
+} Tally;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct Census {
+    bool is_wanted, is_full_collection;
+    HRESULT result;
+    size_t per_type, types;
+    Tally *tallies;
+    void **handles;
+    int count, room;
+} census;
+
+static Tally *tally_of(uintptr_t type) {
+    size_t slot = type * 0x9E3779B97F4A7C15u >> (64 - TALLY_BITS);
+    while (census.tallies[slot].type && census.tallies[slot].type != type)
+        slot = (slot + 1) % (1 << TALLY_BITS);
+    census.types += !census.tallies[slot].type;
+    census.tallies[slot].type = type;
+    return &census.tallies[slot];
+}
+
+static HRESULT keep(uintptr_t object, uintptr_t type) {
+    if (tally_of(type)->count++ >= census.per_type)
+        return 0;
+    if (census.count == census.room || census.types > MAX_TYPES)
+        return E_OUTOFMEMORY;
+    HRESULT result =
+        INFO(INFO_CREATE_HANDLE, uintptr_t, int, void **)(info, object, WEAK_HANDLE, &census.handles[census.count]);
+    census.count += result == 0;
+    return result;
+}
+
+static HRESULT scan(const Range *range) {
+    HRESULT result = 0;
+    for (uintptr_t at = range->start, end = at + range->length; result == 0 && at + sizeof(Object) <= end;) {
+        const Object *object = (const Object *)at;
+        const MethodTable *type = (const MethodTable *)(object->type & ~(uintptr_t)7);
+        if (!type || type->base_size < SMALLEST_OBJECT - sizeof(void *))
+            return E_FAIL;
+        size_t size = type->base_size;
+        // The sign marks arrays, strings and free space.
+        if (type->flags < 0)
+            size += (size_t)type->item_size * object->length;
+        else
+            result = keep(at, (uintptr_t)type);
+        at += (size + 7) & ~(size_t)7;
+    }
+    return result;
+}
+
+static HRESULT scan_heap(void) {
+    uint32_t room = 0, count = 0;
+    HRESULT result = INFO(INFO_GET_GENERATION_BOUNDS, uint32_t, uint32_t *, Range *)(info, 0, &room, NULL);
+    if (result != 0)
+        return result;
+    Range *ranges = calloc(room, sizeof(Range));
+    if (!ranges)
+        return E_OUTOFMEMORY;
+    result = INFO(INFO_GET_GENERATION_BOUNDS, uint32_t, uint32_t *, Range *)(info, room, &count, ranges);
+    // The later generations hold large and pinned arrays, which threads may be setting up even now.
+    for (uint32_t index = 0; result == 0 && index < count && index < room; index++)
+        if (ranges[index].generation <= OLDEST_GENERATION)
+            result = scan(&ranges[index]);
+    free(ranges);
+    return result;
+}
+
+HRESULT on_collection_started(Interface *, int generations, const int32_t *collected, int) {
+    pthread_mutex_lock(&lock);
+    census.is_full_collection = census.is_wanted && generations > OLDEST_GENERATION && collected[OLDEST_GENERATION];
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+// A collection that lets the app go on before it has finished is a background one, and its heap is moving.
+HRESULT on_resume_started(Interface *self) { return on_collection_started(self, 0, NULL, 0); }
+
+HRESULT on_collection_finished(Interface *) {
+    pthread_mutex_lock(&lock);
+    if (census.is_full_collection) {
+        census.result = scan_heap();
+        census.is_wanted = census.is_full_collection = false;
+    }
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+static void *listen_to_collections(void *is_on) {
+    INFO(INFO_SET_EVENT_MASK_2, uint32_t, uint32_t)(info, is_on ? MONITOR_SUSPENDS : 0, is_on ? HIGH_BASIC_GC : 0);
+    return NULL;
+}
+
+// The next full blocking collection puts weak handles to at most `per_type` objects of each class into `handles`.
+EXPORT void nsp_census_begin(int per_type, void **handles, int room) {
+    on_native_thread(listen_to_collections, &census);
+    Tally *tallies = calloc(1 << TALLY_BITS, sizeof(Tally));
+    pthread_mutex_lock(&lock);
+    census = (struct Census){.is_wanted = tallies != NULL,
+                             .result = E_FAIL,
+                             .per_type = per_type,
+                             .tallies = tallies,
+                             .handles = handles,
+                             .room = room};
+    pthread_mutex_unlock(&lock);
+}
+
+// The caller frees the `count` handles, whatever the result.
+EXPORT HRESULT nsp_census_end(int *count) {
+    pthread_mutex_lock(&lock);
+    struct Census taken = census;
+    census = (struct Census){0};
+    pthread_mutex_unlock(&lock);
+    on_native_thread(listen_to_collections, NULL);
+    free(taken.tallies);
+    *count = taken.count;
+    return taken.result;
+}
+
+EXPORT int nsp_item_size(const MethodTable *array_type) { return array_type->item_size; }

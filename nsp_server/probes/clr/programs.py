@@ -1,0 +1,59 @@
+"""What a command line and the files beside it say about a .NET program."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+# Options of the `dotnet` host that come before the program and take a value.
+_HOST_OPTION = re.compile(r"--(additionalprobingpath|depsfile|runtimeconfig|fx-version|roll-forward.*|additional-deps)")
+_MAX_CONFIG_BYTES = 1_000_000
+
+
+def is_host(executable: Path) -> bool:
+    """Whether this is `dotnet`, or the launcher that a build puts beside an app."""
+    return executable.name == "dotnet" or _config_path(executable).is_file()
+
+
+def entry_of(executable: Path, argv: Sequence[str], folder: Path) -> Path:
+    """The program that a command runs: its assembly under `dotnet`, and else the executable itself."""
+    if executable.name != "dotnet":
+        return executable
+    arguments = iter(argv[1:])
+    for argument in arguments:
+        if _HOST_OPTION.fullmatch(argument):
+            next(arguments, None)
+        elif argument != "exec":
+            return (folder / argument).resolve() if argument.lower().endswith((".dll", ".exe")) else executable
+    return executable
+
+
+def name_of(entry: Path) -> str:
+    # An app's name often has dots in it, so `stem` would cut a launcher's short.
+    return entry.stem if entry.suffix.lower() in (".dll", ".exe") else entry.name
+
+
+def _config_path(entry: Path) -> Path:
+    return entry.parent / f"{name_of(entry)}.runtimeconfig.json"
+
+
+def _options(entry: Path) -> dict[str, Any]:
+    try:
+        with _config_path(entry).open("rb") as file:
+            return dict(json.loads(file.read(_MAX_CONFIG_BYTES))["runtimeOptions"])
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return {}
+
+
+def target_major(entry: Path) -> int | None:
+    """The oldest .NET that the program runs on, if it says."""
+    options = _options(entry)
+    named = str([options.get(name) for name in ("framework", "frameworks", "includedFrameworks")])
+    found = re.search(r"'version': '(\d{1,3})\.", named)
+    return int(found[1]) if found else None
+
+
+def forbids_hooks(entry: Path) -> bool:
+    properties = _options(entry).get("configProperties")
+    return isinstance(properties, dict) and properties.get("System.StartupHookProvider.IsSupported") in (False, "false")

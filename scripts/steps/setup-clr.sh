@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# The .NET SDKs and PowerShell that the .NET probe is tested on.
+source "$(dirname "$0")/common.sh"
+
+conda_install dotnet8 dotnet-sdk=8.0.408
+conda_install dotnet10 dotnet-sdk=10.0.401
+conda_install powershell powershell=7.6.6

@@ -1,0 +1,78 @@
+// The program that tests/targets/warehouse.py describes.
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading;
+
+public record Row(int id, string sender, string subject)
+{
+    public int size { get; set; } = id;
+    public bool unread { get; set; } = true;
+}
+
+public class Item(string sku, int quantity)
+{
+    public string sku { get; } = sku;
+    public int quantity { get; set; } = quantity;
+}
+
+public class Warehouse
+{
+    public string name = "Central";
+    public bool open = true;
+    public double ratio = 0.5;
+    public long big = 9007199254740993;
+    public int revision, calls, token_count = 12;
+    public string password = "hunter2-planted-secret";
+    public Item featured;
+    public List<Item> items = [new("A-1", 3), new("B-2", 0)];
+    public List<string> notes = [];
+    public List<Row> rows = [];
+
+    public int restock(string sku, int amount)
+    {
+        calls++;
+        return items.Single(item => item.sku == sku).quantity += amount;
+    }
+
+    public string echo(string text) => string.Concat(text, "");
+
+    public void fail() => throw new InvalidOperationException("the door is locked: " + password);
+
+    public void hang() => Thread.Sleep(Timeout.Infinite);
+}
+
+static class Program
+{
+    static readonly Warehouse warehouse = new();
+
+    static void Main()
+    {
+        using var ticker = new Timer(_ => Interlocked.Increment(ref warehouse.revision));
+        Console.WriteLine(warehouse.open ? "ready" : "closed");
+        while (Console.ReadLine() is { } line)
+        {
+            int number = line.Split(' ') is [_, var digits] ? int.Parse(digits) : 0;
+            switch (line.Split(' ')[0])
+            {
+                case "bump":
+                    Interlocked.Increment(ref warehouse.revision);
+                    break;
+                case "feature":
+                    warehouse.featured = warehouse.items[0];
+                    break;
+                case "rows":
+                    warehouse.rows = [.. Enumerable.Range(0, number).Select(i => new Row(i, $"user{i}@example.com", $"Subject {i}"))];
+                    break;
+                case "churn":
+                    for (int index = 0; index < warehouse.rows.Count; index += 20)
+                        warehouse.rows[index].size++;
+                    break;
+                case "tick":
+                    ticker.Change(number == 0 ? Timeout.Infinite : 0, number == 0 ? 0 : Math.Max(1, 1000 / number));
+                    break;
+            }
+            Console.WriteLine(line == "calls" ? warehouse.calls : "ok");
+        }
+    }
+}
