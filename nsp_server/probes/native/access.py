@@ -52,19 +52,23 @@ def why_denied(pid: int) -> str:
             return f"{denied}: it runs as another {kind} ({min(others)}). Run the daemon as that {kind}."
     if int(theirs.get("CapPrm", "0"), 16) & ~int(ours.get("CapPrm", "0"), 16):
         return f"{denied}: it has capabilities that the daemon lacks. Run both with the same ones."
-    if _is_undumpable(pid):
-        return f"{denied}: it has closed itself to debuggers (PR_SET_DUMPABLE). Turn that off in the app, if it allows."
+    if _hides_its_executable(pid):
+        return (
+            f"{denied}: it has closed itself to debuggers (PR_SET_DUMPABLE), or a security module has closed it. "
+            "Turn that off, or give the daemon CAP_SYS_PTRACE."
+        )
     if policy := POLICIES.get(ptrace_scope()):
         return f"{denied}: {policy[0]}. {policy[1]}"
     return (
-        f"{denied}: a security module, a seccomp filter or the app itself forbids it. Allow the daemon ptrace access "
+        f"{denied}: a security module or a seccomp filter forbids it. Allow the daemon ptrace access "
         "and process_vm_readv; in a container, add the SYS_PTRACE capability."
     )
 
 
-def _is_undumpable(pid: int) -> bool:
-    """The files of such a process belong to root."""
+def _hides_its_executable(pid: int) -> bool:
+    """Yama never does that."""
     try:
-        return system.proc(pid, "mem").stat().st_uid != os.geteuid()
-    except OSError:
-        return False
+        system.proc(pid, "exe").readlink()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False

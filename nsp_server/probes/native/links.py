@@ -82,7 +82,7 @@ def _small_buffer(character: Scalar, size: int) -> Scalar:
 
     def encode(value: Value) -> bytes:
         is_text = type(value) is str and "\0" not in value
-        data = value.encode(character.encoding or "utf-8", "replace") if is_text else None
+        data = str(value).encode(character.encoding or "utf-8", "replace") if is_text else None
         if data is None or len(data) > size - character.size:
             raise ValueError(f"text of at most {size - character.size} bytes, with no NUL")
         return data.ljust(size, b"\0")

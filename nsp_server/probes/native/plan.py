@@ -6,19 +6,21 @@ compares them with the last copy, and decodes what differs. A pointer that has c
 
 import heapq
 import itertools
+import math
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from nsp_server.model import keys
 from nsp_server.model.capture import CIRCULAR, Capture, Cut, WalkLimits
 from nsp_server.model.values import Value
 from nsp_server.probes.native.layout import Layout, Layouts
-from nsp_server.probes.native.memory import PAGE, Memory
+from nsp_server.probes.native.memory import Memory
 from nsp_server.probes.native.output import Output
 from nsp_server.probes.native.pages import Pages, Tracing
 from nsp_server.probes.native.paths import Path
 from nsp_server.probes.native.shapes import Items, Leaf, MissingError, Scalar, Target, UnreadableError
-from nsp_server.probes.native.tree import Block, Node
+from nsp_server.probes.native.tree import Block, Node, moved_since
 
 # The most values in a shared object that is copied under each of its keys.
 MAX_COPY = 256
@@ -46,9 +48,9 @@ class Plan:
         self._queued: set[Node] = set()
         self._order = itertools.count()
         self._deadline = 0.0
-        # Nodes that were cut for lack of room or time, and the room that there was afterwards.
+        # Nodes that were cut for lack of room or time, and the least room with which one of them would fit.
         self._starved: dict[Node, None] = {}
-        self._room_when_starved = 0
+        self._room_to_retry = math.inf
         # Nodes whose contents were read in this attempt, and so may have been freed under it.
         self._to_confirm: dict[Node, None] = {}
         self._missing: set[str] = set()
@@ -60,48 +62,40 @@ class Plan:
                     self._enqueue(Node(key, path, 0, None, 0, -is_bound, is_bound), cost=path.start.shape.size)
 
     def capture(self, *, full: bool) -> Capture:
+        """The app runs on meanwhile, so what a changed pointer leads to is read again, and the pointer after that."""
         self._deadline = time.monotonic() + self._limits.time_ms / 1000
-        if self._room > self._room_when_starved:
-            for node in list(self._starved):
-                self._enqueue(node)
-        scan_s = 0.0
-        for _ in range(ATTEMPTS):
+        scan_s, redirected = 0.0, Counter[Node]()
+        for attempt in range(1, ATTEMPTS + 1):
             began = time.thread_time()
             changed = self._pages.refresh()
             scan_s += time.thread_time() - began
             for watcher in changed:
-                if watcher.is_live:
-                    self._update(watcher) if isinstance(watcher, Block) else self._enqueue(watcher)
+                if isinstance(watcher, Node):
+                    self._enqueue(watcher)
+                elif watcher.is_live:
+                    redirected.update(self._update(watcher))
+            is_settled = not self._queue
             self._drain()
-            if not (moved := self._moved()):
-                break
-            for node in moved:
+            if attempt == 1 and self._room >= self._room_to_retry and time.monotonic() < self._deadline:
+                self._room_to_retry, is_settled = math.inf, False
+                for node in self._starved:
+                    self._enqueue(node)
+                self._drain()
+            restless = [node for node, times in redirected.items() if times == ATTEMPTS]
+            moved, self._to_confirm = moved_since(self._to_confirm, self._memory), {}
+            for node in (*moved, *restless):
                 if node.is_live:
                     self._release(node)
                     self._cut(node, Cut(node.key, "unreadable"))
                     self._enqueue(node)
-        # What ran out of time carries on at the next capture.
-        self._room_when_starved = self._room if time.monotonic() < self._deadline else self._room - 1
+            if is_settled and not moved:
+                break
         capture = self._output.hand_over(full=full, max_cuts=self._limits.values)
         capture.unresolved, capture.walk_ms = sorted(self._missing), scan_s * 1000
         return capture
 
-    def _moved(self) -> list[Node]:
-        """The nodes that no longer point where they did when their contents were read."""
-        nodes = [node for node in self._to_confirm if node.is_live and node.link.anchor.stop]
-        self._to_confirm = {}
-        now = Pages[None](self._memory)
-        now.load(node.address // PAGE for node in nodes)
-        moved = []
-        for node in nodes:
-            try:
-                if now.read(node.address, len(node.header))[node.link.anchor] != node.header[node.link.anchor]:
-                    moved.append(node)
-            except UnreadableError:
-                moved.append(node)
-        return moved
-
-    def _update(self, block: Block) -> None:
+    def _update(self, block: Block) -> Iterator[Node]:
+        """Yields the links that point elsewhere now."""
         self._to_confirm[block.node] = None
         try:
             old, new = block.data, self._fetch(block.layout, block.address)
@@ -120,6 +114,7 @@ class Plan:
             # Objects give up their homes before any is claimed, so one that moves is read in full at its new key.
             if node.header[shape.anchor] != new[where][shape.anchor]:
                 self._release(node)
+                yield node
             node.header = new[where]
             self._enqueue(node)
 
@@ -180,8 +175,8 @@ class Plan:
         # A pointer to a pointer adds no step to the key, so the rank bounds a chain of those.
         if node.depth >= self._limits.depth or node.rank > 2 * self._limits.depth:
             return self._cut(node, Cut(node.key, "depth", "map", size))
-        if self._is_spent(size - 1):
-            return self._starve(node, Cut(node.key, "values", "map", size))
+        if self._is_spent(needed := size - 1 + self._reserve(node)):
+            return self._starve(node, needed, Cut(node.key, "values", "map", size))
         self._add(node, node.key, layout, target.address, reader, original)
         return None
 
@@ -189,7 +184,7 @@ class Plan:
         if not items.size:
             return self._put(node, [] if items.kind == "list" else {})
         layout, original = self._layouts[items.shape], node.parent and node.parent.original
-        each, reserve = len(layout.slots), 0
+        each = len(layout.slots)
         too_many = items.size * each > MAX_COPY
         if node.depth >= self._limits.depth or (original and too_many):
             self._drop_blocks(node)
@@ -198,9 +193,8 @@ class Plan:
             )
         if too_many and not has_waited:
             return self._enqueue(node, delay=_LATER, cost=items.size * each)
-        if (items.size - len(node.blocks)) * each > self._room + 1:
-            # It cannot be whole anyway, so it leaves room for what is in it and for what comes later.
-            reserve = self._limits.values // 10
+        node.is_bulk |= too_many
+        reserve = self._reserve(node)
         affordable = len(node.blocks) + max(self._room + 1 - reserve, 0) // each
         wanted = dict(itertools.islice(self._places(node.key, items), affordable))
         for key, block in list(node.blocks.items()):
@@ -212,7 +206,7 @@ class Plan:
                     break
                 self._add(node, key, layout, address, reader, original)
         if len(node.blocks) < items.size:
-            self._starve(node, Cut(node.key, "values", items.kind, items.size))
+            self._starve(node, each + reserve, Cut(node.key, "values", items.kind, items.size))
         return None
 
     def _places(self, key: str, items: Items) -> Iterator[tuple[str, int]]:
@@ -220,6 +214,10 @@ class Plan:
             if not index % 1024 and index and time.monotonic() > self._deadline:
                 return
             yield keys.child(key, items.name_at(address) if items.name_at else index), address
+
+    def _reserve(self, node: Node) -> int:
+        """Large containers leave room for the small things that the app makes later."""
+        return self._limits.values // 20 if node.is_bulk else 0
 
     def _is_spent(self, needed: int) -> bool:
         return (
@@ -249,22 +247,13 @@ class Plan:
                 i for i, s in slots if any(keys.contains(t, key + s.suffix) for t in self._taken)
             )
         self._pages.watch(block, block.spans)
-        for index, (suffix, depth, offset, shape, where) in enumerate(layout.slots):
+        for index, (suffix, _, _, shape, where) in enumerate(layout.slots):
             if index in block.shadowed:
                 continue
             if isinstance(shape, Scalar):
                 self._output.put(key + suffix, shape.decode(data[where]))
                 continue
-            child = block.children[index] = Node(
-                key + suffix,
-                shape,
-                address + offset,
-                block,
-                block.depth + depth,
-                node.rank + 1,
-                node.is_bound,
-                data[where],
-            )
+            child = block.adopt(index)
             self._open(child) if shape.is_text else self._enqueue(child)
 
     def _put(self, node: Node, value: Value) -> None:
@@ -276,9 +265,12 @@ class Plan:
         node.has_output = True
         self._output.cut(cut)
 
-    def _starve(self, node: Node, cut: Cut) -> None:
+    def _starve(self, node: Node, needed: int, cut: Cut) -> None:
+        """What ran out of time carries on at the next capture, and the rest once there is more room."""
+        is_late = time.monotonic() > self._deadline and needed <= self._room
         self._starved[node] = None
-        self._cut(node, Cut(cut.path, "time", cut.kind, cut.size) if time.monotonic() > self._deadline else cut)
+        self._room_to_retry = min(self._room_to_retry, needed if is_late else max(needed, self._room + 1))
+        self._cut(node, Cut(cut.path, "time", cut.kind, cut.size) if is_late else cut)
 
     def _borrow(self, node: Node, home: Block | None) -> None:
         if home:

@@ -1,12 +1,13 @@
 """The two kinds of thing that a read plan is made of. They alternate: a link leads to blocks, which hold links."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from nsp_server.model import keys
 from nsp_server.probes.native.layout import Layout
-from nsp_server.probes.native.pages import Span
-from nsp_server.probes.native.shapes import Link
+from nsp_server.probes.native.memory import PAGE, Memory
+from nsp_server.probes.native.pages import Pages, Span
+from nsp_server.probes.native.shapes import Link, UnreadableError
 
 
 @dataclass(eq=False, slots=True)
@@ -23,6 +24,8 @@ class Node:
     # It belongs to one of a signature's bindings.
     is_bound: bool
     header: bytes = b""
+    # It is a large container, or lies under one.
+    is_bulk: bool = False
     # What opening it read, besides the header.
     evidence: list[Span] = field(default_factory=list)
     blocks: dict[str, "Block"] = field(default_factory=dict)
@@ -56,6 +59,17 @@ class Block:
     def spans(self) -> list[Span]:
         return [(self.address + offset, size) for offset, size in self.layout.spans]
 
+    def adopt(self, index: int) -> Node:
+        """The node for the link in this slot."""
+        (suffix, depth, offset, link, where), above = self.layout.slots[index], self.node
+        assert isinstance(link, Link)
+        node = Node(
+            self.key + suffix, link, self.address + offset, self, self.depth + depth, above.rank + 1, above.is_bound
+        )
+        node.header, node.is_bulk = self.data[where], above.is_bulk
+        self.children[index] = node
+        return node
+
     def lineage(self) -> Iterator["Block"]:
         block: Block | None = self
         while block:
@@ -81,3 +95,18 @@ class Block:
                     return True
                 waiting += node.blocks.values()
         return limit < 0
+
+
+def moved_since(nodes: Iterable[Node], memory: Memory) -> list[Node]:
+    """Those that no longer point where they did when their contents were read."""
+    anchored = [node for node in nodes if node.is_live and node.link.anchor.stop]
+    now = Pages[None](memory)
+    now.load(node.address // PAGE for node in anchored)
+
+    def has_moved(node: Node) -> bool:
+        try:
+            return now.read(node.address, len(node.header))[node.link.anchor] != node.header[node.link.anchor]
+        except UnreadableError:
+            return True
+
+    return list(filter(has_moved, anchored))
