@@ -10,7 +10,6 @@ from uuid6 import uuid7
 from nsp_server.access.guard import require
 from nsp_server.access.keys import Key, Scope
 from nsp_server.engine import gates, verify
-from nsp_server.engine.redaction import topic_of
 from nsp_server.engine.tracker import Tracker
 from nsp_server.expression.pool import Evaluator
 from nsp_server.model.actions import Reversibility
@@ -56,7 +55,7 @@ class Action:
         if request.verify is False and request.verify_expression:
             raise NspError(Code.INVALID_REQUEST, "`verify` is false, which would drop `verify_expression`. Remove one.")
         self._arguments = gates.arguments(self.schema, request.parameters)
-        self._topic = topic_of(request.action, self._arguments)
+        self._topic = tracker.redactor.topic_of(request.action, self._arguments)
         self._verifies = request.verify is not False and bool(
             request.verify or request.verify_expression or self.schema.reversibility == Reversibility.IRREVERSIBLE_WRITE
         )

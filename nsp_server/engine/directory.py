@@ -195,10 +195,8 @@ class Directory:
             return NspError(
                 Code.PROBE_DETACHED, "That app has exited or gone to another site. `nsp apps` lists the rest."
             )
-        if request.pid in self._discovery.table.foreign and not key.apps:
-            return NspError(
-                Code.ATTACH_REFUSED, f"Process {request.pid} belongs to another user. Run the daemon as that user."
-            )
+        if (why := self._discovery.table.closed.get(request.pid or 0)) and not key.apps:
+            return NspError(Code.ATTACH_REFUSED, f"Process {request.pid} {why}")
         named = " and ".join(f"{f} {value}" for f in AppRequest.__struct_fields__ if (value := getattr(request, f)))
         return NspError(
             Code.APP_NOT_FOUND,

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-import os
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
@@ -15,7 +15,21 @@ from nsp_server.probes.interface import Probe
 
 DETECT_TIMEOUT_S = 10.0
 
+_FOREIGN = "belongs to another user. Run the daemon as that user."
+_SEALED = (
+    "is closed to debuggers: it has capabilities or a group that the daemon lacks, or has cleared PR_SET_DUMPABLE. "
+    "Start it without those, or give the daemon CAP_SYS_PTRACE."
+)
+
 _log = logging.getLogger(__name__)
+
+
+def _is_nsp(process: Process) -> bool:
+    """The daemon, its workers and its commands are no apps, and their memory holds keys."""
+    program = Path(process.exe).name
+    return program.startswith("python") and any(
+        word.startswith("nsp_server") or Path(word).name == "nsp" for word in process.argv[1:4]
+    )
 
 
 class ProcessTable:
@@ -27,19 +41,22 @@ class ProcessTable:
             self._confined = {psutil.Process(pid) for pid in only} if only else None
         except (psutil.Error, ValueError, OverflowError) as error:
             raise SetupError(f"--only names a process that does not exist ({error}). Start it first.") from error
-        self.foreign: set[int] = set()
+        # The processes that cannot be looked at, each with the cause and the remedy.
+        self.closed: dict[int, str] = {}
 
     def scan(self) -> list[Process]:
-        found, foreign = [], set()
+        found, closed = [], {}
         for process in psutil.process_iter() if self._confined is None else self._family(self._confined):
             try:
                 if not system.is_ours(process):
-                    foreign.add(process.pid)
-                elif process.pid != os.getpid() and (described := system.describe(psutil.Process(process.pid))).exe:
+                    closed[process.pid] = _FOREIGN
+                elif (described := system.describe(psutil.Process(process.pid))).exe and not _is_nsp(described):
                     found.append(described)
+            except psutil.AccessDenied:
+                closed[process.pid] = _SEALED
             except psutil.Error:
                 continue
-        self.foreign = foreign
+        self.closed = closed
         return found
 
     def _family(self, known: set[psutil.Process]) -> set[psutil.Process]:

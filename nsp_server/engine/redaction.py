@@ -4,7 +4,6 @@ import hmac
 import re
 import secrets
 
-from nsp_server.model import keys
 from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, scrub, secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.signatures.model import RedactionRules, matches
@@ -16,8 +15,9 @@ MAX_MESSAGE_LENGTH = 4000
 _DISTINCTIVE = re.compile(r"(?=.*[0-9!@#$%^&*+])(?=.*[A-Za-z])\S{8,}")
 # Parameters whose value says what a call reads or writes.
 _NAMING_PARAMETERS = frozenset(
-    {"name", "key", "path", "field", "property", "attribute", "setting", "method", "class", "type"}
+    {"name", "key", "path", "field", "property", "attribute", "setting", "method", "class", "type", "instance"}
 )
+_ACCESSOR = re.compile(r"^[gs]et(?=[A-Z_])")
 _SALT = secrets.token_bytes(16)
 
 
@@ -36,10 +36,10 @@ def safe_name(name: str, parent: str) -> str:
     return f"[redacted:{hmac.digest(_SALT, name.encode(), 'sha256').hex()[:12]}]"
 
 
-def topic_of(action: str, arguments: dict[str, Value]) -> str:
-    """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
-    naming = (value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str)
-    return next((name for name in (action, *naming) if secrecy_of(name[-80:])), "")
+def _last_name(path: str) -> str:
+    """The same for a field and its accessors: `Vehicle._callSign`, `get_CallSign`, `set_call_sign`."""
+    last = re.split(r'[.\["]', path[-200:].rstrip('"]'))[-1]
+    return _ACCESSOR.sub("", last).replace("_", "").lower()
 
 
 class Redactor:
@@ -48,11 +48,19 @@ class Redactor:
     def __init__(self) -> None:
         self._added: tuple[str, ...] = ()
         self._exempt: tuple[str, ...] = ()
+        # A result has no keys, so there a signature's rule applies to any field with the rule's last name.
+        self._added_names: tuple[str, ...] = ()
         # Whether each is distinctive, oldest first.
         self._seen: dict[str, bool] = {}
 
     def follow(self, rules: RedactionRules) -> None:
         self._added, self._exempt = _covered(rules.add), _covered(rules.exempt)
+        self._added_names = tuple(_last_name(re.sub(r"(\.\*|\[\*\]?)+$", "", rule)) for rule in rules.add)
+
+    def topic_of(self, action: str, arguments: dict[str, Value]) -> str:
+        """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
+        naming = (value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str)
+        return next((name for name in (action, *naming) if secrecy_of(name[-80:]) or self._is_added(name)), "")
 
     def ruling(self, key: str) -> bool | None:
         """True or False where the signature says whether this key is a secret."""
@@ -112,12 +120,10 @@ class Redactor:
         return self.text(value) if type(value) is str else value
 
     def arguments(self, arguments: dict[str, Value], topic: str) -> dict[str, Value]:
-        about = min(secrecy_of(topic[-80:]), Secrecy.TEXT)
         return {
-            name: self.value(value, name, Secrecy.NONE if name in _NAMING_PARAMETERS else about)
+            name: self.value(value, topic if topic and name not in {*_NAMING_PARAMETERS, "timeout_ms"} else name)
             for name, value in arguments.items()
         }
 
     def _is_added(self, name: str) -> bool:
-        """A result has no keys, so a signature's rule applies to any field with the rule's last name."""
-        return any(pattern.endswith(keys.child("", name)) for pattern in self._added)
+        return bool(self._added_names) and matches(self._added_names, _last_name(name))

@@ -6,7 +6,7 @@ import stat
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct, field
@@ -46,7 +46,7 @@ class _File(Struct, forbid_unknown_fields=True):
 
 class _Parameter(Struct, forbid_unknown_fields=True):
     name: str
-    type: TypeName
+    type: TypeName | Literal["any"]
     required: bool = True
     description: str = ""
     allowed_values: list[Value] | None = None
@@ -180,12 +180,15 @@ class _Reader:
     def _parameter(self, p: _Parameter, *where: str | int) -> Parameter:
         # TOML's dates and times have no place in a value, so they become their ISO text.
         default, allowed = msgspec.to_builtins([p.default, p.allowed_values])
-        if any(value is not None and type_name(value) != p.type for value in [default, *(allowed or [])]):
+        given = [value for value in [default, *(allowed or [])] if value is not None]
+        if p.type != "any" and any(type_name(value) != p.type for value in given):
             raise self._fault(f"the default and allowed values of `{p.name}` must be {p.type}s", *where)
         if p.minimum is not None and p.maximum is not None and p.minimum > p.maximum:
             raise self._fault(f"the minimum of `{p.name}` is above its maximum", *where, "minimum")
         required = p.required and default is None
-        return Parameter(p.name, p.type, required, p.description, allowed, default, p.minimum, p.maximum)
+        # Clients know five types, so `any` travels as a guess.
+        kind = "string" if p.type == "any" else p.type
+        return Parameter(p.name, kind, required, p.description, allowed, default, p.minimum, p.maximum, p.type == "any")
 
     def _convert(self, data: Any, shape: type[_T], *where: str | int) -> _T:
         try:

@@ -6,6 +6,7 @@ from nsp_server.engine.intake import Intake
 from nsp_server.engine.redaction import Redactor
 from nsp_server.model.capture import Capture, Cut
 from nsp_server.signatures.loader import parse
+from nsp_server.signatures.model import RedactionRules
 from tests.support.states import flatten
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.c2lnbmF0dXJlLXBhcnQ"
@@ -92,3 +93,13 @@ def test_confidence_falls_with_each_required_binding_that_is_lost():
 def test_a_forged_key_is_dropped():
     forged = {"context.url": "https://bank", "a); evil(": 1, "app.fine": 1}
     assert Intake(Redactor()).admit(Capture(full=True, values=forged), None, {}).values == {"app.fine": 1}
+
+
+@pytest.mark.parametrize("method", ["get_CallSign", "getCallSign", "get_callsign"])
+def test_a_signatures_rule_holds_for_the_fields_accessors(method):
+    redactor = Redactor()
+    redactor.follow(RedactionRules(add=("Vehicle._callSign",)))
+    topic = redactor.topic_of("__clr_invoke__", {"type": "Vehicle", "method": method})
+    assert redactor.value(1.5, topic) == "[redacted]"
+    assert redactor.arguments({"method": method, "args": [7]}, topic) == {"method": method, "args": "[redacted]"}
+    assert redactor.value(1.5, redactor.topic_of("__clr_invoke__", {"method": "get_Altitude"})) == 1.5
