@@ -8,12 +8,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
+
 from nsp_client.agents.reply import Refusal
 from nsp_client.blocking import BlockingClient
 from nsp_client.client import NSPClient
 from nsp_client.errors import NSPAuthError, NSPNotFoundError, NSPTimeoutError
 from nsp_client.home import Home
 from nsp_client.session import NSPSession
+from nsp_client.state import AppSummary
 from nsp_client.testing import app as launching
 from nsp_client.testing.daemon import Daemon
 from nsp_client.testing.processes import Child
@@ -50,6 +53,12 @@ class Host:
         client, self._client, self._sessions = self._client, None, {}
         if client:
             await client.close()
+
+    async def apps(self) -> list[AppSummary]:
+        """Without this server and its helpers, which are native programs like any other to the daemon."""
+        found = await (await self.client()).list_apps()
+        own = {os.getpid(), *(member.pid for member in psutil.Process().children(recursive=True))}
+        return [app for app in found if app.runtime != "native" or app.pid not in own]
 
     async def session(self, app: str) -> NSPSession:
         """With a current state. Only ids are remembered, since a name can come to mean another app."""

@@ -74,7 +74,7 @@ async def _answer(tool: tools.Tool, host: Host, policy: toolbox.Policy) -> Reply
     if isinstance(tool, tools.LaunchApp):
         return views.outline((await host.launch(tool.url)).state)
     assert isinstance(tool, tools.ListApps)
-    return reports.apps(await (await host.client()).list_apps(), tool.page)
+    return reports.apps(await host.apps(), tool.page)
 
 
 async def _answer_reconnecting(tool: tools.Tool, host: Host, policy: toolbox.Policy) -> Reply:

@@ -101,7 +101,8 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
                 f"The program exited with status {child.process.returncode}. {child.output}", "app_not_found"
             )
         try:
-            session = session or _session(client, child, name)
+            if session is None or session.state.runtime == "native":
+                session = _session(client, child, name)
             if session is None:
                 return False
             if ready is None:

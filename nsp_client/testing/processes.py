@@ -66,9 +66,13 @@ class Child:
         return set(self._seen)
 
     def apps_among(self, apps: Sequence[AppSummary]) -> list[AppSummary]:
-        """Those that it started. A tab counts once it has left the blank page on which it begins."""
-        pids = {member.pid for member in self.family()}
-        return [app for app in apps if app.pid in pids and not (app.window_id and _is_blank(app.current_url))]
+        """Those that it started. A native program counts only alone, as it may be a shell that starts the real one."""
+        family = {member.pid: member for member in self.family()}
+        ours = [app for app in apps if app.pid in family]
+        if self.process.pid in family and _is_nsp(family[self.process.pid]):
+            # It has yet to become the program, or else it holds a browser, whose first tab begins blank.
+            return [app for app in ours if app.window_id and app.current_url not in (None, "", "about:blank")]
+        return [app for app in ours if app.runtime != "native"] or ours
 
     def stop(self) -> None:
         """The process is asked first, so that it can end its own children in good order."""
@@ -85,8 +89,11 @@ class Child:
                 pipe.close()
 
 
-def _is_blank(url: str | None) -> bool:
-    return url in (None, "", "about:blank")
+def _is_nsp(process: psutil.Process) -> bool:
+    try:
+        return " ".join(process.cmdline()[1:]).startswith(" ".join(NSP[1:]))
+    except psutil.Error:
+        return False
 
 
 def _is_alive(process: psutil.Process) -> bool:
