@@ -1,0 +1,1 @@
+"""The probe for the JVM. `agent/` holds what is loaded into the app: a JVMTI library, and the Java that it starts."""

@@ -1,0 +1,157 @@
+package nsp;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The discovered actions: public methods of the application's objects and classes, and MBeans' operations. */
+final class Actions {
+    private static final int MOST = 2000;
+    private static final int DEEPEST_OWNER = 4;
+    private static final Set<String> PLUMBING = Set.of("main", "equals", "hashCode", "toString", "compareTo", "clone");
+
+    /** The objects of one walk that may have actions, nearest first. */
+    static final class Owners {
+        private final List<Node> nodes = new ArrayList<>();
+        private final List<Object> objects = new ArrayList<>();
+
+        void add(Node node, Object object) {
+            if (node.depth <= DEEPEST_OWNER && !(object instanceof Statics && node.depth == 0)) {
+                nodes.add(node);
+                objects.add(object);
+            }
+        }
+    }
+
+    private final Model model;
+    /** What the last list was made from. */
+    private List<Object> basis;
+    /** The class that each listed action was judged on. */
+    private volatile Map<String, WeakReference<Class<?>>> judged = Map.of();
+
+    Actions(Model model) {
+        this.model = model;
+    }
+
+    static String describe(List<Overload> overloads) {
+        return overloads.stream().map(Overload::description).collect(Collectors.joining(" or "));
+    }
+
+    /** Null while the list is as it was. */
+    List<Object> listIfChanged(Owners owners, Map<String, Statics> classes, boolean isForced) {
+        Map<String, Map<String, List<Overload>>> beans = model.beans.operations();
+        int[] types = new int[owners.objects.size()];
+        Arrays.setAll(types, i -> System.identityHashCode(typeOf(owners.objects.get(i))));
+        List<Object> current = List.of(owners.nodes, Arrays.hashCode(types), classes.keySet().hashCode(), beans.keySet().hashCode());
+        if (!isForced && current.equals(basis)) {
+            return null;
+        }
+        basis = current;
+
+        Map<String, Object> listed = new LinkedHashMap<>();
+        Map<String, WeakReference<Class<?>>> owned = new HashMap<>();
+        for (boolean areSetters : new boolean[] {false, true}) {
+            beans.forEach((key, operations) -> operations.forEach((name, overloads) -> {
+                if (name.startsWith("set") == areSetters && listed.size() < MOST / 2) {
+                    listed.put(Keys.child(key, name), schema(Keys.child(key, name), overloads));
+                }
+            }));
+        }
+        Map<String, Object> byKey = new LinkedHashMap<>();
+        classes.forEach((key, statics) -> byKey.compute(key, (same, none) -> model.shapes.origins.isMain(statics.type) ? statics : null));
+        for (int i = 0; i < types.length; i++) {
+            byKey.put(owners.nodes.get(i).key(), owners.objects.get(i));
+        }
+        classes.forEach((key, statics) -> byKey.computeIfAbsent(key, same -> model.bindings.hasRoot(key) ? null : statics));
+        Map<String, Object> methods = new LinkedHashMap<>();
+        byKey.forEach((key, owner) -> {
+            if (listed.size() + methods.size() < MOST) {
+                WeakReference<Class<?>> type = new WeakReference<>(typeOf(owner));
+                methodsOf(owner).forEach((name, overloads) -> {
+                    methods.put(Keys.child(key, name), schema(Keys.child(key, name), overloads));
+                    owned.put(Keys.child(key, name), type);
+                });
+            }
+        });
+        judged = owned;
+        List<Object> all = new ArrayList<>(methods.values()).subList(0, Math.min(methods.size(), MOST - listed.size()));
+        all.addAll(listed.values());
+        return all;
+    }
+
+    /** The overloads of a listed action, provided that its owner is still of the class that was judged. */
+    List<Overload> overloads(String action, Object owner, String name) throws Exception {
+        if (owner instanceof Bean) {
+            return Caller.overloads(owner, name);
+        }
+        WeakReference<Class<?>> type = judged.get(action);
+        return type != null && type.get() == typeOf(owner) ? methodsOf(owner).getOrDefault(name, List.of()) : List.of();
+    }
+
+    private static Class<?> typeOf(Object owner) {
+        return owner instanceof Statics ? ((Statics) owner).type : owner.getClass();
+    }
+
+    private Map<String, List<Overload>> methodsOf(Object owner) {
+        Origins origins = model.shapes.origins;
+        boolean isClass = owner instanceof Statics;
+        try {
+            Map<String, List<Overload>> methods = JavaMethod.of(typeOf(owner), true,
+                    type -> isClass ? type == typeOf(owner) : origins.get(type) == Origins.Origin.APP,
+                    method -> method.isStatic() == isClass && !isPlumbing(method)
+                            && Arrays.stream(method.types).allMatch(type -> Types.isPassable(type, origins)));
+            for (Object companion : isClass ? ((Statics) owner).companions : List.of()) {
+                methodsOf(companion).forEach(methods::putIfAbsent);
+            }
+            return methods;
+        } catch (RuntimeException | LinkageError e) {
+            return Map.of();
+        }
+    }
+
+    private static boolean isPlumbing(JavaMethod method) {
+        String name = method.name;
+        boolean isOfEnum = method.method.getDeclaringClass().isEnum() && (name.equals("values") || name.equals("valueOf"));
+        return isOfEnum || PLUMBING.contains(name) || name.startsWith("component") && name.matches("component\\d+");
+    }
+
+    /** Overloads share one action, whose parameters are all of theirs. The names that are given choose among them. */
+    private static Map<String, Object> schema(String action, List<Overload> overloads) {
+        Map<String, List<Class<?>>> parameters = new LinkedHashMap<>();
+        List<Overload.Reversibility> risks = new ArrayList<>();
+        for (Overload overload : overloads) {
+            risks.add(overload.reversibility());
+            for (int i = 0; i < overload.types.length; i++) {
+                parameters.computeIfAbsent(overload.parameterNames().get(i), name -> new ArrayList<>()).add(Types.raw(overload.types[i]));
+            }
+        }
+        List<Object> listed = new ArrayList<>();
+        parameters.forEach((name, types) -> listed.add(parameter(name, types, types.size() == overloads.size())));
+        Class<?> returns = overloads.get(0).returns;
+        boolean isKnown = returns != Object.class && overloads.stream().allMatch(overload -> overload.returns == returns);
+        return Map.of("name", action, "parameters", listed, "description", describe(overloads),
+                "reversibility", Collections.max(risks).name().toLowerCase(Locale.ROOT),
+                "returns", !isKnown ? "unknown" : returns == void.class ? "void" : Types.jsonName(returns));
+    }
+
+    private static Map<String, Object> parameter(String name, List<Class<?>> types, boolean isRequired) {
+        Class<?> first = types.get(0);
+        // A big number may come as text, which keeps every digit.
+        boolean isOpen = types.stream().anyMatch(type -> type == Object.class || type.getName().startsWith("java.math.")
+                || !Types.jsonName(type).equals(Types.jsonName(first)));
+        Map<String, Object> parameter = new HashMap<>(Map.of("name", name, "type_name", Types.jsonName(first),
+                "required", isRequired, "type_is_guess", isOpen));
+        if (first.isEnum() && types.stream().allMatch(type -> type == first)) {
+            parameter.put("allowed_values", Types.constantsOf(first));
+        }
+        return parameter;
+    }
+}

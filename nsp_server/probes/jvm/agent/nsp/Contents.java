@@ -1,0 +1,52 @@
+package nsp;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Map;
+
+/** What an object, list or map held when it was looked at, or the start of that. */
+final class Contents {
+    enum Kind { LIST, MAP, FIELDS }
+
+    /** Stands for a value that a path does not lead to. */
+    static final Object MISSING = new Object();
+
+    final Kind kind;
+    /** Null in a list. */
+    final String[] names;
+    final Object[] values;
+    final int count;
+    /** The true number of children, of which `count` are here. */
+    final int size;
+
+    Contents(Kind kind, String[] names, Object[] values, int count, int size) {
+        this.kind = kind;
+        this.names = names;
+        this.values = values;
+        this.count = count;
+        this.size = size;
+    }
+
+    static Contents list(Object[] values, int count, int size) {
+        return new Contents(Kind.LIST, null, values, count, size);
+    }
+
+    static Contents list(Collection<?> values) {
+        return list(values.toArray(), values.size(), values.size());
+    }
+
+    static Contents fields(String[] names, Object... values) {
+        return new Contents(Kind.FIELDS, names, values, values.length, values.length);
+    }
+
+    static Contents of(Kind kind, Map<String, ?> members) {
+        String[] names = members.keySet().toArray(new String[0]);
+        return new Contents(kind, names, members.values().toArray(), names.length, names.length);
+    }
+
+    /** The child with this name or index, or MISSING. */
+    Object get(Object step) {
+        int index = names != null ? Arrays.asList(names).indexOf(step) : step instanceof Integer ? (int) step : -1;
+        return index >= 0 && index < count ? values[index] : MISSING;
+    }
+}

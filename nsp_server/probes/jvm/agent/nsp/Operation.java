@@ -1,0 +1,36 @@
+package nsp;
+
+import java.util.List;
+
+/** An MBean's operation, or the setter of one of its attributes. */
+final class Operation extends Overload {
+    interface Body {
+        Object run(Object[] arguments) throws Exception;
+    }
+
+    private final List<String> names;
+    private final Reversibility reversibility;
+    private final Body body;
+
+    Operation(String name, Class<?>[] types, List<String> names, Class<?> returns, Reversibility reversibility, Body body) {
+        super(name, types, returns);
+        this.names = names;
+        this.reversibility = reversibility;
+        this.body = body;
+    }
+
+    @Override
+    List<String> parameterNames() {
+        return names;
+    }
+
+    @Override
+    Reversibility reversibility() {
+        return reversibility;
+    }
+
+    @Override
+    Object call(Object receiver, Object[] arguments) throws Exception {
+        return body.run(arguments);
+    }
+}

@@ -1,0 +1,166 @@
+package nsp;
+
+import java.lang.ref.Reference;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * Finds the application's live objects that no static leads to: those held by a stack frame, a window, a thread or
+ * a library's container. The app pauses only while its roots are listed. From there the search follows strong
+ * references beside the running app, so it cannot come upon a dead object.
+ */
+final class Search {
+    private static final int MOST_OBJECTS = Math.min(Limits.MOST_VALUES, 60_000);
+    private static final int MOST_PER_FIND = Math.min(MOST_OBJECTS, 5000);
+    /** The start of a long collection says what is in it. */
+    private static final int MOST_CHILDREN = 2048;
+
+    /** How the state leads to an object. */
+    private enum Reach { NOT_AT_ALL, FROM_STATICS, FROM_FIND }
+
+    final List<Object> found = new ArrayList<>();
+
+    private final Shapes shapes;
+    private final Map<Object, Reach> seen = new IdentityHashMap<>();
+    private final Map<Class<?>, Integer> population = new HashMap<>();
+    private final Deque<Object> machinery = new ArrayDeque<>();
+    private final List<Object> met = new ArrayList<>();
+    private int machineryRoom = MOST_OBJECTS;
+
+    /** Earlier finds come first, so they stay roots for as long as something other than the state holds them. */
+    Search(Shapes shapes, Collection<Statics> statics, Map<Object, ?> earlier) {
+        this.shapes = shapes;
+        cover(new ArrayList<>(statics), Reach.FROM_STATICS, MOST_OBJECTS);
+        for (Object root : Vm.roots(Threads.ours())) {
+            meet(root);
+        }
+        Desktop.windows().forEach(this::meet);
+        meetOtherStatics();
+        while (!met.isEmpty() || !machinery.isEmpty() && machineryRoom > 0) {
+            while (!machinery.isEmpty() && machineryRoom-- > 0) {
+                lookInside(machinery.poll());
+            }
+            adopt(earlier);
+        }
+    }
+
+    /** Whether the object is known to be alive, or the search ended too soon to say that it is not. */
+    boolean mayBeAlive(Object object) {
+        return seen.containsKey(object) || machineryRoom <= 0;
+    }
+
+    private void meetOtherStatics() {
+        for (Class<?> type : Vm.loadedClasses()) {
+            boolean isHolder = Origins.isJdk(type)
+                    ? type.getName().equals("java.lang.ApplicationShutdownHooks")
+                    : !Origins.isAgent(type) && shapes.origins.get(type) != Origins.Origin.APP;
+            if (isHolder && !type.isArray() && Vm.isInitialised(type)) {
+                Layout.of(type).statics.stream().filter(Slot::isReference).forEach(slot -> meet(slot.read(null)));
+            }
+        }
+    }
+
+    /** The only one of its class is a service or a window, and gets a key of its own even if another find holds it. */
+    private void adopt(Map<Object, ?> earlier) {
+        List<Object> candidates = new ArrayList<>(met);
+        met.clear();
+        candidates.sort(Comparator.comparing((Object object) -> !earlier.containsKey(object))
+                .thenComparing(object -> population.get(object.getClass()))
+                .thenComparing(object -> object.getClass().getName()));
+        for (Object candidate : candidates) {
+            if (seen.get(candidate) == Reach.NOT_AT_ALL) {
+                found.add(candidate);
+                cover(List.of(candidate), Reach.FROM_FIND, seen.size() < 3 * MOST_OBJECTS ? MOST_PER_FIND : 1);
+            } else if (population.get(candidate.getClass()) == 1) {
+                found.add(candidate);
+            }
+        }
+    }
+
+    /** Marks what the state shows from these, and sets aside the machinery that they point at. */
+    private void cover(List<Object> starts, Reach reach, int most) {
+        Deque<Object> queue = new ArrayDeque<>(starts);
+        starts.forEach(start -> seen.put(start, reach));
+        for (int room = most; !queue.isEmpty() && room > 0; room--) {
+            Object holder = queue.poll();
+            for (Object child : childrenOf(holder)) {
+                Shape shape = shapes.of(child);
+                if (shape == Shape.OPAQUE) {
+                    meet(child);
+                } else if (shape.reader != null && seen.getOrDefault(child, Reach.NOT_AT_ALL) == Reach.NOT_AT_ALL) {
+                    if (seen.put(child, reach) == null && shape.isModel) {
+                        population.merge(child.getClass(), 1, Integer::sum);
+                    }
+                    if (queue.size() < room) {
+                        queue.add(child);
+                    }
+                }
+            }
+            if (shapes.of(holder).kind == Shape.Kind.OBJECT) {
+                meetFields(holder, true);
+            }
+        }
+    }
+
+    private void meet(Object object) {
+        Shape shape = shapes.of(object);
+        if (shape.kind == Shape.Kind.PLAIN || shape.kind == Shape.Kind.VALUE || object instanceof Class
+                || object instanceof ClassLoader || object instanceof Module || object instanceof Cut.Gap
+                || Origins.isAgent(object.getClass()) && !(object instanceof Contents)
+                || !shape.isModel && machinery.size() > machineryRoom
+                || seen.putIfAbsent(object, Reach.NOT_AT_ALL) != null) {
+            return;
+        }
+        if (shape.isModel && !(object instanceof Throwable)) {
+            population.merge(object.getClass(), 1, Integer::sum);
+            met.add(object);
+        } else {
+            machinery.add(object);
+        }
+    }
+
+    private void lookInside(Object holder) {
+        if (shapes.of(holder).kind == Shape.Kind.CONTAINER && !(holder instanceof WeakHashMap)) {
+            childrenOf(holder).forEach(this::meet);
+        } else if (!holder.getClass().isArray()) {
+            meetFields(holder, false);
+        }
+    }
+
+    /** With `onlyHidden`, just the fields that the state leaves out, such as a window's components. */
+    private void meetFields(Object holder, boolean onlyHidden) {
+        if (Origins.isAgent(holder.getClass())) {
+            return;
+        }
+        for (Slot slot : Layout.of(holder.getClass()).fields) {
+            if (slot.isReference() && slot.owner != Reference.class && (!onlyHidden || !shapes.isShown(slot))) {
+                meet(slot.read(holder));
+            }
+        }
+    }
+
+    private List<Object> childrenOf(Object holder) {
+        List<Object> children = new ArrayList<>();
+        Class<?> element = holder.getClass().getComponentType();
+        try {
+            Contents contents = element != null && element.isPrimitive() ? null : shapes.contents(holder, MOST_CHILDREN);
+            for (int i = 0; contents != null && i < contents.count; i++) {
+                Object child = shapes.unwrapped(contents.values[i]);
+                if (shapes.of(child) != Shape.PLAIN) {
+                    children.add(child);
+                }
+            }
+        } catch (RuntimeException | LinkageError e) {
+            // The walk reports it as unreadable.
+        }
+        return children;
+    }
+}

@@ -1,0 +1,53 @@
+package nsp;
+
+import java.lang.reflect.Method;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+
+/** What the JVMTI library provides. */
+final class Vm {
+    private Vm() {}
+
+    /** Fills the array. False once the daemon has gone or the JVM is exiting. */
+    static native boolean receive(int connection, byte[] into);
+
+    static native void transmit(int connection, byte[] from, int size);
+
+    static native void hangUp(int connection);
+
+    /** Rises whenever a class is linked. */
+    static native int preparedCount();
+
+    static native Class<?>[] loadedClasses();
+
+    static native boolean isInitialised(Class<?> type);
+
+    /** The declared fields, or none if the class is not linked yet. */
+    static native Slot[] fields(Class<?> type);
+
+    /** The declared methods that have these modifiers, with nulls in between. */
+    static native Method[] methods(Class<?> type, int modifiers);
+
+    static native byte[] bytecodes(Class<?> type, String nameAndDescriptor);
+
+    static native byte[] constantPool(Class<?> type);
+
+    static native Object staticReference(Class<?> type, long field);
+
+    static native long staticBits(Class<?> type, long field, char kind);
+
+    // These three run the code of `base`, whatever a subclass has put in its place.
+
+    static native Iterator<?> iteratorAs(Object collection, Class<?> base);
+
+    static native Set<Map.Entry<?, ?>> entriesAs(Object map, Class<?> base);
+
+    static native int sizeAs(Object container, Class<?> base);
+
+    /** The threads, and what their frames and native code hold. */
+    static native Object[] roots(Thread[] ours);
+
+    /** Strongly reachable objects of exactly the wanted classes. The app is paused while the heap is traced. */
+    static native Object[] instances(Thread[] ours, Class<?>[] wanted, Class<?>[] weak, int[] referents, int most);
+}

@@ -1,0 +1,50 @@
+"""Builds the agent: one jar and one JVMTI library."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+from nsp_server.probes.build import Artifact, require, run
+
+SOURCES = Path(__file__).with_name("agent")
+LIBRARY = "libnsp.so"
+JAR = "agent.jar"
+OLDEST_JAVA = 11
+
+
+def _compile(output: Path) -> None:
+    javac = require("javac", f"Install a JDK, version {OLDEST_JAVA} or later, such as Debian's default-jdk-headless.")
+    compiler = require("cc", "Install a C compiler, such as Debian's gcc.")
+    headers = Path(javac).resolve().parents[1] / "include"
+    classes = output / "classes"
+    run(
+        javac,
+        *("--release", str(OLDEST_JAVA), "-encoding", "UTF-8", "-d", classes),
+        # Concatenation by invokedynamic would make the app generate classes at every first use.
+        "-XDstringConcat=inline",
+        "-J-XX:TieredStopAtLevel=1",
+        *sorted(SOURCES.rglob("*.java")),
+    )
+    with zipfile.ZipFile(output / JAR, "w") as jar:
+        for path in sorted(classes.glob("nsp/*.class")):
+            jar.write(path, path.relative_to(classes))
+    shutil.rmtree(classes)
+    run(
+        compiler,
+        *("-std=c11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread"),
+        # The JVM unloads a library whose start fails, and its callbacks would then point at nothing.
+        "-Wl,-z,nodelete",
+        f'-DNSP_BUILD="{build_id(output)}"',
+        *("-I", headers, "-I", headers / "linux", "-o", output / LIBRARY),
+        *sorted(SOURCES.glob("native/*.c")),
+        "-ldl",
+    )
+
+
+def build_id(folder: Path) -> str:
+    """Part of the socket's name, so that a daemon never talks to an agent of another version."""
+    return folder.name.rpartition("-")[2]
+
+
+AGENT = Artifact("jvm-agent", SOURCES, _compile)
+ARTIFACTS = [AGENT]

@@ -1,0 +1,104 @@
+"""What the JVM adds to the shared agent protocol."""
+
+from typing import Self
+
+import msgspec
+from msgspec import Struct, structs
+
+from nsp_server.model import keys
+from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
+from nsp_server.model.capture import Capture
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.secrets import REDACTED, is_hidden, secrecy_of
+from nsp_server.model.values import Value
+from nsp_server.probes.agent import AgentConnection, Channel
+from nsp_server.probes.interface import AttachOptions, Call, Returned, Threw
+from nsp_server.probes.jvm.target import Target
+from nsp_server.signatures.model import Signature, matches
+
+DIRECT_CALL = ActionSchema(
+    "__jvm_invoke__",
+    (
+        Parameter("class", "string", description="A class's full name, or its key in the state."),
+        Parameter("method", "string", description="`getFoo` falls back to the field `foo`."),
+        Parameter("args", "array", required=False),
+        Parameter("instance", "string", required=False, description="The state key of the object to call."),
+        Parameter("timeout_ms", "number", required=False, minimum=1),
+    ),
+    description="Call a method of a loaded class.",
+    returns="object",
+)
+
+
+class _Settings(Struct, forbid_unknown_fields=True):
+    """A signature's `[probe]` table."""
+
+    packages: tuple[str, ...] = ()
+    event_thread: bool = True
+
+
+class JvmConnection(AgentConnection):
+    def __init__(self, channel: Channel, target: Target, options: AttachOptions) -> None:
+        reserved = {DIRECT_CALL.name: DIRECT_CALL}
+        super().__init__(channel, options.listener, pid=target.pid, tier="jvmti", reserved=reserved)
+        self._program = target.program
+
+    async def open(self, options: AttachOptions) -> Self:
+        try:
+            for signature in options.signatures:
+                _check_settings(signature)
+            await self._ask(
+                "describe",
+                main_class=self._program.main_class,
+                packages=self._program.packages,
+                libraries=self._program.libraries,
+                reserved=sorted(keys.RESERVED_ROOTS),
+            )
+        except BaseException:
+            await self.close()
+            raise
+        return await super().open(options)
+
+    async def capture(self, *, full: bool) -> Capture:
+        capture = await super().capture(full=full)
+        if capture.actions:
+            capture.actions = [_judged(action) for action in capture.actions]
+        return capture
+
+    async def invoke(self, call: Call) -> Returned | Threw:
+        answer = await super().invoke(call)
+        if call.action != DIRECT_CALL.name or isinstance(answer, Threw):
+            return answer
+        return Returned({"return_value": REDACTED if self._is_secret(call, answer.value) else answer.value})
+
+    def _is_secret(self, call: Call, value: Value) -> bool:
+        """The engine sees only `return_value`, so what the call itself says of its result is judged here."""
+        method, instance = call.arguments["method"], call.arguments.get("instance", "")
+        stem = method.removeprefix("get")
+        fields = (stem, stem[:1].lower() + stem[1:])
+        rules = self.signature.redact.add if self.signature else ()
+        if any(rule.endswith(keys.child("", field)) for rule in rules for field in fields) or (
+            instance and matches((rule + rest for rule in rules for rest in ("", ".*", "[*")), instance)
+        ):
+            return value is not None
+        # As in `getProperty("db.password")`, or `get(0)` on a list of tokens.
+        texts = [text for text in call.arguments.get("args", ()) if isinstance(text, str)][:1]
+        holders = [name for name in keys.split(instance) if isinstance(name, str)] if keys.is_valid(instance) else []
+        secrecy = max(secrecy_of(name[-80:]) for name in (method, *texts, *holders))
+        return any(is_hidden(item, secrecy) for item in (value if isinstance(value, list) else [value]))
+
+
+def _check_settings(signature: Signature) -> None:
+    try:
+        msgspec.convert(signature.probe, _Settings)
+    except msgspec.ValidationError as error:
+        raise NspError(
+            Code.INVALID_REQUEST, f"{signature.path}: [probe] is wrong: {error}. Correct the file."
+        ) from error
+
+
+def _judged(action: ActionSchema) -> ActionSchema:
+    """The old value of a secret is redacted, so setting one cannot be undone."""
+    if action.reversibility == Reversibility.REVERSIBLE_WRITE and secrecy_of(action.name[-80:]):
+        return structs.replace(action, reversibility=Reversibility.IRREVERSIBLE_WRITE)
+    return action

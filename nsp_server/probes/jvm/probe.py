@@ -1,0 +1,123 @@
+"""Finds JVMs and attaches to them."""
+
+import asyncio
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
+from nsp_server.model.errors import Code, NspError
+from nsp_server.probes import system
+from nsp_server.probes.build import BuildError
+from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
+from nsp_server.probes.jvm import attach
+from nsp_server.probes.jvm.artifacts import AGENT, LIBRARY
+from nsp_server.probes.jvm.connection import JvmConnection
+from nsp_server.probes.jvm.target import Target
+
+_SCRIPT_BYTES = 200_000
+_RUNS_JAVA = re.compile(rb"\bjava\b|JAVA_HOME|JAVACMD")
+
+
+class JvmProbe:
+    def __init__(self) -> None:
+        # The JVMs that have finished starting, whose flags cannot change.
+        self._settled: dict[Process, Candidate] = {}
+
+    async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
+        if sys.platform != "linux":
+            return []
+        # Programs with a launcher of their own are known by the counters that they publish.
+        publishing = {path.name for path in Path("/tmp").glob("hsperfdata_*/*")}
+        jvms = [process for process in processes if _is_java(process.exe) or str(process.pid) in publishing]
+        self._settled = {process: self._settled[process] for process in jvms if process in self._settled}
+        if len(self._settled) == len(jvms):
+            return list(self._settled.values())
+        return await asyncio.to_thread(lambda: [app for process in jvms if (app := self._candidate(process))])
+
+    async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
+        options.listener.progress("Loading the JVM agent")
+        try:
+            built = await asyncio.to_thread(AGENT.ensure)
+            target = Target(app.process)
+            channel = await attach.open_channel(target, built)
+        except BuildError as error:
+            raise NspError(Code.ATTACH_REFUSED, str(error)) from error
+        finally:
+            options.listener.progress("")
+        _remove_dead_sockets()
+        return await JvmConnection(channel, target, options).open(options)
+
+    def prepare_launch(self, command: Sequence[str]) -> Launch | None:
+        program = shutil.which(command[0])
+        if sys.platform != "linux" or program is None:
+            return None
+        is_java = _is_java(os.path.realpath(program))
+        if not is_java and not _is_java_script(Path(program)):
+            return None
+        option = f"-agentpath:{AGENT.ensure() / LIBRARY}={system.private_dir()}"
+        if is_java:
+            return Launch([command[0], option, *command[1:]])
+        options = f'{os.environ.get("JAVA_TOOL_OPTIONS", "")} "{option}"'
+        return Launch(command, {"JAVA_TOOL_OPTIONS": options.strip()})
+
+    def diagnose(self) -> list[Finding]:
+        if sys.platform != "linux":
+            return [Finding("JVM", "The probe runs on Linux only.", "Run the app and the daemon on Linux.")]
+        try:
+            return [Finding("JVM", f"The agent is built, in {AGENT.ensure()}.")]
+        except BuildError as error:
+            return [Finding("JVM", "The agent cannot be built.", str(error))]
+
+    async def close(self) -> None:
+        self._settled.clear()
+
+    def _candidate(self, process: Process) -> Candidate | None:
+        if process in self._settled:
+            return self._settled[process]
+        target = Target(process)
+        if not _is_java(process.exe) and not target.counters():
+            return None
+        has_started = target.has_started()
+        has_agent = any(attach.agent_socket(target, "").parent.glob(attach.agent_socket(target, "*").name))
+        obstacle = target.obstacle() if has_started and not has_agent else None
+        app = Candidate(
+            runtime=Runtime.JVM,
+            runtime_name="java",
+            process=process,
+            pid=process.pid,
+            name=target.program.name or Path(process.exe).name,
+            identity=target.program.main_class or process.exe,
+            status=ProbeStatus.REFUSED if obstacle else ProbeStatus.AVAILABLE,
+            detail=obstacle or "",
+        )
+        if has_started:
+            self._settled[process] = app
+        return app
+
+
+def _is_java(executable: str) -> bool:
+    # A JDK that was upgraded under a running app leaves this mark.
+    return Path(executable.removesuffix(" (deleted)")).name == "java"
+
+
+def _is_java_script(path: Path) -> bool:
+    """Whether it is a shell script that starts a JVM, as most Java programs are shipped."""
+    try:
+        with path.open("rb") as file:
+            text = file.read(_SCRIPT_BYTES)
+    except OSError:
+        return False
+    return bool(re.match(rb"#![^\n]*sh\b", text) and _RUNS_JAVA.search(text))
+
+
+def _remove_dead_sockets() -> None:
+    """A JVM that is killed leaves its socket behind."""
+    for path in system.private_dir().glob("jvm-*.sock"):
+        if not system.proc(int(path.name.split("-")[1])).exists():
+            with suppress(OSError):
+                path.unlink()

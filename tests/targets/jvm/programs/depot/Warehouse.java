@@ -1,0 +1,127 @@
+package depot;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+
+/** The app that tests/targets/warehouse.py describes. Only stack frames hold its model. */
+public class Warehouse {
+    static class Item {
+        final String sku;
+        int quantity;
+
+        Item(String sku, int quantity) {
+            this.sku = sku;
+            this.quantity = quantity;
+        }
+    }
+
+    static class Row {
+        int id;
+        String sender;
+        String subject;
+        int size;
+        boolean unread = true;
+
+        Row(int number) {
+            id = number;
+            sender = "user" + number + "@example.com";
+            subject = "Subject " + number;
+            size = number;
+        }
+    }
+
+    String name = "Central";
+    boolean open = true;
+    double ratio = 0.5;
+    long big = 9007199254740993L;
+    volatile int revision;
+    volatile int calls;
+    int token_count = 12;
+    String password = "hunter2-planted-secret";
+    Item featured;
+    final List<Item> items = new ArrayList<>(List.of(new Item("A-1", 3), new Item("B-2", 0)));
+    final List<String> notes = new ArrayList<>();
+    List<Row> rows = new ArrayList<>();
+    private volatile Thread ticker;
+
+    Warehouse() {
+        ticker = new Thread();
+    }
+
+    public int restock(String sku, int amount) {
+        Item item = items.stream().filter(each -> each.sku.equals(sku)).findFirst().orElseThrow();
+        item.quantity += amount;
+        calls++;
+        return item.quantity;
+    }
+
+    public String echo(String text) {
+        return text;
+    }
+
+    public void fail() {
+        throw new IllegalStateException("the door is locked: " + password);
+    }
+
+    public void hang() throws InterruptedException {
+        new CountDownLatch(1).await();
+    }
+
+    String obey(String[] words) {
+        switch (words[0]) {
+            case "bump":
+                revision++;
+                break;
+            case "calls":
+                return String.valueOf(calls);
+            case "feature":
+                featured = items.get(0);
+                break;
+            case "rows":
+                List<Row> made = new ArrayList<>();
+                for (int i = 0; i < Integer.parseInt(words[1]); i++) {
+                    made.add(new Row(i));
+                }
+                rows = made;
+                break;
+            case "churn":
+                for (int i = 0; i < rows.size(); i += 20) {
+                    rows.get(i).size++;
+                }
+                break;
+            case "tick":
+                tick(Integer.parseInt(words[1]));
+                break;
+            default:
+                return "unknown";
+        }
+        return "ok";
+    }
+
+    private void tick(int rate) {
+        ticker = new Thread(() -> {
+            for (long due = System.nanoTime(); rate > 0 && ticker == Thread.currentThread(); due += 1_000_000_000 / rate) {
+                revision++;
+                LockSupport.parkNanos(due - System.nanoTime());
+            }
+        });
+        ticker.setDaemon(true);
+        ticker.start();
+    }
+
+    void serve() throws Exception {
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        System.out.println("ready");
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            System.out.println(obey(line.split(" ")));
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        new Warehouse().serve();
+    }
+}
