@@ -11,13 +11,11 @@ from typing import Any, Self, TypeAlias
 import msgspec
 from msgspec import Raw, Struct
 
+from nsp_server.probes import wire
 from nsp_server.probes.v8 import transports
 
 Json: TypeAlias = dict[str, Any]
 Unsubscribe: TypeAlias = Callable[[], None]
-
-# Parsed, each takes far more memory than its text. A capture travels as one string, and so counts as one.
-MAX_PARTS = 2_000_000
 
 _CLOSED = "The app closed its DevTools connection, most likely by exiting. Start it again."
 _LEADING_ID = re.compile(rb'\{"id":(\d+)')
@@ -57,20 +55,9 @@ _decode_object = msgspec.json.Decoder(Json).decode
 
 
 def _decode_body(body: Raw | bytes) -> Json:
-    if len(body) > MAX_PARTS and _has_too_many_parts(bytes(body)):
+    if len(body) > wire.MAX_PARTS and wire.has_too_many_parts(bytes(body)):
         raise ValueError("it has too many parts")
     return _decode_object(body)
-
-
-def _has_too_many_parts(text: bytes) -> bool:
-    def marks(text: bytes) -> int:
-        return sum(map(text.count, (b",", b"[", b"{")))
-
-    if marks(text) <= MAX_PARTS:
-        return False
-    # With the escapes gone, every second stretch between quotes is a string, whose marks do not count.
-    stretches = text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 2 * MAX_PARTS)
-    return len(stretches) > 2 * MAX_PARTS or marks(b"".join(stretches[::2])) > MAX_PARTS
 
 
 def parse(text: bytes) -> Message:

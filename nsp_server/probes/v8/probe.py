@@ -1,6 +1,7 @@
 """The probe for browser tabs, Electron windows and Node processes."""
 
 import asyncio
+import importlib.util
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -33,8 +34,11 @@ class V8Probe:
 
     async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
         from nsp_server.probes.v8.connection import V8Connection
+        from nsp_server.probes.v8.heap.tier import WithHeapFallback
 
-        return await V8Connection(await self.open(app, signal=options.signal), options).open()
+        host = await self.open(app, signal=options.signal)
+        fast = await V8Connection(host, options).open()
+        return WithHeapFallback(fast, host, options.listener, with_packages="node_modules" in app.identity)
 
     async def open(self, app: Candidate, *, signal: bool = False) -> Host:
         """A DevTools session on an app that `detect` found."""
@@ -52,6 +56,9 @@ class V8Probe:
         return [
             Finding("browser", browser) if browser else Finding("browser", "none found", launch.GET_A_BROWSER),
             Finding("node", shutil.which("node") or "not on PATH; only Node apps need it"),
+            Finding("heap snapshots", "available")
+            if importlib.util.find_spec("numpy")
+            else Finding("heap snapshots", "numpy is missing", "Install NSP with its `heap` extra."),
         ]
 
     async def close(self) -> None:

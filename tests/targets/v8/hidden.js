@@ -1,24 +1,26 @@
-// Keeps its data where no global, listener or export leads. For a page and for Node alike.
+// Keeps its data where no global, listener, timer or export leads. For a page and for Node alike.
 "use strict";
 
 (() => {
-  const every = (ms, work) => setInterval(work, ms);
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 20));
 
-  // In a timer's closure.
+  // In a closure that only a pending promise holds.
   (() => {
     let tally = { rounds: 0 };
     const orchard = { trees: [{ variety: "Bramley", height: 4.5 }], note: "n".repeat(3000), pruned: false };
-    every(20, () => {
+    function again() {
       tally = { rounds: tally.rounds + 1 };
-      orchard.pruned = tally.rounds > 0;
-    });
+      orchard.pruned = true;
+      pause().then(again);
+    }
+    again();
   })();
 
   // In the frame of a function that never returns.
   async function survey() {
     const hives = { colonies: [{ queen: "Marked blue", frames: 11 }], visits: 0 };
     for (;;) {
-      await new Promise((resolve) => setTimeout(resolve, 20));
+      await pause();
       hives.visits += 1;
     }
   }
@@ -29,6 +31,7 @@
     const cellar = new WeakMap();
     const key = {};
     cellar.set(key, { barrels: [{ contents: "Dry cider", litres: 225 }] });
-    every(1000, () => cellar.has(key));
+    const again = () => void (cellar.has(key) && pause().then(again));
+    again();
   })();
 })();

@@ -52,14 +52,14 @@ def ask(client, reply):
     ids=["cut short", "no object", "no result", "odd error", "nested", "too many parts"],
 )
 async def test_a_malformed_reply_fails_its_command_alone(client, reply, monkeypatch):
-    monkeypatch.setattr("nsp_server.probes.v8.devtools.MAX_PARTS", 100_000)
+    monkeypatch.setattr("nsp_server.probes.wire.MAX_PARTS", 100_000)
     with pytest.raises(DevToolsError):
         await ask(client, reply)
     assert await ask(client, '{"id":ID,"result":{"fine":true}}') == {"fine": True}
 
 
 async def test_a_long_text_is_not_taken_for_many_parts(client, monkeypatch):
-    monkeypatch.setattr("nsp_server.probes.v8.devtools.MAX_PARTS", 100)
+    monkeypatch.setattr("nsp_server.probes.wire.MAX_PARTS", 100)
     text = '{"a":[1,2],"b":"\\\\"},' * 1000
     assert await ask(client, '{"id":ID,"result":' + json.dumps({"value": text}) + "}") == {"value": text}
 

@@ -109,7 +109,7 @@ class NodeProcess:
             return False
         with suppress(psutil.Error):
             self._has_agent = self._has_agent or any(
-                connection.laddr == str(self._socket) for connection in psutil.Process(pid).net_connections("unix")
+                str(connection.laddr) == str(self._socket) for connection in psutil.Process(pid).net_connections("unix")
             )
         return self._has_agent
 
