@@ -49,6 +49,7 @@ def app(message: state_pb2.App) -> state.AppSummary:
         current_view=_optional(message, "current_view"),
         current_url=_optional(message, "current_url"),
         window_id=_optional(message, "window_id"),
+        identity=message.identity,
     )
 
 

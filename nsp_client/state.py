@@ -62,6 +62,7 @@ class AppSummary(Struct, frozen=True):
     current_view: str | None
     current_url: str | None
     window_id: str | None
+    identity: str
 
 
 class AppContext(Struct, frozen=True):

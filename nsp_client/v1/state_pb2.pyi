@@ -131,6 +131,7 @@ class App(_message.Message):
     CURRENT_VIEW_FIELD_NUMBER: _builtins.int
     CURRENT_URL_FIELD_NUMBER: _builtins.int
     WINDOW_ID_FIELD_NUMBER: _builtins.int
+    IDENTITY_FIELD_NUMBER: _builtins.int
     pid: _builtins.int
     """The process that runs its code. For a tab, that is the renderer."""
     app_id: _builtins.str
@@ -159,6 +160,8 @@ class App(_message.Message):
     """A tab's URL, redacted."""
     window_id: _builtins.str
     """A tab's DevTools target id."""
+    identity: _builtins.str
+    """What the lasting id is made from: the origin, entry script, main class or binary. Signatures and keys can name it."""
     @_builtins.property
     def last_captured_at(self) -> _timestamp_pb2.Timestamp:
         """Unset before the first capture."""
@@ -181,10 +184,11 @@ class App(_message.Message):
         current_view: _builtins.str | None = ...,
         current_url: _builtins.str | None = ...,
         window_id: _builtins.str | None = ...,
+        identity: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_current_url", b"_current_url", "_current_view", b"_current_view", "_window_id", b"_window_id", "current_url", b"current_url", "current_view", b"current_view", "last_captured_at", b"last_captured_at", "window_id", b"window_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_current_url", b"_current_url", "_current_view", b"_current_view", "_window_id", b"_window_id", "action_count", b"action_count", "app_id", b"app_id", "app_name", b"app_name", "confidence", b"confidence", "current_url", b"current_url", "current_view", b"current_view", "has_state", b"has_state", "last_captured_at", b"last_captured_at", "object_count", b"object_count", "pid", b"pid", "probe_status", b"probe_status", "runtime", b"runtime", "runtime_name", b"runtime_name", "status_detail", b"status_detail", "window_id", b"window_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_current_url", b"_current_url", "_current_view", b"_current_view", "_window_id", b"_window_id", "action_count", b"action_count", "app_id", b"app_id", "app_name", b"app_name", "confidence", b"confidence", "current_url", b"current_url", "current_view", b"current_view", "has_state", b"has_state", "identity", b"identity", "last_captured_at", b"last_captured_at", "object_count", b"object_count", "pid", b"pid", "probe_status", b"probe_status", "runtime", b"runtime", "runtime_name", b"runtime_name", "status_detail", b"status_detail", "window_id", b"window_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__current_url: _TypeAlias = _typing.Literal["current_url"]  # noqa: Y015
     _WhichOneofArgType__current_url: _TypeAlias = _typing.Literal["_current_url", b"_current_url"]  # noqa: Y015

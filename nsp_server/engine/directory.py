@@ -153,6 +153,7 @@ class Directory:
             status_detail=tracker.progress_text if tracker else entry.refusal or scrub(app.detail),
             current_url=app.url and (tracker.redactor.text if tracker else scrub)(app.url[:8192]),
             window_id=app.window_id,
+            identity=scrub(app.identity[:8192]),
         )
         if tracker is None or not tracker.capture_count:
             return summary

@@ -45,6 +45,7 @@ class App(Struct):
     current_view: str | None
     current_url: str | None
     window_id: str | None
+    identity: str
 
 
 class Apps(Struct):

@@ -117,6 +117,7 @@ class AppSummary(Struct, frozen=True, kw_only=True):
     current_view: str | None = None
     current_url: str | None = None
     window_id: str | None = None
+    identity: str = ""
 
 
 class KeyShape(Struct, frozen=True):
