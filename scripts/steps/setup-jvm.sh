@@ -1,10 +1,30 @@
 #!/usr/bin/env bash
-# Installs the JDKs and the Java programs that the JVM probe is tested on, and builds its agent.
+# Installs the JDKs and the programs that the JVM probe is tested on, and builds its agent.
 source "$(dirname "$0")/common.sh"
+source scripts/steps/jvm.sh
+
+tomcat=org.apache.tomcat:tomcat:10.1.59:tar.gz
+kotlin=(
+  org.jetbrains.kotlin:kotlin-{compiler,stdlib,script-runtime}:1.9.25
+  org.jetbrains.kotlin:kotlin-reflect:1.6.10
+  org.jetbrains.intellij.deps:trove4j:1.0.20200330
+  org.jetbrains:annotations:13.0
+)
+
+install_tomcat() {
+  maven_copy "$tomcat" && tar -xzf tomcat.tar.gz --strip-components=1
+}
 
 for version in 11 17; do
   compgen -G "/usr/lib/jvm/*-$version-*/bin/javac" >/dev/null || conda_install "jdk-$version" "openjdk=$version"
 done
+
+if has_maven "Tomcat or Kotlin"; then
+  cached tomcat "$tomcat" install_tomcat
+  cached kotlin "${kotlin[*]}" maven_copy "${kotlin[@]}"
+fi
+
+apt_install jedit xvfb
 
 if command -v javac >/dev/null && command -v cc >/dev/null; then
   python -c 'from nsp_server.probes.jvm.artifacts import AGENT; AGENT.ensure()'
