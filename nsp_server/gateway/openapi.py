@@ -21,6 +21,7 @@ _FIELDS: dict[str, tuple[str, dict[str, Any]]] = {
     "app": ("A pid or an `app_id`.", _NAME | {"minLength": 1}),
     "pid": ("The app's pid. Give this or `app_id`.", {"minimum": 1, "maximum": 2**31 - 1}),
     "app_id": ("The app's id, from `/apps`.", _NAME),
+    "list_journal.app_id": ("Only this app's entries.", {}),
     "window_id": ("Picks one of several tabs.", _NAME),
     "fresh": ("Waits for a capture that begins after this request.", {}),
     "prefix": ("Only keys that start with this.", {"maxLength": MAX_KEY_LENGTH}),
@@ -48,6 +49,11 @@ _WATCH = (
     "With `Upgrade: websocket`, each text message is a Change; without it, each server-sent event's data is. "
     "A stream that the daemon ends has an Error as its last message."
 )
+_NAMES_AN_APP = [
+    {"required": ["pid"], "properties": {"pid": {"type": "integer"}}},
+    {"required": ["app_id"], "properties": {"app_id": {"type": "string", "minLength": 1}}},
+]
+_LENIENCE = "Null means left out. A number or a flag is also accepted in quotes, and a flag as 1 or 0."
 _REFERENCE = "#/components/schemas/{name}"
 
 
@@ -93,7 +99,9 @@ def _operation(route: Route) -> dict[str, Any]:
     asked = json.schema_components([route.asks])[1][route.asks.__name__]
     fields = {name: _described(route, name, schema) for name, schema in asked["properties"].items()}
     if route.method == "POST":
-        body = asked | {"properties": fields, "anyOf": [{"required": ["pid"]}, {"required": ["app_id"]}]}
+        for name in fields.keys() - asked.get("required", ()):
+            fields[name]["type"] = [fields[name]["type"], "null"]
+        body = asked | {"properties": fields, "anyOf": _NAMES_AN_APP, "description": _LENIENCE}
         return operation | {"requestBody": {"required": True, "content": {"application/json": {"schema": body}}}}
     parameters: list[dict[str, Any]] = []
     if "{app}" in route.path:
@@ -106,7 +114,6 @@ def _operation(route: Route) -> dict[str, Any]:
 
 def _described(route: Route, name: str, schema: dict[str, Any]) -> dict[str, Any]:
     description, bounds = _FIELDS.get(f"{route.name}.{name}") or _FIELDS[name]
-    # An optional field is documented as left out, though null is taken to mean the same.
     plain: dict[str, Any] = schema["anyOf"][0] if "anyOf" in schema else schema
     return plain | bounds | {"description": description}
 

@@ -1,11 +1,13 @@
 """Serves the gateway: the listening socket, and what stands before every route."""
 
 import asyncio
+import logging
 import ssl
 from functools import partial
 from typing import cast
 
 from aiohttp import hdrs, web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from nsp_server import VERSION, metrics
@@ -23,6 +25,10 @@ IDLE_TIMEOUT_S = 120
 BACKLOG = 1024
 # Replies under way get this long at shutdown. Watches, which never end, are then cut.
 GRACE_S = 0.2
+
+_log = logging.getLogger(__name__)
+# Malformed HTTP is the client's fault, and logging it would let one without a key fill the log.
+_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
 class Gateway:
@@ -48,6 +54,7 @@ class Gateway:
         inspector.mount(app, engine.guard)
         self._runner = web.AppRunner(
             app,
+            logger=_log,
             access_log=None,
             shutdown_timeout=GRACE_S,
             # A client that has gone must not go on holding a waiter's or a watcher's place.
