@@ -18,7 +18,10 @@ from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
 MAX_QUESTIONS = 200
 MAX_PRIVATE_FIELDS = 200
 MAX_LEXICALS = 5000
-TRIAL_TIMEOUT_MS = 200
+TRIAL_TIMEOUT_MS = 500
+# On a large heap each trial takes long, so past the first few they get this much time.
+MIN_TRIALS = 6
+TRIALS_S = 0.1
 LEXICALS_EVERY_S = 0.25
 # Each refresh leaves remote objects behind, which can only be released together with the watched ones.
 REFRESHES_PER_RELEASE = 20
@@ -113,7 +116,10 @@ class RemoteAgent:
                 found = await self._session.send("Runtime.queryObjects", query)
                 self.post("inspector.learnInstances", prototype, _argument(found["objects"]))
         if self.status.trials:
-            passed = [await self._try(number) for number in range(min(self.status.trials, MAX_QUESTIONS))]
+            passed: list[bool] = []
+            deadline = time.monotonic() + TRIALS_S
+            while len(passed) < self.status.trials and (len(passed) < MIN_TRIALS or time.monotonic() < deadline):
+                passed.append(await self._try(len(passed)))
             self.post("learnTrials", {"value": passed})
         self.release("scratch")
 

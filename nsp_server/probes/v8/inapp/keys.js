@@ -38,10 +38,17 @@ const isMadeUp = (name) => typeof name === "string" && MADE_UP.test(name) && !SH
 const isTelling = (name) =>
   typeof name === "string" && IDENTIFIER.test(name) && /[A-Za-z][a-z]{2}|^[A-Z_]{4,}$/.test(name);
 
+// A name for copies and wiring, which hold the app's data without being its model.
+const isPlumbing = (name) =>
+  typeof name === "string" &&
+  /[cC]ache|^_*index(?:e[rs]s?)?$|[lL]ogger|[lL]isteners|[hH]andler|[cC]allbacks|[oO]bservers|[sS]ubscri(?:ptions|bers)|[dD]isposables|^jQuery\d|^_*(?:parent|owner|prev(?:ious)?|undo|redo)(?![a-z])/.test(
+    name,
+  );
+
 // "todo-list" and "TodoList" become "todoList".
 function camel(text) {
   const joined = text.replace(/^[\W_]+|[\W_]+$/g, "").replace(/[\W_]+(.)/g, (_, letter) => letter.toUpperCase());
   return joined.replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase()).slice(0, 40);
 }
 
-module.exports = { camel, child, isMadeUp, isTelling, join, root, split, startsWith };
+module.exports = { camel, child, isMadeUp, isPlumbing, isTelling, join, root, split, startsWith };

@@ -1,6 +1,6 @@
 // Finds the functions that the offered objects hold, nearest to a root first.
 const { adapterOf } = require("adapters/index");
-const { isMadeUp } = require("keys");
+const { isMadeUp, isPlumbing } = require("keys");
 const { entriesOf, field, isList, step, unwrap, viewOf } = require("read/view");
 const { touch } = require("read/walker");
 const {
@@ -22,7 +22,7 @@ const MAX_CHILDREN = 150;
 // More instances of a class than this are records, whose methods would be offered over and over.
 const MAX_SIBLINGS = 3;
 const LIFECYCLE =
-  /^(?:constructor|render|initialize|toString|toJSON|valueOf|handleEvent|(?:UNSAFE_)?component(?:Will|Did)\w+|shouldComponentUpdate|get(?:InitialState|DefaultProps|SnapshotBeforeUpdate|DOMNode)|ng(?:On|After|Do)\w+|\w+edCallback|(?:first|will)?[uU]pdated)$/;
+  /^(?:constructor|render|createRenderRoot|subscribe|getState|replaceReducer|(?:add|remove)(?:Event)?Listener|then|initialize|toString|toJSON|valueOf|handleEvent|(?:UNSAFE_)?component(?:Will|Did)\w+|shouldComponentUpdate|get(?:InitialState|DefaultProps|SnapshotBeforeUpdate|DOMNode)|ng(?:On|After|Do)\w+|\w+edCallback|(?:first|will)?[uU]pdated)$/;
 // A prototype that has one of these as its own is a framework's base class.
 const FRAMEWORK = ["forceUpdate", "$watch", "listenTo", "setMaxListeners", "requestUpdate", "notifyPropertyChange"];
 
@@ -31,7 +31,7 @@ const isBase = (prototype) =>
   (isFunction(own(prototype, "constructor")) && isNative(own(prototype, "constructor")));
 
 function isOffered(name, fn) {
-  if (!isFunction(fn) || isMadeUp(name) || /^[_$]|^[A-Z]/.test(name) || LIFECYCLE.test(name)) return false;
+  if (!isFunction(fn) || isMadeUp(name) || !/^[a-z][\w$]*[^_]$/.test(name) || LIFECYCLE.test(name)) return false;
   return !isNative(fn) && !sourceOf(fn).startsWith("class") && !adapterOf(fn);
 }
 
@@ -41,7 +41,8 @@ function methodOf(owner, name) {
 
 function methodNamesOf(object) {
   const chain = prototypesOf(object);
-  const base = chain.findIndex(isBase);
+  // Vue 2 gives each array a prototype of its own making.
+  const base = chain.findIndex((prototype) => isBase(prototype) || (isList(object) && !own(prototype, "constructor")));
   const holders = [...(isList(object) ? [] : [object]), ...chain.slice(0, base < 0 ? undefined : base)];
   const names = new Set(holders.flatMap((holder) => Object.getOwnPropertyNames(holder).slice(0, 1000)));
   return [...names].filter((name) =>
@@ -81,7 +82,9 @@ function visit({ path, get, depth }, found) {
   if (adapter?.cell) return [{ path, get: () => unwrap(get()), depth }];
   if (depth >= MAX_DEPTH || !isObject(value) || isList(viewOf(value))) return [];
   const counts = new Map();
-  const children = entriesOf(value, MAX_CHILDREN).filter(([name, inner]) => isReference(inner) && !/^_/.test(name));
+  const children = entriesOf(value, MAX_CHILDREN).filter(
+    ([name, inner]) => isReference(inner) && !/^[_$]/.test(name) && !isPlumbing(name),
+  );
   const typeOf = (inner) =>
     isObject(inner) && !isPlain(inner) && !adapterOf(inner) ? Object.getPrototypeOf(inner) : null;
   for (const [, inner] of children) counts.set(typeOf(inner), (counts.get(typeOf(inner)) ?? 0) + 1);

@@ -4,7 +4,8 @@ const { declared } = require("act/parameters");
 const { isOpaqueFunction, sourceOf } = require("reflect");
 
 // A trial makes V8 discard the function's compiled code, so few are held.
-const MAX_TRIALS = 60;
+const MAX_TRIALS = 100;
+const REST = 100;
 const ASKS = /^(?:get|is|has|can|find|list|count|search|select|lookup|total|query|filter)(?![a-z])/;
 // With made-up arguments, a writer often finds nothing to do, and would pass.
 const MAY_WRITE =
@@ -14,6 +15,8 @@ const SAMPLES = { string: "", number: 0, boolean: false, object: {}, array: [] }
 // By name and source, as some apps make their functions anew with each render.
 const verdicts = new Map();
 let pending = [];
+let plannedAt = 0;
+let restedAt = 0;
 
 const idOf = ({ name, like }) => `${name} ${like ? sourceOf(like).slice(0, 2000) : ""}`;
 
@@ -26,7 +29,8 @@ function deservesTrial({ path, like }) {
 // The calls that the daemon is to try.
 function plan(actions) {
   pending = [];
-  for (const action of actions) {
+  plannedAt = Date.now();
+  for (const action of plannedAt < restedAt ? [] : actions) {
     if (verdicts.size >= MAX_TRIALS) break;
     if (verdicts.has(idOf(action)) || !deservesTrial(action)) continue;
     verdicts.set(idOf(action), false);
@@ -42,6 +46,13 @@ module.exports = {
   plan,
   isRead: (action) => action.isRead || verdicts.get(idOf(action)) === true,
   isProven: (action) => verdicts.get(idOf(action)) === true,
-  learn: (passed) => pending.splice(0).forEach((action, i) => verdicts.set(idOf(action), passed[i])),
+  // Those that the daemon had no time for are tried after a rest.
+  learn(passed) {
+    pending.forEach((action, i) =>
+      i < passed.length ? verdicts.set(idOf(action), passed[i]) : verdicts.delete(idOf(action)),
+    );
+    if (passed.length < pending.length) restedAt = Date.now() + REST * (Date.now() - plannedAt);
+    pending = [];
+  },
   revoke: (action) => verdicts.set(idOf(action), false),
 };

@@ -24,5 +24,5 @@ module.exports = [
     isModel: true,
     subscribe,
   },
-  { marker: "delegateEvents", is: (view) => hasMethods(view, "listenTo"), view: () => ({ view: undefined }) },
+  { marker: "delegateEvents", is: (view) => hasMethods(view, "listenTo"), cell: () => undefined },
 ];

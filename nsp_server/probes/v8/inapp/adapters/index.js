@@ -2,13 +2,17 @@
 //
 //   marker     a property that each such object has, which makes the common case quick; or
 //   symbol     the description of a symbol that each has as its own
-//   is         (object) => whether it really is one
+//   isFunction whether they are functions
+//   is          (object) => whether it really is one
 //   cell       (object) => the one value that it holds; or
 //   view       (object) => the list or map that it reads as
 //   store      (object) => a name for it. Stores are taken as the app's model wherever they are found.
 //   methods    the names of its library's methods that are worth offering
 //   actions    (object) => [{path, call, like, parameters, description}], where `like` lends its parameters
 //   subscribe  (object, notify) => a function that ends the subscription
+//
+// And flags: `isCollection`, `isModel` (the app has declared it observable), `isSignal` (likewise, for one value),
+// `isInternal` (never looked into) and `hidesOwnMethods` (only `methods` and `actions` are offered).
 const { builtinOf } = require("read/builtins");
 const { descriptorOf, isFunction } = require("reflect");
 
@@ -27,7 +31,7 @@ const LIBRARIES = [
   "commands",
 ];
 const adapters = LIBRARIES.flatMap((name) => require(`adapters/${name}`));
-const marked = adapters.filter((adapter) => adapter.marker);
+const marked = adapters.filter((adapter) => adapter.marker && !adapter.isFunction);
 const bySymbol = new Map(adapters.filter((adapter) => adapter.symbol).map((adapter) => [adapter.symbol, adapter]));
 const ofFunctions = adapters.filter((adapter) => adapter.isFunction);
 

@@ -1,9 +1,11 @@
 // Redux, Zustand, and the many stores that are shaped like them.
-const { hasMethods, peek } = require("reflect");
+const { hasMethods, peek, sourceOf } = require("reflect");
+
+const ASSIGNS = /[^=!<>]=[^=>]|\+\+|--/;
 
 const store = {
   marker: "getState",
-  is: (object) => hasMethods(object, "getState", "subscribe"),
+  is: (object) => hasMethods(object, "getState", "subscribe") && !ASSIGNS.test(sourceOf(object.getState)),
   cell: (object) => object.getState(),
   store: () => "store",
   subscribe: (object, notify) => object.subscribe(notify),

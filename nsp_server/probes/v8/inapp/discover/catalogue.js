@@ -25,7 +25,7 @@ class Found {
   // `{id, path, get}`. `id` is the same at each survey, and `get` gives the value as it is now.
   //   isOwn      the app chose the name, so the key is kept whatever else holds the same object
   //   isInside   the path leads into another offer, of which only parts are read
-  //   isHidden   only its functions are wanted
+
   //   isDerived  wanted only if it holds data that nothing else does
   state(offer) {
     if (this.offers.length < MAX_OFFERS) this.offers.push(offer);
@@ -96,9 +96,9 @@ class Catalogue {
     const offers = this.admit(found.offers);
     this.name(offers);
     this.offers = offers.map((offer) => ({ ...offer, ...this.places.get(offer.id) }));
-    const parts = this.offers.flatMap((offer) => (offer.isHidden ? [] : partsOf(offer, offer.memory)));
+    const parts = this.offers.flatMap((offer) => partsOf(offer, offer.memory));
     this.mounts = withoutOverlaps(parts.map((part) => ({ ...part, key: join(part.path) })));
-    const { actions, stores } = survey(this.offers.map(({ path, get, depth = 0 }) => ({ path, get, depth })));
+    const { actions, stores } = survey(this.offers.map(({ path, get }) => ({ path, get, depth: 0 })));
     this.stores = stores;
     this.wrappers = found.wrappers;
     this.actions = new Map();
@@ -120,7 +120,7 @@ class Catalogue {
       const isKept = offer.isOwn || offer.isInside || (rank === 2 && this.places.has(offer.id));
       if (!isKept && attempt(() => covered.holds(value)) !== false) continue;
       admitted.set(offer.id, offer);
-      if (!mayRepeat || offer.isHidden) continue;
+      if (!mayRepeat) continue;
       const memory = this.places.get(offer.id)?.memory ?? new Map();
       for (const part of partsOf(offer, memory)) covered.cover(attempt(part.get));
     }

@@ -4,7 +4,7 @@
 //   parent         the component above it
 //   props          () => its props as they are now; `firstProps` may spare the first call
 //   fields         [{name, get}], named by the app
-//   cells          [{id, get, set, dispatch}], which have no names, as with hooks
+//   cells          [{id, get, set, dispatch, name}], whose names are minified or missing, as with hooks
 //   methods        [{name, like, bind}]
 //   shown          [[value, element]] for the scalars that it puts on the screen
 const { isOffered, method, methodNamesOf } = require("act/methods");
@@ -17,6 +17,7 @@ const { attempt, isFunction, isObject, isPlain, isReference } = require("reflect
 const SHARED_ROOT = "app";
 // More instances of one component than this are rows, whose own state is not the model.
 const MAX_INSTANCES = 2;
+const SMALL_APP = 30;
 // Props that say nothing of their value.
 const VAGUE =
   /^(?:value|children|data|item|current|style|className|class|classes|sx|ref|as|id|state|options|\w*Props)$/;
@@ -53,25 +54,29 @@ function namesIn(components) {
         scalars.set(component.parent, [...(scalars.get(component.parent) ?? []), [name, value]].slice(0, 200));
     }
   }
-  return { objects, scalars };
+  return { objects, scalars, isSmallApp: components.length <= SMALL_APP };
 }
 
-function nameCell(cell, component, { objects, scalars }) {
+function nameCell(cell, component, { objects, scalars, isSmallApp }) {
   const value = cell.get();
   const setter = /^set([A-Z]\w*)/.exec(objects.get(cell.set) ?? "");
+  if (isTelling(cell.name)) return cell.name;
   if (objects.has(value)) return objects.get(value);
   if (setter) return camel(setter[1]);
   if (isReference(value)) {
     const object = unwrap(value);
     const verdict = isObject(object) && judge(object);
-    if (!verdict?.isPure || !verdict.isNamed || !verdict.values) return undefined;
+    // In a large app, an empty list without a name is one of hundreds.
+    if (!verdict?.isPure || !verdict.isNamed || (!verdict.values && !(isSmallApp && isList(object)))) return undefined;
     return isList(viewOf(object)) ? "items" : cell.isDerived ? undefined : "state";
   }
   // A scalar is named only where it cannot be mistaken for another.
   if (!isScalar(value) || component.cells.filter((other) => other.get() === value).length > 1) return undefined;
   const passed = new Set((scalars.get(component) ?? []).filter(([, other]) => other === value).map(([name]) => name));
   if (passed.size === 1 && typeof value !== "boolean") return [...passed][0];
-  const element = component.shown?.find(([other]) => other === value)?.[1];
+  const element = component.shown?.find(
+    ([other]) => other === value || (typeof value === "number" && other === `${value}`),
+  )?.[1];
   return element && (labelOf(element) ?? ("value" in element && element.localName !== "button" ? "input" : "shown"));
 }
 

@@ -1,6 +1,7 @@
 // Decides when to look for the model again. A survey runs the finders, and is quick. A search goes through closures
 // and the heap, and is slow. Neither is needed for a fresh read: what was found is read live.
 const { Catalogue, Found } = require("discover/catalogue");
+const { reconsider } = require("discover/judge");
 const site = require("discover/site");
 const inspector = require("inspector");
 const { attempt } = require("reflect");
@@ -76,6 +77,7 @@ class Discovery {
 
   survey() {
     const began = now();
+    reconsider();
     const found = new Found();
     const place = attempt(site.survey) ?? {
       isPage: site.isPage,

@@ -1,11 +1,11 @@
 // Tells data from machinery, and cuts the data out of an object that is both.
 const { adapterOf } = require("adapters/index");
-const { isMadeUp } = require("keys");
+const { isMadeUp, isPlumbing } = require("keys");
 const { entriesOf, isList, step, unwrap, viewOf } = require("read/view");
 const { touch } = require("read/walker");
 const { attempt, isFunction, isObject, isPlain } = require("reflect");
 
-const SAMPLE = 1500;
+const SAMPLE = 800;
 const SAMPLE_OF_LIST = 12;
 const SAMPLE_OF_MAP = 200;
 const SMALL = 150;
@@ -13,7 +13,11 @@ const MAX_CLASSES = 6;
 const MAX_SPLIT_DEPTH = 2;
 const MAX_PARTS = 150;
 
-const verdicts = new WeakMap();
+const MAX_METHODS = 60;
+
+// A large object's verdict stands. A small one may yet grow into anything, so its verdict lasts one survey.
+const lasting = new WeakMap();
+let passing = new WeakMap();
 
 const isRecord = (value) =>
   isObject(value) &&
@@ -34,7 +38,8 @@ function measure(start) {
   const tally = { values: 0, functions: 0, madeUp: 0, platform: 0, classes: new Set(), isWhole: true };
   const queue = new Set([start]);
   for (const object of queue) {
-    if (tally.values + tally.functions + queue.size > SAMPLE) return { ...tally, isWhole: false };
+    if (tally.values + tally.functions + queue.size > SAMPLE || tally.classes.size > 2 * MAX_CLASSES)
+      return { ...tally, isWhole: false };
     if (!touch(object)) continue;
     attempt(() => {
       const view = viewOf(object);
@@ -58,19 +63,22 @@ function measure(start) {
 
 // `{isData, isSmall, isPure, isNamed, values}` for an unwrapped object.
 function judge(object) {
-  if (verdicts.has(object)) return verdicts.get(object);
+  const known = lasting.get(object) ?? passing.get(object);
+  if (known) return known;
   const { values, functions, madeUp, platform, classes, isWhole } = measure(object);
   const isSmall = isWhole && values <= SMALL && functions <= SMALL;
-  const isPure = classes.size <= MAX_CLASSES && functions + platform <= Math.max(40, values * 0.4);
+  const methods = [...classes].reduce((sum, prototype) => sum + Object.getOwnPropertyNames(prototype).length, 0);
+  const isPure =
+    classes.size <= MAX_CLASSES && methods <= MAX_METHODS && functions + platform <= Math.max(40, values * 0.4);
   const verdict = {
     isData: isPure || (isSmall && classes.size <= 2 * MAX_CLASSES),
     isSmall,
     isPure,
     isNamed: madeUp <= values * 0.25,
+    isInert: !functions && !platform,
     values,
   };
-  // A small object may yet grow into anything.
-  if (values + functions > 2 * SMALL) verdicts.set(object, verdict);
+  (values + functions > 2 * SMALL ? lasting : passing).set(object, verdict);
   return verdict;
 }
 
@@ -94,17 +102,19 @@ function partsOf({ path, get, isOwn }, memory) {
     }
     if (seen.has(value) && memory.get(id) !== "kept") return;
     seen.add(value);
-    const { isData, isSmall, isPure, isNamed, values } = judge(value);
+    const { isData, isSmall, isPure, isNamed, isInert, values } = judge(value);
     const isStore = adapterOf(wrapped)?.store;
     if (memory.get(id) !== "split" && (isData || isStore)) {
       if (!depth) return keep(!(isOwn && isPure));
+      const isTable = isPure && holdsRecords(value);
       const isWanted =
-        depth === 1 ? isSmall || holdsRecords(value) || isOwn : holdsRecords(value) && values < SAMPLE / 3;
+        depth === 1 ? isTable || (isPure && (isSmall || isOwn)) : isTable && isInert && values < 2 * SMALL;
       if (isStore || memory.get(id) === "kept" || (isWanted && isNamed)) keep(true);
     } else if (depth < MAX_SPLIT_DEPTH && !isList(viewOf(value))) {
       memory.set(id, "split");
       for (const [name] of entriesOf(value, MAX_PARTS)) {
-        if (!isMadeUp(name)) attempt(() => consider([...at, name], () => step(getPart(), name), depth + 1));
+        if (!isMadeUp(name) && !isPlumbing(name))
+          attempt(() => consider([...at, name], () => step(getPart(), name), depth + 1));
       }
     } else if (!depth) keep(true);
   };
@@ -117,4 +127,4 @@ function partsOf({ path, get, isOwn }, memory) {
   return parts;
 }
 
-module.exports = { holdsRecords, isScalar, judge, partsOf };
+module.exports = { reconsider: () => (passing = new WeakMap()), holdsRecords, isScalar, judge, partsOf };

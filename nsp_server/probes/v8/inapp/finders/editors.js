@@ -14,8 +14,7 @@ function codeMirror(view) {
 function editorsOf({ windows, expandos }) {
   const editors = [];
   for (const window of windows) {
-    const monaco = attempt(() => peek(window, "monaco").editor);
-    if (attempt(() => monaco.getModels)) editors.push(...monaco.getModels().map(plain));
+    if (peek(window, "monaco")) editors.push(...(attempt(() => window.monaco.editor.getModels().map(plain)) ?? []));
   }
   for (const [element, name] of expandos) {
     if (name === "CodeMirror" && hasMethods(element.CodeMirror, "getValue")) editors.push(plain(element.CodeMirror));

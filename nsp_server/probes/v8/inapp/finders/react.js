@@ -135,10 +135,10 @@ function readTree(top, components, found) {
   }
 }
 
-// Before version 16 there were instances where there are now fibers.
+// React 15 has instances where there are now fibers.
 function readLegacy(internal, parent, components) {
-  const instance = internal._instance ?? internal;
-  if (isFunction(instance.render)) {
+  const instance = internal._instance;
+  if (isFunction(instance?.render)) {
     const { fields, methods } = membersOfClass(instance);
     const type = instance.constructor;
     parent = {
@@ -158,17 +158,14 @@ function readLegacy(internal, parent, components) {
   }
 }
 
-function find({ expandos, windows }, found) {
+function find({ expandos }, found) {
   const [roots, legacy] = [new Set(), new Set()];
   for (const [element, name] of expandos) {
     if (name.startsWith("__reactContainer")) roots.add(element[name]?.stateNode);
     else if (name === "_reactRootContainer") roots.add(element[name]?._internalRoot ?? element[name]);
     else if (name.startsWith("__reactInternalInstance")) legacy.add(element[name]._hostContainerInfo?._topLevelWrapper);
   }
-  for (const window of windows) {
-    const mounted = peek(window, "React", "__internals", "Mount", "_instancesByReactRootID");
-    for (const root of Object.values(mounted ?? {})) legacy.add(root);
-  }
+
   const components = [];
   for (const root of roots) if (root?.current) readTree(root.current, components, found);
   for (const root of legacy) if (root) readLegacy(root, null, components);

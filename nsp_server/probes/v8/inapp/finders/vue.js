@@ -1,7 +1,12 @@
 // Vue 1 to 3, with the Pinia and Vuex stores that are installed in it.
 const { isOffered } = require("act/methods");
 const { fieldsOf, offerComponents } = require("discover/components");
-const { isFunction, isObject, own } = require("reflect");
+const { detailsOf } = require("inspector");
+const { unwrap } = require("read/view");
+const { isFunction, isObject, own, peek } = require("reflect");
+
+const MAX_OPENED = 60;
+const MAX_VARIABLES = 100;
 
 const methodsOf = (vm, functions) =>
   Object.entries(functions ?? {})
@@ -20,10 +25,17 @@ function offerStores({ $pinia, $store }, found) {
   found.store($store);
 }
 
-// `<script setup>` keeps its variables in the closure of the render function.
-function seedsOf(instance, found) {
-  found.seed(instance.render, { isNear: true });
-  for (const provided of Reflect.ownKeys(instance.provides ?? {})) found.store(own(instance.provides, provided));
+// `<script setup>` keeps its variables in the closure of a render function that it makes for each instance.
+function cellsOf({ render, type }) {
+  const scope = isFunction(render) && render !== type.render && detailsOf(render)?.scopes[0];
+  const variables = scope ? Object.entries(scope.object) : [];
+  return variables.flatMap(([name, value]) => {
+    if (!isObject(value) || variables.length > MAX_VARIABLES) return [];
+    const isRef = peek(value, "__v_isRef") && !("effect" in value);
+    if (!isRef && !(value.__v_isReactive && !value.__v_isShallow)) return [];
+    const set = isRef ? (next) => void (value.value = next) : undefined;
+    return [{ id: value, name, get: () => (isRef ? unwrap(value) : value), set }];
+  });
 }
 
 function readTree(vnode, parent, components, found) {
@@ -44,7 +56,13 @@ function readTree(vnode, parent, components, found) {
       methods: methodsOf(instance.proxy ?? {}, { ...type.methods, ...functions }),
     };
     components.push(parent);
-    seedsOf(instance, found);
+    parent.shown = [];
+    if (components.length < MAX_OPENED && vnode.key === null) parent.cells = cellsOf(instance);
+    found.seed(instance.render);
+    for (const provided of Reflect.ownKeys(instance.provides)) found.store(own(instance.provides, provided));
+  } else if (parent?.cells?.length && vnode.el?.nodeType === 1) {
+    for (const shown of [vnode.children, vnode.el.value])
+      if (typeof shown === "string") parent.shown.push([shown, vnode.el]);
   }
   const children = instance ? [instance.subTree] : vnode.suspense ? [vnode.suspense.activeBranch] : vnode.children;
   if (Array.isArray(children))

@@ -41,6 +41,10 @@ class Shadow {
     this.leaf = "";
   }
 
+  get isNspInternal() {
+    return true;
+  }
+
   keyOf(i) {
     if (!this.parent) return this.names[i];
     return child(this.key, this.names ? this.names[i] : i);

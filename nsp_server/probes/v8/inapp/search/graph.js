@@ -1,6 +1,7 @@
 // Goes breadth first through everything that the seeds reach, closures included, and remembers the way to each object.
 const { adapterOf } = require("adapters/index");
 const inspector = require("inspector");
+const { isPlumbing, isTelling } = require("keys");
 const { builtinOf } = require("read/builtins");
 const { entriesOf, field, isList, step, unwrap } = require("read/view");
 const { touch } = require("read/walker");
@@ -30,6 +31,11 @@ const LARGE_SCOPE = 40;
 const [SEED, FIELD, CELL, INNER, SCOPE, VARIABLE] = [0, 1, 2, 3, 4, 5];
 
 class Place {
+  // A heap query must not take these for the app's records.
+  get isNspInternal() {
+    return true;
+  }
+
   constructor(value, parent, by, name) {
     this.value = value;
     this.parent = parent;
@@ -40,6 +46,16 @@ class Place {
     // The scopes that lie between it and the seed.
     this.hops = (parent?.hops ?? 0) + (by === SCOPE ? 1 : 0);
     this.functions = 0;
+    this.size = 0;
+    this.adapter = null;
+  }
+
+  // Of all that hold an object, its owner is the longest collection, or else an instance that has a name for it.
+  prefer(parent, name) {
+    if (this.by === SEED || this.by === SCOPE || (this.by === CELL && this.parent.adapter.store)) return;
+    if (claimOf(parent, name) <= (this.by === FIELD ? claimOf(this.parent, this.name) : 0)) return;
+    for (let above = parent; above; above = above.parent) if (above === this) return;
+    Object.assign(this, { parent, name, by: FIELD });
   }
 
   // A function that gives what is at this place now. It starts from the nearest thing that will not move.
@@ -62,6 +78,12 @@ class Place {
       ? () => field(above(), name)
       : () => step(above(), name);
   }
+}
+
+function claimOf(holder, name) {
+  if (isPlumbing(name) || isPlumbing(holder.name) || isFunction(holder.value)) return -1;
+  if (typeof name === "number" || holder.adapter?.isCollection) return 1 + holder.size / 1000;
+  return isTelling(name) && !isPlain(holder.value) ? 1 : 0;
 }
 
 function isConstant(name, text) {
@@ -92,13 +114,9 @@ class Graph {
 
   add(value, parent, by, name) {
     if (typeof value === "string") return void (by !== INNER && this.onString(parent, name, value));
-    if (
-      !isReference(value) ||
-      this.byValue.has(value) ||
-      this.places.length >= MAX_PLACES ||
-      parent?.depth >= MAX_DEPTH
-    )
-      return undefined;
+    const known = this.byValue.get(value);
+    if (known) return void (by === FIELD && known.prefer(parent, name));
+    if (!isReference(value) || this.places.length >= MAX_PLACES || parent?.depth >= MAX_DEPTH) return undefined;
     const place = new Place(value, parent, by, name);
     this.byValue.set(value, place);
     this.places.push(place);
@@ -132,14 +150,16 @@ class Graph {
     if (adapter?.cell && !adapter.isPlatform) this.add(unwrap(value), place, CELL);
     else if (isObject(value) && !adapter?.isPlatform) {
       if (ArrayBuffer.isView(value)) return;
-      for (const [name, inner] of entriesOf(value, isList(value) ? MAX_ITEMS : MAX_NAMES, false))
-        this.add(inner, place, FIELD, name);
+      const entries = entriesOf(value, isList(value) ? MAX_ITEMS : MAX_NAMES, false);
+      place.size = entries.length;
+      for (const [name, inner] of entries) this.add(inner, place, FIELD, name);
     }
     if (isList(value) || adapter?.isCollection) return;
     const by = isFunction(value) || (adapter?.isPlatform && !this.originOf) ? FIELD : INNER;
     for (const name of Reflect.ownKeys(value).slice(0, MAX_NAMES)) {
       const inner = name === "prototype" ? undefined : own(value, name);
-      if (isReference(inner)) this.add(inner, place, typeof name === "string" ? by : INNER, name);
+      if (isReference(inner) && !this.byValue.has(inner))
+        this.add(inner, place, typeof name === "string" ? by : INNER, name);
     }
     if (isObject(value) && !isPlain(value)) this.addClass(place);
   }

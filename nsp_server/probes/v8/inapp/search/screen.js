@@ -14,11 +14,13 @@ class Screen {
   byWord = new Map();
 
   constructor({ trees, elements }) {
+    // What a canvas shows cannot be compared with data, and Node shows nothing.
+    this.isBlind = !elements.length || elements.some(({ localName }) => localName === "canvas");
     for (const tree of trees) {
       const nodes = document.createTreeWalker(tree, SHOW_TEXT);
       while (nodes.nextNode() && this.texts.size < MAX_TEXTS) {
         const { data, parentElement } = nodes.currentNode;
-        if (/^(?:script|style|noscript|title)$/.test(parentElement?.localName)) continue;
+        if (!data.trim() || parentElement?.checkVisibility?.() === false) continue;
         for (const line of data.split("\n", 200)) this.add(line, parentElement);
       }
     }

@@ -1,12 +1,14 @@
 // The slow way in, for what no finder reaches: closures, module scopes, web storage, and at last the heap.
 // It runs at the attach, and again only when the screen shows new text that the state does not hold.
-const { holdsRecords, judge } = require("discover/judge");
+const { holdsRecords, judge, reconsider } = require("discover/judge");
 const inspector = require("inspector");
 const { entriesOf, unwrap } = require("read/view");
 const { touch } = require("read/walker");
 const { attempt, isObject, isReference } = require("reflect");
 const { Graph } = require("search/graph");
-const { byName, byScreen, byShape, helpersOf, offerOf } = require("search/picks");
+const { actionsNear } = require("search/nearby");
+const { offerOf } = require("search/offers");
+const { byKind, byName, byScreen, byShape } = require("search/picks");
 const { Screen } = require("search/screen");
 const storage = require("search/storage");
 
@@ -18,7 +20,7 @@ const MAX_OPENED = 400;
 // Where a framework's finder has found what is on the screen, a first search looks only for the stores near it.
 const MAX_OPENED_IF_CLAIMED = 80;
 const MAX_OFFERS = 300;
-const MAX_STORES = 12;
+
 const MAX_HITS = 5000;
 const MAX_EXPLAINING = 50_000;
 // A search is followed by this many times its length in rest, and twice as much after each that finds nothing.
@@ -65,12 +67,12 @@ class Search {
     const held = values.slice(0, names.length).map((value) => new WeakRef(value));
     this.adopted = {
       offers: names.map((name, i) => ({ id: `adopted ${name}`, path: [name], get: () => held[i].deref() })),
-      seeds: values.slice(names.length).map((value) => ({ value, isNear: true, isAdopted: true })),
+      seeds: values.slice(names.length).map((value) => ({ value, isAdopted: true })),
     };
     this.runs = this.restedAt = 0;
   }
 
-  // Says whether anything has changed.
+  // Says whether it searched.
   *run(site, found, catalogue) {
     const began = Date.now();
     if (began < this.restedAt) return false;
@@ -87,6 +89,7 @@ class Search {
     if (isDue) {
       const most = found.isClaimed && explained.size && !this.runs ? MAX_OPENED_IF_CLAIMED : MAX_OPENED;
       const { graph, hits } = yield* this.explore(found, screen, explained, most);
+      reconsider();
       const offers = this.pick(graph, hits, screen, found, hasModel);
       if (site.isPage) offers.push(...this.pickStorage(screen, explained, offers, hasModel));
       if (site.isPage && !hasModel && !offers.length && this.heapQueries < 3)
@@ -105,7 +108,7 @@ class Search {
     const hits = [];
     const graph = new Graph((place, name, string) => {
       const text = hits.length < MAX_HITS && name !== string && screen.textShowing(string);
-      if (text && !explained.has(text)) hits.push({ place, text, isExact: text === string });
+      if (text && !explained.has(text)) hits.push([place, text, text === string]);
     }, found.originOf);
     attempt(() => found.seedMore());
     const seeds = [...this.adopted.seeds, ...found.seeds];
@@ -125,40 +128,41 @@ class Search {
   }
 
   pick(graph, hits, screen, found, hasModel) {
-    const stores = graph.places
-      .filter((place) => place.adapter?.store && !place.parent?.adapter?.store)
-      .slice(0, MAX_STORES);
+    const stores = byKind(graph);
     const inStores = textsIn(
-      stores.map(({ value }) => value),
+      stores.map(([{ value }]) => value),
       screen,
     );
-    let picks = [
-      ...stores.map((place) => [place]),
-      ...byName(graph, found.isClaimed || (hasModel && !graph.originOf)),
+    const picks = [
+      ...stores,
+      ...byName(graph, found.isClaimed || hasModel || stores.length > 0),
       ...byScreen(
-        hits.filter(({ text }) => !inStores.has(text)),
+        hits.filter(([, text]) => !inStores.has(text)),
         screen,
+        { isChoosy: !this.runs && (hasModel || inStores.size > 0) },
       ),
     ];
-    if (!hasModel && !picks.some(([place]) => isReference(place.value))) picks = [...picks, ...byShape(graph.places)];
-    const { holders, actions } = helpersOf(
+    if (!hasModel && screen.isBlind && !picks.some(([place]) => isReference(place.value)))
+      picks.push(...byShape(graph.places));
+    for (const action of actionsNear(
       graph,
       picks.map(([place]) => place),
       found.isClaimed,
-    );
-    for (const action of actions) this.actions.set(action.path.join("."), action);
-    return [...picks.map(([place, label]) => offerOf(place, label)), ...holders];
+    )) {
+      if (this.actions.size < MAX_OFFERS) this.actions.set(action.path.join("."), action);
+    }
+    return picks.map(([place, label]) => offerOf(place, label));
   }
 
   pickStorage(screen, explained, offers, hasModel) {
     const known = new Set([
       ...explained,
       ...textsIn(
-        offers.filter((offer) => !offer.isHidden).map(({ get }) => attempt(get)),
+        offers.map(({ get }) => attempt(get)),
         screen,
       ),
     ]);
-    const isAlone = !hasModel && offers.every((offer) => offer.isHidden);
+    const isAlone = !hasModel && !offers.length;
     const entries = storage
       .entries()
       .filter(

@@ -1,0 +1,55 @@
+// Names a place in the graph from what survives minification.
+const { camel, isTelling } = require("keys");
+const { isList, unwrap, viewOf } = require("read/view");
+const { attempt, classNameOf, isObject } = require("reflect");
+const { CELL, SCOPE, SEED, VARIABLE } = require("search/graph");
+
+const MAX_GLOBAL_PATH = 5;
+const VAGUE =
+  /^(?:value|current|data|self|that|this\d*|exports|default|object|array|map|set|args|context|target|ctx|deps|props|child|class)$/i;
+
+const bare = (name) => (typeof name === "string" ? name.replace(/^[_#$]+|[_$]+$/g, "") : "");
+const isLabel = (name) => isTelling(bare(name)) && !VAGUE.test(bare(name));
+const objectAt = (place) => (place.by === SCOPE ? undefined : attempt(() => unwrap(place.value)));
+
+// The key under a global, if the way there has a name at each step. A variable in the closure of a method counts as a
+// field of the method's owner.
+function globalPathOf(place) {
+  const names = [];
+  let at = place;
+  for (; at.by !== SEED; at = at.parent) {
+    if (at.by === SCOPE) at = at.parent;
+    else if (at.by !== CELL) names.unshift(at.name);
+    if (at.by === SEED) return undefined;
+  }
+  const path = at.seed.path && [...at.seed.path, ...names];
+  return path && path.length <= MAX_GLOBAL_PATH && names.every(isTelling) ? path : undefined;
+}
+
+function labelOf(place, fallback) {
+  const object = objectAt(place);
+  const label = [place.name, isObject(object) && !isList(viewOf(object)) && classNameOf(object)].find(isLabel);
+  if (label) return /^[a-z]\w*$|^[A-Z_\d]+$/.test(label) ? label : camel(label);
+  return (
+    place.adapter?.store?.(place.value) ?? fallback ?? (isObject(object) && isList(viewOf(object)) ? "items" : "state")
+  );
+}
+
+function offerOf(place, fallback) {
+  const isStore = Boolean(place.adapter?.store);
+  let scope = place;
+  while (scope && scope.by !== SCOPE) scope = scope.parent;
+  const module = place.by === VARIABLE && scope.origin;
+  const path = !isStore && !module && globalPathOf(place);
+  const owner = module ? module.name : !scope && place.seed.isOpen && place.seed.name && camel(place.seed.name);
+  return {
+    id: isStore ? place.value : {},
+    path: path || [...(owner ? [owner] : []), labelOf(place, fallback)],
+    isInside: Boolean(path || module),
+    get: place.reader(),
+    // What hangs on one element alone may go when the element does.
+    element: scope?.isOutermost ? undefined : place.seed.element,
+  };
+}
+
+module.exports = { isLabel, objectAt, offerOf };
