@@ -18,6 +18,8 @@ Json: TypeAlias = dict[str, Any]
 Unsubscribe: TypeAlias = Callable[[], None]
 
 _CLOSED = "The app closed its DevTools connection, most likely by exiting. Start it again."
+# Node's agent sends the pieces of a heap snapshot bare, after this.
+_SNAPSHOT_MARK = b"#"
 _LEADING_ID = re.compile(rb'\{"id":(\d+)')
 # An escaped backslash or a whole pair, which are kept, or half a pair.
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
@@ -128,10 +130,10 @@ class Session:
         if (answer := self._pending.get(number)) and not answer.done():
             answer.set_result(reply)
 
-    def announce(self, event: str, params: Raw) -> None:
+    def announce(self, event: str, params: Raw | Json) -> None:
         for handler in self._handlers.get(event, [])[:]:
             try:
-                handler(_decode_body(params or b"{}"))
+                handler(params if isinstance(params, dict) else _decode_body(params or b"{}"))
             except Exception:
                 # One tab's event must not take down the connection that all tabs share.
                 _log.exception("a DevTools event was not handled", extra={"event": event})
@@ -185,6 +187,9 @@ class Client:
     # The transport's receiver.
 
     def received(self, message: bytes) -> None:
+        if message.startswith(_SNAPSHOT_MARK):
+            self.root.announce("HeapProfiler.addHeapSnapshotChunk", {"chunk": message[1:].decode(errors="replace")})
+            return
         try:
             parsed = parse(message)
         except (ValueError, RecursionError):

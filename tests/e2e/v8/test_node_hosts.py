@@ -12,7 +12,7 @@ import pytest
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.v8.endpoints import ports_of, socket_path
-from nsp_server.probes.v8.node import wake
+from nsp_server.probes.v8.node import inspector, wake
 from tests.support.browser import evaluate, until
 from tests.support.daemon import NSP
 from tests.support.tools import need_cached, need_program
@@ -224,3 +224,29 @@ async def test_bad_input_on_the_agents_socket_does_not_harm_the_app(script, star
         assert await reader.read() == b""
         writer.close()
     assert answer(process) == "alive"
+
+
+async def test_an_app_that_is_still_starting_is_waited_for(script, start, lookout):
+    # The inspector's port opens, and the agent starts, only once this file has been read.
+    settings = script(name="settings.env")
+    settings.unlink()
+    os.mkfifo(settings)
+    process = start([need_program("node"), "--inspect=127.0.0.1:0", f"--env-file={settings}", script()], ready=False)
+    watch = lookout(process.pid)
+    opening = asyncio.create_task(watch.probe.open(await watch.app()))
+    await asyncio.sleep(0.05)
+    settings.write_text("A=1")
+    host = await opening
+    assert process.stdout.readline() == "ready\n"
+    assert await evaluate(host.session, "stock.apples") == 3
+
+
+async def test_a_process_that_waits_for_its_debugger_is_left_waiting(any_node, script, start, lookout, monkeypatch):
+    monkeypatch.setattr(inspector, "SET_UP_TIMEOUT_S", 0.3)
+    process = start([any_node, "--inspect-brk=127.0.0.1:0", script()], ready=False)
+    watch = lookout(process.pid)
+    with pytest.raises(NspError, match="debugger"):
+        await watch.probe.open(await watch.app(lambda app: app.status == "available"))
+    assert process.poll() is None
+    process.kill()
+    assert process.stdout.read() == ""

@@ -17,6 +17,7 @@ from contextlib import suppress
 from typing import IO
 
 import msgspec
+import uvloop
 from msgspec import Raw
 
 from nsp_server.probes.v8 import endpoints
@@ -163,7 +164,7 @@ def main(command: Sequence[str]) -> int:
     # A browser's output is noise, unless it fails.
     with tempfile.TemporaryFile() as log:
         try:
-            code = asyncio.run(relay(command, log))
+            code = uvloop.run(relay(command, log))
         except OSError as error:
             sys.exit(f"`{command[0]}` cannot be run: {error.strerror}. Set NSP_BROWSER to the browser's path.")
         if code:

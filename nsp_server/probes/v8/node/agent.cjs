@@ -9,6 +9,7 @@ const net = require("node:net");
 const path = require("node:path");
 
 const AGENT = Symbol.for("nsp.node");
+const [SNAPSHOT_MARK, NUL] = [Buffer.from("#"), Buffer.from("\0")];
 const MAX_COMMAND_BYTES = 256 * 1024 * 1024;
 // An unfinished write keeps a process alive, so a daemon that stops reading is let go.
 const STALL_MS = 30_000;
@@ -19,10 +20,9 @@ function serve(socket) {
   let size = 0;
   let stall = null;
 
-  const send = (message) => {
+  const write = (data) => {
     if (socket.destroyed) return;
-    // As bytes, so that what waits to be written is not charged to the app's heap.
-    socket.write(Buffer.from(`${JSON.stringify(message)}\0`));
+    socket.write(data);
     if (socket.writableLength > 0 && !stall) {
       stall = setTimeout(() => socket.destroy(), STALL_MS).unref();
       socket.write("", () => {
@@ -31,10 +31,19 @@ function serve(socket) {
       });
     }
   };
-  const run = ({ id, method, params }) =>
-    session.post(method, params, (error, result) =>
-      send(error ? { id, error: { message: error.message } } : { id, result }),
-    );
+  const send = (message) => write(`${JSON.stringify(message)}\0`);
+  // Through the inspector, each piece would be encoded three times over while the app stands still.
+  const streamSnapshot = (answer) =>
+    require("node:v8")
+      .getHeapSnapshot()
+      .on("data", (piece) => write(Buffer.concat([SNAPSHOT_MARK, piece, NUL])))
+      .on("error", answer)
+      .on("end", () => answer(null, {}));
+  const run = ({ id, method, params }) => {
+    const answer = (error, result) => send(error ? { id, error: { message: error.message } } : { id, result });
+    if (method === "HeapProfiler.takeHeapSnapshot") streamSnapshot(answer);
+    else session.post(method, params, answer);
+  };
   const guarded = (work) => (argument) => {
     try {
       work(argument);

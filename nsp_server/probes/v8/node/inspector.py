@@ -1,6 +1,7 @@
 """Node's own inspector, which is used once, to start the agent."""
 
 import asyncio
+import time
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,7 +13,9 @@ from nsp_server.probes.v8.node.command import Command
 
 AGENT = Path(__file__).with_name("agent.cjs")
 START_TIMEOUT_S = 20.0
+SET_UP_TIMEOUT_S = 5.0
 
+_WAITING = "The process is waiting for a debugger to start it. Start it with `--inspect`, not `--inspect-brk`."
 _PAUSED = "The process is paused in a debugger, or busy in code that never yields. Resume it, and attach again."
 
 
@@ -56,17 +59,35 @@ async def start_agent(port: endpoints.Port, socket: Path, *, close_inspector: bo
         )
 
 
+async def _require(client: Client) -> str:
+    """Only the console's API has a `require` that works in every app, ES modules included.
+
+    A module that is loaded before Node has set itself up stays broken, so this waits for that.
+    """
+    question = {"expression": '"argv0" in process && require', "includeCommandLineAPI": True, "silent": True}
+    deadline = time.monotonic() + SET_UP_TIMEOUT_S
+    while (found := (await client.root.send("Runtime.evaluate", question))["result"])["type"] != "function":
+        if time.monotonic() > deadline:
+            raise NspError(Code.EXECUTION_TIMEOUT, _WAITING)
+        await asyncio.sleep(0.02)
+    return str(found["objectId"])
+
+
 async def _inject(client: Client, socket: Path, close_inspector: bool) -> str | None:
-    # Only the console's API has a `require` that works in every app, ES modules included.
-    found = await client.root.send("Runtime.evaluate", {"expression": "require", "includeCommandLineAPI": True})
-    require = found["result"]["objectId"]
+    require = await _require(client)
     source = AGENT.read_text(encoding="utf-8")
+    # The inspector interrupts the app wherever it is, so the agent waits for a turn of its own.
+    starter = f"""async function (require, ...rest) {{
+        await new Promise((resolve) => require("node:timers").setImmediate(resolve));
+        const exports = {{}}, module = null;
+        (() => {{{source}\n}})();
+        return exports.inject(...rest);
+    }}"""
     reply = await client.root.send(
         "Runtime.callFunctionOn",
         {
             "objectId": require,
-            "functionDeclaration": "function (require, ...rest) { const exports = {}, module = null;"
-            f"(() => {{{source}\n}})(); return exports.inject(...rest); }}",
+            "functionDeclaration": starter,
             "arguments": [{"objectId": require}, {"value": str(socket)}, {"value": close_inspector}],
             "awaitPromise": True,
             "silent": True,

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,11 +15,12 @@ from nsp_server.probes.v8.devtools import Client
 from nsp_server.probes.v8.host import Host
 from nsp_server.probes.v8.node import wake
 from nsp_server.probes.v8.node.command import Command, resolve
-from nsp_server.probes.v8.node.inspector import inspector_port, start_agent
+from nsp_server.probes.v8.node.inspector import AGENT, inspector_port, start_agent
 from nsp_server.tasks import Tasks
 
 PACKAGE_MANAGERS = ("npm", "npx", "yarn", "pnpm", "pnpx", "corepack")
 
+_STARTUP_S = 5.0
 _CONSENT = (
     "Node was started without an inspector. `nsp attach {pid} --signal` opens one for a moment with SIGUSR1, "
     "which runs the app's own handler instead if it has one. Or restart it with `nsp launch -- COMMAND`."
@@ -49,7 +51,7 @@ class NodeProcess:
 
     def candidate(self, process: Process) -> Candidate:
         status, detail = ProbeStatus.AVAILABLE, ""
-        if not (self._runs_agent(process.pid) or inspector_port(process.pid, self._command)):
+        if not (self._has_way_in(process.pid) or self._is_starting(process)):
             if obstacle := wake.lasting_obstacle(process, self._command):
                 status, detail = ProbeStatus.REFUSED, f"{obstacle}. {wake.REMEDY}"
             else:
@@ -67,6 +69,8 @@ class NodeProcess:
         )
 
     async def open(self, process: Process, *, signal: bool, signalling: asyncio.Lock) -> NodeHost:
+        while self._is_starting(process) and not self._has_way_in(process.pid):
+            await asyncio.sleep(0.02)
         with suppress(OSError):
             return NodeHost(await Client.connect(self._socket), process.pid)
         endpoints.sweep()
@@ -102,6 +106,14 @@ class NodeProcess:
                 raise NspError(
                     Code.ATTACH_REFUSED, f"Port {port.number} is open, and {error}. {wake.REMEDY}"
                 ) from error
+
+    def _has_way_in(self, pid: int) -> bool:
+        return self._runs_agent(pid) or inspector_port(pid, self._command) is not None
+
+    def _is_starting(self, process: Process) -> bool:
+        """Whether it is so young that the agent or inspector that it was told to start may be yet to come."""
+        is_promised = self._command.has("--inspect") or ("--require", str(AGENT)) in self._command.options
+        return is_promised and time.time() - process.started < _STARTUP_S
 
     def _runs_agent(self, pid: int) -> bool:
         """The file alone proves nothing: a process that was killed may have had the same pid."""
