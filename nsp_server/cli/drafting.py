@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from nsp_client import ActionParameter, ActionSchema, AppSchema, AppSummary, KeyShape, SignatureTrial
 from nsp_server.cli.output import literal
+from nsp_server.engine.labels import Labels
+from nsp_server.model import keys
 from nsp_server.model.secrets import scrub
 
 # More than anyone would edit by hand.
@@ -33,7 +35,7 @@ class Draft:
         self.name = scrub(app.app_name)[:80]
         bindings = _subtrees(schema.keys)
         # Short names first: they are the nearest to a root, and so the likeliest to be the app's own.
-        actions = sorted((name for name in schema.actions if scrub(name) == name), key=lambda name: name.count("."))
+        actions = sorted(filter(_is_free_of_data, schema.actions), key=lambda name: name.count("."))
         self.bindings = dict(list(bindings.items())[:MAX_BINDINGS])
         self.actions = {name: schema.actions[name] for name in actions[:MAX_ACTIONS]}
         self._found = (len(bindings), len(schema.actions))
@@ -70,6 +72,12 @@ class Draft:
             yield from _action(name, action)
 
 
+def _is_free_of_data(action: str) -> bool:
+    """Not so for a method of one record, whose path may hold an id or an address."""
+    label = Labels().of(keys.leading(action))
+    return scrub(action) == action and not (label and "[" in label.shape)
+
+
 def _subtrees(shapes: Iterable[KeyShape]) -> dict[str, list[KeyShape]]:
     """Each root's fields, or the root alone if its members are many or are data, such as ids."""
     roots: dict[str, dict[str, list[KeyShape]]] = defaultdict(lambda: defaultdict(list))
@@ -103,7 +111,8 @@ def _action(name: str, action: ActionSchema) -> Iterator[str]:
 
 def _parameter(parameter: ActionParameter) -> str:
     """A default is a value of the app's, so it stays out."""
-    fields = [f"name = {_string(parameter.name)}", f"type = {_string(parameter.type_name)}"]
+    kind = "any" if parameter.type_is_guess else parameter.type_name
+    fields = [f"name = {_string(parameter.name)}", f"type = {_string(kind)}"]
     if not parameter.required:
         fields.append("required = false")
     if parameter.description:
@@ -111,4 +120,4 @@ def _parameter(parameter: ActionParameter) -> str:
     if parameter.type_name == "string" and parameter.allowed_values:
         choices = (_string(choice) for choice in parameter.allowed_values if isinstance(choice, str))
         fields.append(f"allowed_values = [{', '.join(choices)}]")
-    return f"  {{ {', '.join(fields)} }},{'  # The type is a guess.' if parameter.type_is_guess else ''}"
+    return f"  {{ {', '.join(fields)} }},"
