@@ -5,7 +5,8 @@
 //   isFunction whether they are functions
 //   is          (object) => whether it really is one
 //   cell       (object) => the one value that it holds; or
-//   view       (object) => the list or map that it reads as
+//   view       (object, most) => the list or map that it reads as. If it stops at `most` entries, it needs
+//   size       (object) => their true number, and may have `item` (object, name) to fetch one
 //   store      (object) => a name for it. Stores are taken as the app's model wherever they are found.
 //   methods    the names of its library's methods that are worth offering
 //   actions    (object) => [{path, call, like, parameters, description}], where `like` lends its parameters

@@ -13,7 +13,7 @@ module.exports = [
   hidden("containerInfo", also("current")),
   hidden("_internalRoot", also()),
   hidden("enqueueSetState", also("enqueueForceUpdate")),
-  hidden("_rootNodeID", also("_mountDepth")),
+  hidden("_rootNodeID", (instance) => !hasMethods(instance, "render")),
   hidden("__v_isVNode", also()),
   hidden("subTree", also("vnode", "appContext")),
   hidden("componentOptions", also("elm")),

@@ -107,7 +107,7 @@ function offerState(component, root, names, found, settle) {
     )
       continue;
     // What comes from outside the tree, as a model that is handed to the first component does.
-    if (component.isOutermost || !isPlain(value)) {
+    if (component.isOutermost || (names.isSmallApp && !isPlain(value))) {
       const object = unwrap(value);
       if (
         !isObject(object) ||

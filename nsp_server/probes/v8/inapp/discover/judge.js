@@ -19,10 +19,18 @@ const MAX_METHODS = 60;
 const lasting = new WeakMap();
 let passing = new WeakMap();
 
-const isRecord = (value) =>
+const hasScalars = (value) =>
   isObject(value) &&
   !isList(viewOf(value)) &&
   entriesOf(value, 8).some(([name, inner]) => !isMadeUp(name) && isScalar(unwrap(inner)));
+// An instance may keep its fields in one object.
+const isRecord = (value) =>
+  hasScalars(value) ||
+  (isObject(value) &&
+    !isPlain(value) &&
+    !adapterOf(value) &&
+    !isList(value) &&
+    hasScalars(entriesOf(value, 1)[0]?.[1]));
 const isScalar = (value) => ["string", "number", "boolean", "bigint"].includes(typeof value);
 
 // Whether it is a list of records, or a map of them by id.
@@ -63,6 +71,7 @@ function measure(start) {
 
 // `{isData, isSmall, isPure, isNamed, values}` for an unwrapped object.
 function judge(object) {
+  if (!isObject(object)) return { values: 0 };
   const known = lasting.get(object) ?? passing.get(object);
   if (known) return known;
   const { values, functions, madeUp, platform, classes, isWhole } = measure(object);

@@ -1,11 +1,13 @@
 // Node: the exports of the app's own modules, and the handles, timers and listeners that lead to their closures.
-const { isOffered } = require("act/methods");
+const { entriesOf, step } = require("read/view");
+const { isOffered, method } = require("act/methods");
 const { detailsOf } = require("inspector");
 const { camel, isTelling } = require("keys");
-const { attempt, isFunction, isObject, own, sourceOf } = require("reflect");
+const { attempt, isFunction, isObject, isPlain, own, sourceOf } = require("reflect");
 
 const AGENT = Symbol.for("nsp.node");
 const MAX_SOURCE_BYTES = 30_000_000;
+const MAX_EXPORTS = 200;
 const load = process[AGENT].require;
 const [fs, path, url] = [load("node:fs"), load("node:path"), load("node:url")];
 
@@ -77,6 +79,16 @@ function seed(found) {
   }
 }
 
+// Each by itself, as the module's other variables will stand beside them.
+function offerExports(name, module, found) {
+  for (const [field, value] of entriesOf(module.exports, MAX_EXPORTS)) {
+    const get = () => step(module.exports, field);
+    if (isOffered(field, value)) found.action(method([name], field, () => module.exports));
+    else if (!isFunction(value) && !/^[A-Z_\d]+$/.test(field))
+      found.state({ id: `${name} ${field}`, path: [name, field], get });
+  }
+}
+
 function find(_, found) {
   for (const [file, module] of Object.entries(load.cache)) {
     if (!isOwnFile(file) || /\.(?:json|node)$/.test(file)) continue;
@@ -84,7 +96,8 @@ function find(_, found) {
     found.seed(get(), { path: [name], get });
     if (isFunction(get()) && isOffered(name, get()) && isTelling(name))
       found.action({ path: [name], like: get(), bind: get });
-    else if (isObject(get()) && Object.keys(get()).length) found.state({ id: module, path: [name], get });
+    else if (isObject(get()) && !isPlain(get())) found.state({ id: module, path: [name], get });
+    else if (isObject(get())) offerExports(name, module, found);
   }
   detailsOf(load("node:timers").clearTimeout);
   found.seedMore = () => seed(found);

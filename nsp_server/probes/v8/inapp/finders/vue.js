@@ -17,7 +17,7 @@ const methodsOf = (vm, functions) =>
       bind:
         () =>
         (...values) =>
-          (vm[name] ?? like)(...values),
+          Reflect.apply(vm[name] ?? like, vm, values),
     }));
 
 function offerStores({ $pinia, $store }, found) {

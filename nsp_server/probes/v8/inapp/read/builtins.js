@@ -3,7 +3,11 @@ const { isNative, isObject, nameOf, own, peek, prototypesOf } = require("reflect
 
 const { apply } = Reflect;
 const { getPrototypeOf } = Object;
-const [eachEntry, eachMember, dateValue] = [Map.prototype.forEach, Set.prototype.forEach, Date.prototype.getTime];
+const { entries: entriesOfMap, get: getOfMap } = Map.prototype;
+const { values: valuesOfSet } = Set.prototype;
+const { getTime: dateValue } = Date.prototype;
+const sizeOf = (type) => Object.getOwnPropertyDescriptor(type.prototype, "size").get;
+const [sizeOfMap, sizeOfSet] = [sizeOf(Map), sizeOf(Set)];
 
 const HIDDEN = { cell: () => undefined, isPlatform: true };
 // A built-in's methods refuse Vue's proxy of it.
@@ -27,11 +31,23 @@ function fromEntries(each) {
   return isNamed ? named : listed;
 }
 
-function members(set) {
-  const list = [];
-  unproxied(set, eachMember, (member) => (list[list.length] = member));
-  return list;
+function first(iterator, most) {
+  const items = [];
+  for (let next; items.length < most && !(next = iterator.next()).done; ) items[items.length] = next.value;
+  return items;
 }
+
+const MAP = {
+  view(map, most) {
+    const entries = first(unproxied(map, entriesOfMap), most);
+    return fromEntries((visit) => {
+      for (let i = 0; i < entries.length; i++) visit(entries[i][1], entries[i][0]);
+    });
+  },
+  size: (map) => unproxied(map, sizeOfMap),
+  item: (map, name) => unproxied(map, getOfMap, name),
+  isCollection: true,
+};
 
 function isoDate(date) {
   const time = apply(dateValue, date, []);
@@ -44,8 +60,12 @@ const ADAPTERS = {
   Array: null,
   EventTarget: null,
   EventEmitter: null,
-  Map: { view: (map) => fromEntries((visit) => unproxied(map, eachEntry, visit)), isCollection: true },
-  Set: { view: members, isCollection: true },
+  Map: MAP,
+  Set: {
+    view: (set, most) => first(unproxied(set, valuesOfSet), most),
+    size: (set) => unproxied(set, sizeOfSet),
+    isCollection: true,
+  },
   TypedArray: { view: (array) => array, isCollection: true },
   Date: { cell: isoDate },
   RegExp: { cell: (pattern) => apply(RegExp.prototype.toString, pattern, []) },

@@ -1,7 +1,7 @@
 // How any value reads: through its adapter, without the framework's bookkeeping, and running only harmless getters.
 const { adapterOf, vouchedFor } = require("adapters/index");
 const { liveDetailsOf } = require("inspector");
-const { isMadeUp } = require("keys");
+const { isMadeUp, isPlumbing } = require("keys");
 const { descriptorOf, isFunction, isObject, isPlain, isReference, own, prototypesOf, sourceOf } = require("reflect");
 
 const { getOwnPropertyDescriptor, getPrototypeOf, keys } = Object;
@@ -10,6 +10,8 @@ const { isView } = ArrayBuffer;
 const { apply } = Reflect;
 
 const MAX_CELLS = 8;
+// Enough entries to tell a list from a map.
+const GLANCE = 8;
 const BOOKKEEPING =
   /^(?:__(?:ob__|v_|react|ng[A-Z]|ko_|zone_symbol__|emitter__|ember|nextSuper|esModule|mobx)|\$\$|_react|_(?:events(?:Count)?|maxListeners|listeners|listeningTo|listenId)$)/;
 // The body of a getter that hands over one variable or private field.
@@ -29,8 +31,8 @@ function unwrap(value) {
 }
 
 // The list or map that an unwrapped object reads as.
-function viewOf(object, adapter = adapterOf(object)) {
-  return adapter?.view ? adapter.view(object) : object;
+function viewOf(object, most = GLANCE, adapter = adapterOf(object)) {
+  return adapter?.view ? adapter.view(object, most) : object;
 }
 
 const classes = new WeakMap();
@@ -75,12 +77,15 @@ function field(view, name) {
   if (!descriptor && !isPlain(view) && extrasOf(view).hasPrivates) return liveDetailsOf(view)?.privates[`#${name}`];
 }
 
-// `lean` is for what NSP found by itself, where a class's minified fields are taken for its internals.
-const isShown = (name, view, lean) => !BOOKKEEPING.test(name) && !(lean && isMadeUp(name) && !isPlain(view));
+// `lean` is for what NSP found by itself, where a class's minified fields and private caches are left out.
+function isShown(name, view, lean) {
+  if (BOOKKEEPING.test(name)) return false;
+  return !lean || !((isMadeUp(name) && !isPlain(view)) || (name[0] === "_" && isPlumbing(name)));
+}
 
 // The shown `[step, value]` pairs of an unwrapped object, still wrapped.
 function entriesOf(object, most = Infinity, lean = true) {
-  const view = viewOf(object);
+  const view = viewOf(object, most);
   if (isList(view)) return Array.from({ length: Math.min(view.length, most) }, (_, i) => [i, field(view, i)]);
   const names = namesOf(view);
   const shown = (names.length > most ? names.slice(0, most) : names).filter((name) => isShown(name, view, lean));
@@ -91,7 +96,9 @@ function entriesOf(object, most = Infinity, lean = true) {
 function step(value, name) {
   const object = unwrap(value);
   if (!isObject(object)) return undefined;
-  const view = viewOf(object);
+  const item = typeof name === "string" ? adapterOf(object)?.item?.(object, name) : undefined;
+  if (item !== undefined) return item;
+  const view = viewOf(object, Infinity);
   const found = field(view, name);
   return isObject(found) && own(view, name) === found ? view[name] : found;
 }

@@ -208,18 +208,19 @@ class Walker {
     while (inside && inside !== copy.original) inside = inside.parent;
     // An adapter's view may make new objects each time, and those have no home.
     if (!home || (inside && home.size <= copy.room)) return this.fill(shadow, copy);
-    const view = viewOf(shadow.source, shadow.adapter);
-    const size = isList(view) ? view.length : namesOf(view).length;
+    const view = viewOf(shadow.source, 1, shadow.adapter);
+    const size = shadow.adapter?.size?.(shadow.source) ?? (isList(view) ? view.length : namesOf(view).length);
     if (size) this.stop(shadow, "shared", isList(view) ? "list" : "map", size);
     else this.fill(shadow, copy);
   }
 
   fill(shadow, copy) {
     const { limits } = this;
-    const view = viewOf(shadow.source, shadow.adapter);
+    const view = viewOf(shadow.source, Math.max(1, limits.values - this.count), shadow.adapter);
     const names = isList(view) ? null : namesOf(view);
     const kind = names ? "map" : "list";
-    const size = names ? names.length : view.length >>> 0;
+    const length = names ? names.length : view.length >>> 0;
+    const size = shadow.adapter?.size?.(shadow.source) ?? length;
     const isTooDeep = shadow.depth > limits.depth || (shadow.lean && shadow.instances > MAX_NESTED_INSTANCES);
     if (size && isTooDeep) {
       // Another key may reach it sooner.
@@ -233,7 +234,7 @@ class Walker {
     const room = (names ? limits.values : this.listRoom) - shadow.depth;
     const before = this.count;
     let i = 0;
-    for (; i < size; i++) {
+    for (; i < length; i++) {
       if (this.count >= room || this.text >= limits.text || (++this.visited > this.clockAt && this.isOverdue())) break;
       if (names && !shown[i]) continue;
       try {

@@ -1,5 +1,6 @@
 // Goes breadth first through everything that the seeds reach, closures included, and remembers the way to each object.
 const { adapterOf } = require("adapters/index");
+const { holdsRecords } = require("discover/judge");
 const inspector = require("inspector");
 const { isPlumbing, isTelling } = require("keys");
 const { builtinOf } = require("read/builtins");
@@ -47,6 +48,7 @@ class Place {
     this.hops = (parent?.hops ?? 0) + (by === SCOPE ? 1 : 0);
     this.functions = 0;
     this.size = 0;
+    this.isTable = false;
     this.adapter = null;
   }
 
@@ -82,7 +84,7 @@ class Place {
 
 function claimOf(holder, name) {
   if (isPlumbing(name) || isPlumbing(holder.name) || isFunction(holder.value)) return -1;
-  if (typeof name === "number" || holder.adapter?.isCollection) return 1 + holder.size / 1000;
+  if (typeof name === "number" || holder.isTable || holder.adapter?.isCollection) return 1 + holder.size / 1000;
   return isTelling(name) && !isPlain(holder.value) ? 1 : 0;
 }
 
@@ -152,6 +154,8 @@ class Graph {
       if (ArrayBuffer.isView(value)) return;
       const entries = entriesOf(value, isList(value) ? MAX_ITEMS : MAX_NAMES, false);
       place.size = entries.length;
+      place.isTable =
+        place.size > 1 && !isList(value) && isObject(entries[0][1]) && isObject(entries[1][1]) && holdsRecords(value);
       for (const [name, inner] of entries) this.add(inner, place, FIELD, name);
     }
     if (isList(value) || adapter?.isCollection) return;

@@ -12,7 +12,8 @@ const MAX_HOLDERS = 12;
 const mentions = (fn, name) => new RegExp(`(?<![\\w$.])${name.replaceAll("$", "\\$")}(?![\\w$])`).test(sourceOf(fn));
 // Promises, emitters and the like are any library's.
 const isUtility = (object) =>
-  isList(object) || ["then", "fire", "dispose", "pending"].some((name) => hasMethods(object, name));
+  isList(object) ||
+  ["then", "fire", "dispose", "pending", "noConflict", "callee"].some((name) => hasMethods(object, name));
 
 function actionsNear(graph, picked, isClaimed) {
   const [holders, functions] = [new Set(), new Map()];
@@ -27,7 +28,9 @@ function actionsNear(graph, picked, isClaimed) {
       if (isTelling(other) && isOffered(other, fn) && mentions(fn, name) && !graph.originOf) functions.set(fn, [other]);
     }
   }
-  for (const scope of graph.scopes.filter((each) => isAppScope(each, isClaimed || Boolean(graph.originOf)))) {
+  for (const scope of graph.scopes.filter((each) =>
+    isAppScope(each, isClaimed || Boolean(graph.originOf), picked.length ? 1 : 2),
+  )) {
     for (const [name, value] of Object.entries(scope.value)) {
       if (!scope.origin) holders.add(graph.byValue.get(value));
       else if (isFunction(value) && isOffered(name, value) && graph.originOf(value))

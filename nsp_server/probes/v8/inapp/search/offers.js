@@ -6,7 +6,7 @@ const { CELL, SCOPE, SEED, VARIABLE } = require("search/graph");
 
 const MAX_GLOBAL_PATH = 5;
 const VAGUE =
-  /^(?:value|current|data|self|that|this\d*|exports|default|object|array|map|set|args|context|target|ctx|deps|props|child|class)$/i;
+  /^(?:value|current|data|self|that|this\d*|exports|default|obj|object|array|map|set|args|context|target|ctx|deps|props|child|class)$/i;
 
 const bare = (name) => (typeof name === "string" ? name.replace(/^[_#$]+|[_$]+$/g, "") : "");
 const isLabel = (name) => isTelling(bare(name)) && !VAGUE.test(bare(name));
@@ -41,11 +41,12 @@ function offerOf(place, fallback) {
   while (scope && scope.by !== SCOPE) scope = scope.parent;
   const module = place.by === VARIABLE && scope.origin;
   const path = !isStore && !module && globalPathOf(place);
+
   const owner = module ? module.name : !scope && place.seed.isOpen && place.seed.name && camel(place.seed.name);
   return {
-    id: isStore ? place.value : {},
+    id: isStore ? place.value : module ? `${module.name} ${place.name}` : {},
     path: path || [...(owner ? [owner] : []), labelOf(place, fallback)],
-    isInside: Boolean(path || module),
+    isInside: Boolean(path),
     get: place.reader(),
     // What hangs on one element alone may go when the element does.
     element: scope?.isOutermost ? undefined : place.seed.element,

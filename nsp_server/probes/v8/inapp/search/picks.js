@@ -23,18 +23,18 @@ function isModel(place) {
 }
 
 // Scopes that the app's own code is known to have made, or that are small and right behind a listener.
-const isAppScope = (scope, isKnown) =>
+const isAppScope = (scope, isKnown, hops = 1) =>
   Boolean(scope.origin) ||
   (!scope.isLarge &&
-    ((scope.seed.isAdopted && scope.hops === 1) || (!isKnown && scope.seed.isNear && scope.hops <= 1)));
+    ((scope.seed.isAdopted && scope.hops === 1) || (!isKnown && scope.seed.isNear && scope.hops <= hops)));
 
 // Stores wherever they are, and variables that hold what the app has declared observable.
-function byKind(graph) {
+function byKind(graph, isClaimed) {
   const isHeld = (place) =>
     place.by === VARIABLE ||
     (place.by === FIELD && place.parent.by === VARIABLE && !place.parent.adapter && !isList(place.parent.value));
   const isDeclared = (place) =>
-    (place.adapter?.isModel || place.adapter?.isSignal) &&
+    (place.adapter?.isModel || (place.adapter?.isSignal && !isClaimed)) &&
     isHeld(place) &&
     !place.seed.isLibrary &&
     isModel(place) &&
@@ -46,7 +46,8 @@ function byKind(graph) {
 // The outermost data around a place, and the size of the first collection on the way there.
 function modelAround(holder) {
   let [top, size] = [undefined, 0];
-  for (let at = holder; at && isModel(at); at = isPart(at) ? at.parent : undefined) {
+  const start = isPart(holder) && holder.adapter?.cell && !isObject(objectAt(holder)) ? holder.parent : holder;
+  for (let at = start; at && isModel(at); at = isPart(at) ? at.parent : undefined) {
     if (isPlumbing(at.name)) return undefined;
     const object = objectAt(at);
     if (size && !isCollection(object)) {
@@ -122,7 +123,8 @@ const isFromLibrary = (object, originOf) =>
 function isStateIn(name, value, originOf) {
   const object = unwrap(value);
   // A constant is no state.
-  if (!isObject(object)) return (isScalar(object) || value === null) && !/^[A-Z_\d]+$/.test(name);
+  if (/^[A-Z_\d]+$/.test(name)) return false;
+  if (!isObject(object)) return isScalar(object) || value === null;
   // What a module imports is another's.
   if (Symbol.toStringTag in object && isPlain(object)) return false;
   const view = viewOf(object);
@@ -131,6 +133,11 @@ function isStateIn(name, value, originOf) {
   const isToolbox =
     methodNamesOf(object).length > values && !entriesOf(object, 50).some(([, inner]) => isObject(inner));
   return isData && isNamed && !isToolbox && (isInert || !originOf || !isFromLibrary(object, originOf));
+}
+
+function isImported(name, { origin }) {
+  const lines = origin?.text.match(/^import\b[^;"']{0,2000}|\b(?:const|let|var)\b[^;=]{0,2000}=\s*require\(/gm);
+  return Boolean(lines?.some((line) => line.split(/[^\w$]+/).includes(name)));
 }
 
 // Variables that have kept their names, in scopes that are the app's. `isKnown` says that the model has been found.
@@ -143,7 +150,11 @@ function byName(graph, isKnown) {
           (isLabel(name) || (scope.origin && name.length > 2)) && !name.startsWith("__") && name !== "exports",
       )
       .filter(([name, value]) => attempt(() => isStateIn(name, value, graph.originOf)))
-      .map(([name, value]) => [new Place(value, scope, VARIABLE, name)]),
+      .map(([name, value]) =>
+        Object.assign(new Place(value, scope, VARIABLE, name), { isImported: isImported(name, scope) }),
+      )
+      .filter((place) => !place.isImported || isObject(place.value))
+      .map((place) => [place]),
   );
 }
 

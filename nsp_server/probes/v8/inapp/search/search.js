@@ -128,7 +128,7 @@ class Search {
   }
 
   pick(graph, hits, screen, found, hasModel) {
-    const stores = byKind(graph);
+    const stores = byKind(graph, found.isClaimed);
     const inStores = textsIn(
       stores.map(([{ value }]) => value),
       screen,
@@ -151,7 +151,9 @@ class Search {
     )) {
       if (this.actions.size < MAX_OFFERS) this.actions.set(action.path.join("."), action);
     }
-    return picks.map(([place, label]) => offerOf(place, label));
+    // Of two that overlap, the first is kept: the larger, and the one in the module that made it.
+    const weight = ([place]) => (place.isImported ? -1 : (attempt(() => judge(unwrap(place.value)).values) ?? 0));
+    return picks.sort((a, b) => weight(b) - weight(a)).map(([place, label]) => offerOf(place, label));
   }
 
   pickStorage(screen, explained, offers, hasModel) {
