@@ -18,7 +18,7 @@ from nsp_server.probes.native import access, paths, writes
 from nsp_server.probes.native.binary import UNUSABLE
 from nsp_server.probes.native.memory import ProcessMemory
 from nsp_server.probes.native.plan import Plan
-from nsp_server.probes.native.setup import reader_of, set_up
+from nsp_server.probes.native.preparation import reader_of, set_up
 from nsp_server.signatures.model import Signature
 
 _GONE = "The app has exited, or become another program. Start it again and attach."

@@ -155,6 +155,10 @@ class Plan:
             self._pages.watch(node, node.evidence)
 
     def _follow(self, node: Node, target: Target, reader: Tracing, has_waited: bool) -> None:
+        # Decoding a new type takes time too.
+        if target.shape not in self._layouts and time.monotonic() > self._deadline:
+            self._drop_blocks(node)
+            return self._starve(node, 0, Cut(node.key, "time"))
         layout, parent = self._layouts[target.shape], node.parent
         held = node.blocks.get(node.key)
         is_unmoved = held and (held.address, held.layout) == (target.address, layout)

@@ -47,6 +47,8 @@ GALLERY = {
     "view": "win",
     "nested": [[1], []],
     "pair": [7, 8],
+    "part": [8],
+    "folder": "/srv/art",
     "star": {"year": 1900, "Insured::year": 2020, "premium": 5, "medium": "Ink"},
     "none": None,
     "custom": {"x": 3, "y": 4},
@@ -69,6 +71,8 @@ SHELVES = {
     "sorted": [1, 2, 3],
     "chain": ["first", "second"],
     "queue": list(range(70, 200)),
+    "waiting": [4, 5],
+    "repeated": [{"key": 1, "value": 2}, {"key": 1, "value": 3}],
 }
 # The test scripts install only GCC, which is a small fraction of clang's size.
 CLANG = bool(shutil.which("clang"))

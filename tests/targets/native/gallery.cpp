@@ -5,12 +5,15 @@
 #include <cstdio>
 #include <cstring>
 #include <deque>
+#include <filesystem>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <queue>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -63,6 +66,8 @@ struct Gallery {
   std::string_view view = std::string_view("window").substr(0, 3);
   std::vector<std::vector<int>> nested = {{1}, {}};
   std::array<short, 2> pair = {7, 8};
+  std::span<short> part{pair.data() + 1, 1};
+  std::filesystem::path folder = "/srv/art";
   std::unique_ptr<art::Insured> star = std::make_unique<art::Painting>();
   std::unique_ptr<art::Point> none;
   std::unique_ptr<art::Point, void (*)(art::Point *)> custom{new art::Point{3, 4}, release};
@@ -86,6 +91,8 @@ struct Shelves {
   std::set<int> sorted = {3, 1, 2};
   std::list<std::string> chain = {"first", "second"};
   std::deque<long> queue;
+  std::queue<int> waiting{std::deque<int>{4, 5}};
+  std::multimap<int, int> repeated = {{1, 2}, {1, 3}};
 } shelves;
 
 // While it is being replaced, each item holds its own index, and the text is one letter repeated.

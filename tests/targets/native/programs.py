@@ -31,7 +31,7 @@ def museum(flags="-g -O2", compiler=None):
 
 
 def gallery(flags="-g", compiler=None):
-    return build("gallery.cpp", flags=f"-std=c++17 -pthread {flags}", compiler=compiler)
+    return build("gallery.cpp", flags=f"-std=c++20 -pthread {flags}", compiler=compiler)
 
 
 def stripped(program, folder):

@@ -91,8 +91,8 @@ def _deque(type_: _Type) -> Shape:
 
 
 def _unique_pointer(type_: _Type) -> Shape:
-    held = type_.members("_M_head_impl", "__value_", "__ptr_")
-    # A deleter may be a pointer too, or hold one, but it is never the last.
+    held = type_.members("_M_head_impl", "__value_") or type_.members("__ptr_")
+    # A deleter may be a pointer too, or hold one, and the two libraries put it on opposite sides.
     pointers = [(at, t) for at, member in held if (t := inspect.type_of(member)) and t.tag == "pointer_type"]
     offset, pointer = pointers[0 if type_.is_llvm else -1]
     return type_.sized(_owned(type_, pointer), offset)
