@@ -47,7 +47,7 @@ def on(site, name):
 
 
 def loaded(window_id):
-    return lambda app: app.window_id == window_id and app.title == "Warehouse"
+    return lambda app: app.window_id == window_id and app.title == "Warehouse" and app.pid != app.process.pid
 
 
 async def test_every_tab_is_listed_with_its_renderer(browser, site, lookout):
@@ -63,6 +63,34 @@ async def test_every_tab_is_listed_with_its_renderer(browser, site, lookout):
     assert len({app.pid for app in apps}) >= 5
 
 
+async def test_a_tab_is_listed_and_can_be_opened_before_its_renderer_is_known(browser, lookout, monkeypatch):
+    renderer = (await lookout(browser.pid).app(loaded(browser.window_id))).pid
+    allowed, trace = asyncio.Event(), browser_module.trace_renderer
+
+    async def slow_trace(session):
+        await allowed.wait()
+        return await trace(session)
+
+    monkeypatch.setattr(browser_module, "trace_renderer", slow_trace)
+    monkeypatch.setattr(browser_module, "PATIENCE_S", 0.1)
+    watch = lookout(browser.pid)
+    app = await watch.app(lambda app: app.window_id)
+    assert app.pid == browser.pid
+    allowed.set()
+    assert (await watch.probe.open(app)).pid == renderer
+
+
+async def test_a_tab_that_has_left_the_site_since_it_was_listed_is_not_opened(browser, site, lookout):
+    window_id = browser.open_tab(on(site, "before"))
+    watch = lookout(browser.pid)
+    app = await watch.app(loaded(window_id))
+    async with browser.session(window_id) as person:
+        await person.send("Page.navigate", {"url": on(site, "after")})
+    await watch.app(lambda app: loaded(window_id)(app) and app.identity == on(site, "after"))
+    with pytest.raises(NspError, match="not on that site"):
+        await watch.probe.open(app)
+
+
 async def test_a_hung_tab_holds_up_neither_the_listing_nor_another_tab(browser, site, lookout, monkeypatch):
     monkeypatch.setattr(tab_module, "SPELL_S", 0.2)
     hung = browser.open_tab(on(site, "hung"))
@@ -72,7 +100,6 @@ async def test_a_hung_tab_holds_up_neither_the_listing_nor_another_tab(browser, 
     fine = browser.open_tab(on(site, "fine"))
     watch = lookout(browser.pid)
     app = await watch.app(loaded(fine))
-    assert app.pid != browser.pid
     stuck = asyncio.create_task(watch.probe.open(await watch.app(loaded(hung))))
     host = await watch.probe.open(app)
     assert await evaluate(host.session, "warehouse.name") == "Central"

@@ -41,6 +41,8 @@ class Browser:
         self._declined: PortEndpoint | None = None
         self._renderers: dict[str, Renderer] = {}
         self._tracing = asyncio.Lock()
+        # Discovery's traces wait here first, so that an attach waits for one of them at most.
+        self._queue = asyncio.Lock()
         self._tasks = Tasks()
         self._looking: asyncio.Task[None] | None = None
         self._patient_until = 0.0
@@ -87,7 +89,7 @@ class Browser:
             return
         pages = [t for t in targets if t["type"] in ("page", "webview") and not t.get("subtype")]
         open_ids = {page["targetId"] for page in pages}
-        tabs = await asyncio.gather(*(self._publish(client, page) for page in pages if identity_of(page["url"])))
+        tabs = await asyncio.gather(*(self._tab(client, page) for page in pages if identity_of(page["url"])))
         self._renderers = {target: found for target, found in self._renderers.items() if target in open_ids}
         self._apps = [tab for tab in tabs if tab] or [self._itself(ProbeStatus.REFUSED, _NO_TABS, listed=False)]
 
@@ -113,23 +115,20 @@ class Browser:
                 self._apps = [self._itself(ProbeStatus.REFUSED, detail)]
             return None
 
-    async def _publish(self, client: Client, page: Json) -> Candidate | None:
-        """Lists a tab as soon as it is known, since new tabs are traced one at a time."""
-        if tab := await self._tab(client, page):
-            self._apps = [*(app for app in self._apps if app.window_id not in (None, tab.window_id)), tab]
-        return tab
-
     async def _tab(self, client: Client, page: Json) -> Candidate | None:
         target, identity = page["targetId"], identity_of(page["url"])
         renderer = self._renderers.get(target)
         alive = True
         # Even a page of the same origin may be given another renderer.
         if not (renderer and _document(renderer.url) == _document(page["url"]) and psutil.pid_exists(renderer.pid)):
+            if not any((app.window_id, app.identity) == (target, identity) for app in self._apps):
+                self._publish(self._candidate(page, None, alive=True))
             try:
                 session = await client.attach(target)
                 try:
                     alive = await has_renderer(session)
-                    renderer = await self._locate(target, session) if alive else None
+                    async with self._queue:
+                        renderer = await self._locate(target, session) if alive else None
                 finally:
                     client.detach(session)
             except (DevToolsError, ClosedError):
@@ -137,6 +136,15 @@ class Browser:
         if renderer and identity_of(renderer.url) != identity:
             # The page is still on its way, so the tab is not yet that app.
             return None
+        return self._publish(self._candidate(page, renderer, alive=alive))
+
+    def _publish(self, tab: Candidate) -> Candidate:
+        """Tabs are traced one at a time. If that outlasts discovery's patience, all are listed as far as known."""
+        self._apps = [*(app for app in self._apps if app.window_id not in (None, tab.window_id)), tab]
+        return tab
+
+    def _candidate(self, page: Json, renderer: Renderer | None, *, alive: bool) -> Candidate:
+        identity = identity_of(page["url"])
         return Candidate(
             runtime=Runtime.V8,
             runtime_name=self._kind,
@@ -144,7 +152,7 @@ class Browser:
             pid=renderer.pid if renderer else self._process.pid,
             name=page["title"] or identity,
             identity=identity,
-            window_id=target,
+            window_id=page["targetId"],
             url=page["url"],
             title=page["title"],
             status=ProbeStatus.AVAILABLE if alive else ProbeStatus.REFUSED,

@@ -8,6 +8,7 @@ import psutil
 
 from nsp_server.model.apps import Candidate
 from nsp_server.model.errors import Code, NspError
+from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.renderer import Renderer, has_renderer
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
 from nsp_server.probes.v8.host import Host
@@ -32,6 +33,7 @@ class Tab(Host):
         locate: Callable[[str, Session], Awaitable[Renderer | None]],
     ) -> None:
         super().__init__(session, app.pid)
+        self._app = app
         self._client = client
         self._locate = locate
         self._tasks = Tasks()
@@ -45,7 +47,10 @@ class Tab(Host):
             session.on("Page.javascriptDialogOpening", self._dialog_opened)
             session.on("Page.javascriptDialogClosed", lambda _: self._block(None))
             session.on("Page.frameNavigated", self._navigated)
+            if self._app.window_id and self.pid == self._app.process.pid:
+                await self._follow_renderer(self._app.window_id)
             await self._enable_page_events()
+            await self._check_identity()
         except BaseException as error:
             await self.release()
             if isinstance(error, ClosedError | DevToolsError):
@@ -69,6 +74,12 @@ class Tab(Host):
             if _cpu_seconds(self.pid) - before < _WORKING_CPU_S:
                 raise NspError(Code.EXECUTION_TIMEOUT, _WAITING)
         raise NspError(Code.EXECUTION_TIMEOUT, _BUSY)
+
+    async def _check_identity(self) -> None:
+        """The tab may have moved on since it was listed, or be listed under a page that is still on its way."""
+        frame = (await self.unless_blocked(self.session.send("Page.getFrameTree")))["frameTree"]["frame"]
+        if identity_of(frame.get("unreachableUrl") or frame["url"]) != self._app.identity:
+            raise NspError(Code.PROBE_DETACHED, "The tab is not on that site now. `nsp apps` lists what it shows.")
 
     def _dialog_opened(self, dialog: Json) -> None:
         self._block(
