@@ -1,6 +1,6 @@
 """NSP for language models.
 
-`tree`, `sketch`, `views` and `reports` turn state and results into replies of a few kilobytes. `tools` defines the
+`outline`, `pages`, `search` and `reports` turn state and results into replies of a few kilobytes. `tools` defines the
 tools and `toolbox` runs them, behind the user's consent. `adapter` and `mcp_server` are two ways in to that toolbox.
 """
 

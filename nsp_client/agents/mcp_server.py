@@ -13,8 +13,9 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from nsp_client.agents import reports, toolbox, tools, views
+from nsp_client.agents import reports, toolbox, tools
 from nsp_client.agents.host import Host
+from nsp_client.agents.outline import outline
 from nsp_client.agents.reply import DATA_NOTICE, Refusal, Reply, refused
 from nsp_client.errors import NSPConnectionError, NSPError
 
@@ -72,7 +73,7 @@ async def _answer(tool: tools.Tool, host: Host, policy: toolbox.Policy) -> Reply
     if isinstance(tool, tools.AppTool):
         return await toolbox.run(tool, await host.session(tool.app), policy)
     if isinstance(tool, tools.LaunchApp):
-        return views.outline((await host.launch(tool.url)).state)
+        return outline((await host.launch(tool.url)).state)
     assert isinstance(tool, tools.ListApps)
     return reports.apps(await host.apps(), tool.page)
 

@@ -7,16 +7,18 @@ from itertools import chain
 from typing import Any
 
 from nsp_client.agents import tree
-from nsp_client.agents.reply import Reply, counted, listing
-from nsp_client.agents.sketch import clip, is_collection, is_container, need, quote, sketch
-from nsp_client.agents.views import KEY_BYTES, SAMPLES
+from nsp_client.agents.reply import KEY_BYTES, Reply, counted, listing
+from nsp_client.agents.sketch import SAMPLES, clip, is_collection, is_container, need, quote, sketch
 from nsp_client.state import SubstrateState
+from nsp_client.watch import same
 
 RECORD_BYTES = 600
 # A member of a collection that is larger than this holds records, rather than being one.
 MAX_RECORD_NEED = 2500
 CONTEXT_CHARACTERS = 60
 
+_SCALAR = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false|null")
+_LIST_INDEX = re.compile(r"\[[0-9]+\]")
 _INDEX = re.compile(r"\[[^\]]*\]")
 
 
@@ -26,12 +28,16 @@ def search(state: SubstrateState, query: str, page: int) -> Reply:
     records: dict[str, tuple[Any, str]] = {}
     # Keys that differ only in their indices are one hit.
     named: dict[str, dict[str, None]] = {}
-    could_be_scalar = re.fullmatch(r"[-+.e\d]+|true|false|null", wanted) is not None
+    scalar = _scalar(wanted)
     for key, value in state.objects.items():
-        if wanted in value.lower() if isinstance(value, str) else could_be_scalar and json.dumps(value) == wanted:
+        if wanted in value.lower() if isinstance(value, str) else same(value, scalar):
             place, record = _record_around(root, key)
             records.setdefault(place, (record, key))
-        elif wanted in key.lower() and (place := _shortest_with(key, wanted)):
+        elif (
+            wanted in key.lower()
+            and (not wanted.isdigit() or wanted in _LIST_INDEX.sub("", key))
+            and (place := _shortest_with(key, wanted))
+        ):
             named.setdefault(_INDEX.sub("[]", place), {})[place] = None
 
     def record_lines() -> Iterator[str]:
@@ -53,6 +59,11 @@ def search(state: SubstrateState, query: str, page: int) -> Reply:
     return listing("match", len(records) + len(named), chain(key_lines(), record_lines()), page, caveat, "matches")
 
 
+def _scalar(text: str) -> Any:
+    """The number, boolean or null that the text spells; else the text, which equals none of them."""
+    return json.loads(text) if _SCALAR.fullmatch(text) else text
+
+
 def _record_around(root: tree.Branch, key: str) -> tuple[str, Any]:
     """The outermost member of a collection that is small enough to be one record; failing that, the value itself."""
     node: Any = root
@@ -66,12 +77,12 @@ def _record_around(root: tree.Branch, key: str) -> tuple[str, Any]:
 
 
 def _shortest_with(key: str, wanted: str) -> str:
-    """The shortest start of the key that has the text outside its list indices."""
+    """The shortest start of the key that has the text."""
     place = ""
     for segment in tree.split(key):
         place = tree.child(place, segment)
-        if wanted in place.lower():
-            return "" if isinstance(segment, int) and wanted.isdigit() else place
+        if wanted in place.lower() and not (isinstance(segment, int) and wanted.isdigit()):
+            return place
     return ""
 
 

@@ -11,6 +11,7 @@ from nsp_client.agents.tree import Branch, Segment, is_name
 MAX_DEPTH = 24
 # A map with more entries than this, all alike, is a collection, and is sampled like a list.
 MAX_RECORD_FIELDS = 12
+SAMPLES = 2
 SAMPLED_TEXT_BYTES = 120
 # What `…1000000 more` and the brackets take.
 _ELISION_BYTES = 20

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from nsp_client.agents import reports, tools, views
+from nsp_client.agents import pages, reports, tools
+from nsp_client.agents.outline import outline, roots
 from nsp_client.agents.reply import Refusal, Reply
 from nsp_client.agents.search import search
 from nsp_client.agents.sketch import clip, sketch
@@ -62,8 +63,8 @@ async def _get_state(tool: tools.GetState, session: NSPSession) -> Reply:
     if tool.expression:
         return await _evaluate(session, tool.expression)
     if tool.prefix:
-        return views.part(await _under(session, tool.prefix), tool.prefix, tool.page)
-    return views.outline(session.state) if tool.page == 1 else views.roots(session.state, tool.page)
+        return pages.part(await _under(session, tool.prefix), tool.prefix, tool.page)
+    return outline(session.state) if tool.page == 1 else roots(session.state, tool.page)
 
 
 async def _under(session: NSPSession, prefix: str) -> SubstrateState:
@@ -71,7 +72,7 @@ async def _under(session: NSPSession, prefix: str) -> SubstrateState:
         return session.state
     state = await session.read(prefix)
     if not (state.objects or any(cut.path.startswith(prefix) for cut in state.truncated)):
-        raise views.no_such_key(session.state, prefix)
+        raise pages.no_such_key(session.state, prefix)
     return state
 
 

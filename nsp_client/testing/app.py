@@ -1,6 +1,7 @@
 """An app, launched under a daemon of its own."""
 
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,6 +13,9 @@ from nsp_client.home import Home
 from nsp_client.results import ActionResponse, VerificationResult
 from nsp_client.testing.daemon import Daemon
 from nsp_client.testing.processes import Child, environment, wait_until
+
+# A redirect detaches a tab for a moment, and a page that failed to load does for good.
+DETACHED_PATIENCE_S = 4.0
 
 
 class LaunchedApp(BlockingSession):
@@ -93,6 +97,7 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
     """Waits for the app that the child starts to appear, and to be ready."""
     session: BlockingSession | None = None
     obstacle = "No app appeared. `nsp doctor` checks each probe."
+    detachments: list[float] = []
 
     def is_ready() -> bool:
         nonlocal session, obstacle
@@ -114,6 +119,12 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
         except (NSPAttachError, NSPNotFoundError, NSPProcessDetachedError, NSPTimeoutError) as error:
             if error.code == "ambiguous_app":
                 raise
+            if error.code == "probe_detached":
+                detachments.append(time.monotonic())
+                if len(detachments) > 3 and detachments[-1] - detachments[0] > DETACHED_PATIENCE_S:
+                    raise NSPNotFoundError(
+                        "The page could not be loaded. Check the URL, and that its server is up.", "app_not_found"
+                    ) from error
             # A runtime that is still starting refuses, and a page may redirect.
             session, obstacle = None, error.message
             return False

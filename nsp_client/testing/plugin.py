@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from nsp_client.agents.views import outline
+from nsp_client.agents.outline import outline
 from nsp_client.errors import NSPError
 from nsp_client.testing.app import LaunchedApp, launch
 

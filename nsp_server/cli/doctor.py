@@ -1,15 +1,18 @@
 """`nsp doctor`."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
+from importlib.util import find_spec
 
 import typer
 
 from nsp_client import BlockingClient, NSPAuthError
 from nsp_client.home import Home
+from nsp_server.cli.mcp import GET_MCP
 from nsp_server.cli.output import Exit, Json, print_json, safe, styled
 from nsp_server.config import load_config
 from nsp_server.model.errors import SetupError
-from nsp_server.probes.interface import Finding
+from nsp_server.probes.interface import Finding, Probe
 from nsp_server.signatures.registry import Registry
 from nsp_server.store.database import open_database
 
@@ -38,6 +41,20 @@ def _daemon() -> Finding:
     return Finding("daemon", "not running", "Start it with `nsp serve`.")
 
 
+def _mcp() -> Finding:
+    if find_spec("mcp") is None:
+        return Finding("MCP", "`nsp mcp` lacks the `mcp` package", GET_MCP)
+    return Finding("MCP", f"`nsp mcp` is ready, on mcp {version('mcp')}")
+
+
+def _diagnosis(probe: Probe) -> list[Finding]:
+    try:
+        return probe.diagnose()
+    except OSError as error:
+        # The other probes' findings are still wanted.
+        return [Finding(type(probe).__name__, f"could not be checked: {error}", "Repair or remove what it names.")]
+
+
 def doctor(as_json: Json = False) -> None:
     """Check the set-up and each probe, and print the fix for what is amiss.
 
@@ -46,7 +63,7 @@ def doctor(as_json: Json = False) -> None:
     from nsp_server.probes.registry import all_probes
 
     files = list(_files(Home()))
-    findings = [*files, _daemon(), *(finding for probe in all_probes() for finding in probe.diagnose())]
+    findings = [*files, _daemon(), _mcp(), *(finding for probe in all_probes() for finding in _diagnosis(probe))]
     if as_json:
         print_json(findings)
     else:

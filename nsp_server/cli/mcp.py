@@ -11,6 +11,8 @@ import typer
 
 from nsp_server.model.errors import SetupError
 
+GET_MCP = "Install NSP with its `mcp` extra, or run `pip install 'mcp>=2.4'`."
+
 
 def mcp(
     only: Annotated[
@@ -34,7 +36,7 @@ def mcp(
     It uses the running daemon, or starts one that ends with it. With --only it always starts its own.
     """
     if find_spec("mcp") is None:
-        raise SetupError("The `mcp` package is missing. Install it with `pip install 'mcp>=2.4'`.")
+        raise SetupError(f"The `mcp` package is missing. {GET_MCP}")
     import psutil
 
     from nsp_client.agents.host import Host

@@ -19,14 +19,18 @@ function labelled(text, control, wrapper = control) {
 // A parameter's control, and a function that gives its value: undefined to leave it out. That throws if it is bad.
 function controlFor(parameter) {
   const { type_name: type, type_is_guess: isGuess, default_value: fallback, required } = parameter;
-  const choices = parameter.allowed_values?.length ? parameter.allowed_values : type === "boolean" && !isGuess && [true, false];
+  const choices = parameter.allowed_values?.length
+    ? parameter.allowed_values
+    : type === "boolean" && !isGuess && [true, false];
   if (choices) {
     const options = choices.map((choice) => make("option", {}, literal(choice, 80)));
     const select = make("select", { required: required && "" }, make("option", { value: "" }), ...options);
     return [select, () => choices[select.selectedIndex - 1]];
   }
   const hint = parameter.description || (isGuess ? "JSON, or plain text" : EXAMPLES[type]);
-  const placeholder = [!required && (fallback == null ? "optional" : `default ${literal(fallback, 40)}`), hint].filter(Boolean).join(" · ");
+  const placeholder = [!required && (fallback == null ? "optional" : `default ${literal(fallback, 40)}`), hint]
+    .filter(Boolean)
+    .join(" · ");
   const input = make("input", { placeholder, title: placeholder, autocomplete: "off", spellcheck: "false" });
   const read = () => {
     const text = input.value;
@@ -49,7 +53,9 @@ function confirmed(appName, action, parameters) {
   byId("confirm-call").textContent = visible(`${action.name} ${stringify(parameters, 2)}`);
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "run"), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "run"), { once: true }),
+  );
 }
 
 function formFor(action, appId, mirror, onRun) {
@@ -74,7 +80,13 @@ function formFor(action, appId, mirror, onRun) {
   }
 
   async function execute(dry_run) {
-    const body = { app_id: appId, action: action.name, parameters: parameters(), verify_expression: expression.value.trim(), dry_run };
+    const body = {
+      app_id: appId,
+      action: action.name,
+      parameters: parameters(),
+      verify_expression: expression.value.trim(),
+      dry_run,
+    };
     if (isIrreversible && !dry_run && !(await confirmed(mirror.facets.app_name, action, body.parameters))) return [];
     // With `verify`, a signature's postcondition is checked for every write.
     const result = await call("/action", { body: action.reversibility === "read" ? body : { ...body, verify: true } });
@@ -104,7 +116,11 @@ function formFor(action, appId, mirror, onRun) {
     { onsubmit, "aria-label": action.name },
     action.description && make("p", {}, visible(action.description)),
     ...fields.map(([name, control]) => labelled(visible(name), control)),
-    labelled("verify", expression, completing(expression, () => mirror)),
+    labelled(
+      "verify",
+      expression,
+      completing(expression, () => mirror),
+    ),
     make("menu", {}, run, rehearse),
     report,
   );
@@ -132,9 +148,17 @@ export class Actions {
   draw() {
     const all = Object.values(this.#mirror.facets.actions);
     const wanted = this.#filter.value.trim().toLowerCase();
-    const listed = all.filter((action) => `${action.name} ${action.description}`.toLowerCase().includes(wanted)).slice(0, MAX_LISTED);
-    byId("action-count").textContent = listed.length < all.length ? `${listed.length} of ${all.length}` : all.length || "";
-    reconcile(byId("actions"), listed, (action) => stringify(action), (action) => this.#entry(action));
+    const listed = all
+      .filter((action) => `${action.name} ${action.description}`.toLowerCase().includes(wanted))
+      .slice(0, MAX_LISTED);
+    byId("action-count").textContent =
+      listed.length < all.length ? `${listed.length} of ${all.length}` : all.length || "";
+    reconcile(
+      byId("actions"),
+      listed,
+      (action) => stringify(action),
+      (action) => this.#entry(action),
+    );
   }
 
   #entry(action) {

@@ -69,17 +69,22 @@ export async function* events(path, signal) {
   const reader = (await send(path, { signal })).body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   let isError = false;
-  for (;;) {
-    const { value, done } = await reader.read().catch(unreachable);
-    if (done) unreachable();
-    const lines = value.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop();
-    for (const line of lines) {
-      isError ||= line === "event: error";
-      if (!line.startsWith("data: ")) continue;
-      if (isError) throw new Refusal(parse(line.slice(6)));
-      yield parse(line.slice(6));
+  try {
+    for (;;) {
+      const { value, done } = await reader.read().catch(unreachable);
+      if (done) unreachable();
+      const lines = value.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop();
+      for (const line of lines) {
+        isError ||= line === "event: error";
+        if (!line.startsWith("data: ")) continue;
+        if (isError) throw new Refusal(parse(line.slice(6)));
+        yield parse(line.slice(6));
+      }
     }
+  } finally {
+    // This rejects if the stream has already failed.
+    reader.cancel().catch(() => {});
   }
 }

@@ -11,7 +11,9 @@ export function drawApps(apps, current, choose) {
   reconcile(list, apps, identityOf, () => make("li", {}, make("button", {}, make("b"), make("small"))));
   apps.forEach((app, index) => {
     const button = list.children[index].firstChild;
-    const status = ["available", "active"].includes(app.probe_status) ? `pid ${app.pid}` : app.probe_status.replace("_", " ");
+    const status = ["available", "active"].includes(app.probe_status)
+      ? `pid ${app.pid}`
+      : app.probe_status.replace("_", " ");
     button.onclick = () => choose(app);
     button.ariaCurrent = `${identityOf(app) === (current && identityOf(current))}`;
     button.dataset.status = app.probe_status;
@@ -33,7 +35,9 @@ export function drawHeading(app, { facets, size }) {
   byId("name").textContent = visible(facets.app_name ?? app.app_name);
   byId("where").textContent = visible(facets.context.url ?? "");
   const known = Object.entries(facts).filter(([, value]) => value);
-  reconcile(byId("facts"), known, String, ([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, visible(value))));
+  reconcile(byId("facts"), known, String, ([name, value]) =>
+    make("div", {}, make("dt", {}, name), make("dd", {}, visible(value))),
+  );
 }
 
 export function drawStatus(text, tone = "") {

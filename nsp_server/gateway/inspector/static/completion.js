@@ -32,19 +32,40 @@ export function suggest(mirror, before) {
   const choices = parent.isList && ".length".startsWith(typed) ? [{ text: ".length", note: sizeOf(parent) }] : [];
   for (const node of parent.isList && typed[0] === "." ? [] : parent.children) {
     if (choices.length === MOST) break;
-    if (!node.step.replace(/^(\.|\["?)/, "").toLowerCase().startsWith(wanted)) continue;
-    choices.push({ text: key && !node.depth ? `.${node.step}` : node.step, note: node.size ? sizeOf(node) : preview(node) });
+    if (
+      !node.step
+        .replace(/^(\.|\["?)/, "")
+        .toLowerCase()
+        .startsWith(wanted)
+    )
+      continue;
+    choices.push({
+      text: key && !node.depth ? `.${node.step}` : node.step,
+      note: node.size ? sizeOf(node) : preview(node),
+    });
   }
   return { typed, choices: choices.filter(({ text }) => text !== typed) };
 }
 
 // Gives the element that wraps the input and its list. Keys that the list uses have their default prevented.
 export function completing(input, currentMirror) {
-  const list = make("ul", { id: `completions-${++serial}`, class: "completions", role: "listbox", tabindex: -1, hidden: "" });
+  const list = make("ul", {
+    id: `completions-${++serial}`,
+    class: "completions",
+    role: "listbox",
+    tabindex: -1,
+    hidden: "",
+  });
   const wrapper = make("span", { class: "completing" });
   input.replaceWith(wrapper);
   wrapper.append(input, list);
-  const attributes = { role: "combobox", "aria-controls": list.id, "aria-expanded": false, autocomplete: "off", spellcheck: false };
+  const attributes = {
+    role: "combobox",
+    "aria-controls": list.id,
+    "aria-expanded": false,
+    autocomplete: "off",
+    spellcheck: false,
+  };
   for (const [name, value] of Object.entries(attributes)) input.setAttribute(name, value);
   let offer = { choices: [] };
   // Until the user has moved in the list, Enter means "evaluate".
@@ -88,7 +109,8 @@ export function completing(input, currentMirror) {
     if (!total) return;
     if (event.key === "ArrowDown") choose((Math.max(chosen, 0) + 1) % total);
     else if (event.key === "ArrowUp") choose((Math.max(chosen, 0) + total - 1) % total);
-    else if ((event.key === "Tab" && !event.shiftKey) || (event.key === "Enter" && chosen >= 0)) accept(Math.max(chosen, 0));
+    else if ((event.key === "Tab" && !event.shiftKey) || (event.key === "Enter" && chosen >= 0))
+      accept(Math.max(chosen, 0));
     else if (event.key === "Escape") close();
     else return void (/^(Enter|Arrow|Home|End)/.test(event.key) && close());
     event.preventDefault();

@@ -11,11 +11,17 @@ function entryFor(entry) {
   const { result, parameters } = entry;
   const started = new Date(entry.started_at);
   const time = make("time", { datetime: entry.started_at }, started.toLocaleTimeString("en-GB"));
-  const given = make("span", {}, `(${Object.values(parameters).map((value) => literal(value, 40)).join(", ")})`);
+  const given = make(
+    "span",
+    {},
+    `(${Object.values(parameters)
+      .map((value) => literal(value, 40))
+      .join(", ")})`,
+  );
   const summary = make("summary", {}, time, make("code", {}, visible(result.action), given), outcomePill(result));
   const element = make("details", {}, summary);
   const fill = () => {
-    const facts = ` by the key ${literal(entry.key_name)} on ${started.toLocaleDateString()}, in ${result.latency_ms} ms`;
+    const facts = ` ${visible(entry.key_name)} · ${started.toLocaleDateString(undefined, { dateStyle: "medium" })} · ${result.latency_ms} ms`;
     const head = [make("p", {}, reversibilityPill(entry), facts), make("pre", {}, pretty(parameters, 4000))];
     element.append(make("div", { class: "report" }, ...head, ...details(result)));
   };
@@ -55,7 +61,10 @@ export class Journal {
     if (startsAfresh || page_token) this.#olderToken = page.next_page_token;
     for (const entry of page.entries) held.set(entry.result.action_id, entry);
     byId("older").hidden = !this.#olderToken;
-    const newestFirst = [...held.keys()].sort().reverse().map((id) => held.get(id));
+    const newestFirst = [...held.keys()]
+      .sort()
+      .reverse()
+      .map((id) => held.get(id));
     reconcile(byId("journal"), newestFirst, ({ result }) => result.action_id + result.outcome, entryFor);
   }
 }

@@ -62,28 +62,35 @@ async function choose(app, signal = false) {
 
 function giveUp(app, error, wasLive) {
   drawStatus(wasLive ? "ended" : "not attached", "bad");
-  if (!wasLive && app.probe_status === "needs_consent") drawNotice(error.message, "Send the signal and attach", () => choose(app, true));
-  else drawNotice(error.message, "Try again", () => choose(apps.find((listed) => identityOf(listed) === identityOf(app)) ?? app));
+  if (!wasLive && app.probe_status === "needs_consent")
+    drawNotice(error.message, "Send the signal and attach", () => choose(app, true));
+  else
+    drawNotice(error.message, "Try again", () =>
+      choose(apps.find((listed) => identityOf(listed) === identityOf(app)) ?? app),
+    );
 }
 
+// Returns when a change is too large for a message, and the state must be read again.
 async function follow(app, appId, mirror, signal) {
   const id = encodeURIComponent(appId);
   const redrawHeading = oncePerFrame(() => signal.aborted || drawHeading(app, mirror));
-  for await (const change of events(`/watch/${id}?snapshot=true&state=false`, signal)) {
-    if (!change.complete) {
-      // The deltas that were made meanwhile are applied after this, and lead to the present again.
-      const { objects, ...facets } = await call(`/state/${id}`, { signal });
-      Object.assign(change, { values: objects, facets });
-    }
-    if (signal.aborted) return;
-    if (change.reason || !change.complete) mirror.replace(change.values, change.facets);
-    else mirror.apply(change.values, change.removed_keys, change.facets);
-    if (change.facets.actions) actions.draw();
-    if (change.reason) drawNotice(null);
-    drawStatus("live", "good");
+  const redraw = (facets) => {
+    if (facets.actions) actions.draw();
     plots.record();
     tree.draw();
     redrawHeading();
+  };
+  const { objects, cursor, ...facets } = await call(`/state/${id}`, { signal });
+  signal.throwIfAborted();
+  mirror.replace(objects, facets);
+  redraw(facets);
+  drawStatus("live", "good");
+  drawNotice(null);
+  for await (const change of events(`/watch/${id}?${new URLSearchParams({ cursor, state: false })}`, signal)) {
+    if (signal.aborted || !change.complete) return;
+    if (change.reason) mirror.replace(change.values, change.facets);
+    else mirror.apply(change.values, change.removed_keys, change.facets);
+    redraw(change.facets);
   }
 }
 
@@ -104,7 +111,8 @@ async function poll(wanted) {
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), select, textarea");
-  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog")) return;
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog"))
+    return;
   const target = isTyping ? event.key === "Escape" && "tree" : SHORTCUTS[event.key];
   if (!target) return;
   if (!isTyping) event.preventDefault();

@@ -80,7 +80,8 @@ export class Mirror {
 
   replace(values, facets) {
     const gone = [];
-    for (const { key, value } of this.nodes.values()) if (value !== undefined && !Object.hasOwn(values, key)) gone.push(key);
+    for (const { key, value } of this.nodes.values())
+      if (value !== undefined && !Object.hasOwn(values, key)) gone.push(key);
     this.apply(values, gone, facets);
   }
 

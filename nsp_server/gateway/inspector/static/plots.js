@@ -27,7 +27,12 @@ class Plot {
 
   constructor(key, close) {
     const name = visible(key);
-    const chart = shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": `Plot of ${name}` });
+    const chart = shape("svg", {
+      viewBox: "0 0 100 100",
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": `Plot of ${name}`,
+    });
     chart.append(this.#area, this.#line);
     const remove = make("button", { class: "quiet", "aria-label": `Remove the plot of ${name}`, onclick: close }, "×");
     const caption = make("figcaption", {}, make("code", { title: name }, name), this.#latest, remove);
@@ -39,7 +44,8 @@ class Plot {
     const number = isNumber(value) ? Number(value) : null;
     if (number !== this.#points.at(-1)?.[1]) this.#points.push([now, number]);
     while (this.#points[1]?.[0] < now - SPAN_MS) this.#points.shift();
-    this.#latest.textContent = number === null ? "–" : typeof value === "bigint" ? value.toLocaleString("en") : label(number);
+    this.#latest.textContent =
+      number === null ? "–" : typeof value === "bigint" ? value.toLocaleString("en") : label(number);
   }
 
   draw() {

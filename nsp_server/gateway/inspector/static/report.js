@@ -19,11 +19,20 @@ export function reversibilityPill({ reversibility }) {
 }
 
 function changeLine({ path, before, after, added, removed }) {
-  return make("pre", {}, `${visible(path)} `, added ? "(new)" : shown(before, 80), " → ", removed ? "(removed)" : shown(after, 80));
+  return make(
+    "pre",
+    {},
+    `${visible(path)} `,
+    added ? "(new)" : shown(before, 80),
+    " → ",
+    removed ? "(removed)" : shown(after, 80),
+  );
 }
 
 export function details(result) {
-  const changes = result.changed_fields.toSorted((a, b) => a.path.split("[").length - b.path.split("[").length).slice(0, MAX_CHANGES);
+  const changes = result.changed_fields
+    .toSorted((a, b) => a.path.split("[").length - b.path.split("[").length)
+    .slice(0, MAX_CHANGES);
   const rest = result.changed_count - changes.length;
   const explanation = result.error_message ?? result.verification?.explanation;
   return [

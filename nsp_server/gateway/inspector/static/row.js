@@ -33,7 +33,9 @@ function valueOf({ value }, query) {
 function summaryOf(node, isOpen) {
   if (!node.size && node.cut?.reason === "unreadable") return [];
   if (isOpen || node.isList || !node.size) return [make("span", { class: "count" }, sizeOf(node))];
-  const fields = node.children.slice(0, PREVIEW_FIELDS).map((child) => `${clip(visible(child.name), 40)}: ${preview(child)}`);
+  const fields = node.children
+    .slice(0, PREVIEW_FIELDS)
+    .map((child) => `${clip(visible(child.name), 40)}: ${preview(child)}`);
   return [make("span", { class: "preview" }, `{${fields.join(", ")}${node.size > PREVIEW_FIELDS ? ", …" : ""}}`)];
 }
 
@@ -44,9 +46,10 @@ function cutOf({ cut }) {
 
 export function contentsOf(node, isOpen, query) {
   const isLeaf = node.value !== undefined && !node.size;
+  // A search hides the fields that do not match, so an open item keeps its preview.
   return [
     make("span", { class: "name" }, ...marked(clip(visible(node.name), MOST_CHARACTERS), query)),
-    ...(isLeaf ? [valueOf(node, query)] : summaryOf(node, isOpen)),
+    ...(isLeaf ? [valueOf(node, query)] : summaryOf(node, isOpen && !(query && node.parent.isList))),
     isLeaf && node.was !== undefined && make("span", { class: "was" }, `was ${literal(node.was, 40)}`),
     node.cut && cutOf(node),
     isNumber(node.value) && make("button", { class: "plot-it", "data-does": "plot", tabindex: -1 }, "plot"),

@@ -67,7 +67,11 @@ export class Tree {
     this.#flipped.clear();
     this.#laidOut = null;
     this.#view.scrollTop = 0;
-    this.draw();
+    if (this.#isFiltered || !this.#selected) return this.draw();
+    // What was found stays in view when the search is cleared.
+    for (let above = this.#selected.parent; above; above = above.parent) this.#open.add(above.key);
+    this.#draw();
+    this.#select(this.#selected);
   }
 
   #draw() {
@@ -204,7 +208,8 @@ export class Tree {
     if (!node || event.ctrlKey || event.metaKey || event.altKey) return;
     const isOpen = this.#openRows.has(node);
     const page = Math.floor(this.#view.clientHeight / ROW_PX) - 1;
-    const move = (by) => this.#select(this.#rows[Math.min(Math.max(this.#rows.indexOf(node) + by, 0), this.#rows.length - 1)]);
+    const move = (by) =>
+      this.#select(this.#rows[Math.min(Math.max(this.#rows.indexOf(node) + by, 0), this.#rows.length - 1)]);
     const work = {
       ArrowDown: () => move(1),
       ArrowUp: () => move(-1),

@@ -10,11 +10,14 @@ const ONE_LINE = 90;
 export const visible = (text) => text.replace(HIDDEN, (found) => `\\u{${found.codePointAt(0).toString(16)}}`);
 export const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 export const isNumber = (value) => typeof value === "number" || typeof value === "bigint";
-export const count = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+export const count = (number, noun, plural = `${noun}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 
 export function parse(json) {
   const exact = (_, value, context) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source) ? BigInt(context.source) : value;
+    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source)
+      ? BigInt(context.source)
+      : value;
   // A reviver makes parsing several times slower.
   return JSON.parse(json, LONG_NUMBER.test(json) ? exact : undefined);
 }

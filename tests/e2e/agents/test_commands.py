@@ -1,0 +1,49 @@
+"""Shell completion and `nsp doctor`."""
+
+import json
+import subprocess
+
+import pytest
+
+from nsp_client.testing.processes import NSP, environment
+from tests.e2e.agents.pigeon import environment_of, mailbox
+
+
+@pytest.fixture(scope="module")
+def mail():
+    with mailbox() as app:
+        yield app
+
+
+def complete(variables, line):
+    asked = {"_NSP_COMPLETE": "complete_bash", "COMP_WORDS": line, "COMP_CWORD": str(len(line.split(" ")) - 1)}
+    ended = subprocess.run(NSP, env=variables | asked, capture_output=True, text=True)
+    assert ended.stderr == ""
+    return ended.stdout.split()
+
+
+def doctor(variables):
+    ended = subprocess.run([*NSP, "doctor", "--json"], env=variables, capture_output=True, text=True)
+    return ended.returncode, json.loads(ended.stdout)
+
+
+def test_commands_apps_actions_parameters_and_keys_complete(mail):
+    variables = environment_of(mail)
+    assert complete(variables, "nsp do") == ["doctor"]
+    assert complete(variables, "nsp state v8") == [mail.app_id]
+    assert complete(variables, "nsp run pigeon m") == ["mark_read"]
+    assert complete(variables, "nsp run pigeon send_reply ") == ["thread_id=", "body=", "cc="]
+    assert complete(variables, "nsp state pigeon --prefix inbox.e") == ["inbox.emails"]
+
+
+def test_doctor_finds_the_daemon_and_names_each_fault_with_its_fix(mail, tmp_path):
+    status, findings = doctor(environment_of(mail))
+    assert status == 0
+    assert {"subject": "daemon", "detail": "running, and it accepts the key", "fix": None} in findings
+
+    (tmp_path / "config.toml").write_text("prot = 1")
+    broken = {"NSP_TARGET": mail.daemon.target, "NSP_API_KEY": "wrong", "NSP_BROWSER": "no-such-browser"}
+    status, findings = doctor(environment(tmp_path, broken))
+    fixes = " ".join(finding["fix"] or "" for finding in findings)
+    assert status == 1
+    assert all(word in fixes for word in ("prot", "NSP_API_KEY", "NSP_BROWSER"))
