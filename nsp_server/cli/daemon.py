@@ -72,6 +72,8 @@ async def _serve(home: Home, config: Config, only: Sequence[int]) -> None:
         await engine.start()
         # What start-up made lives as long as the daemon, so the collector need never look at it.
         gc.freeze()
+        # A capture makes thousands of objects and no cycles, so the default would collect again and again in vain.
+        gc.set_threshold(50_000, 10, 10)
         running.callback(_withdraw, home)
         _announce(home, config, rpc.port, gateway.port)
         await stop.wait()

@@ -84,9 +84,13 @@ class Intake:
             if room < 0:
                 break
             # A default value or a map's key can carry a secret into a schema.
-            if self._redactor.text(action.name) == action.name and not action.name.startswith("__"):
+            if not (self._names_a_secret(action.name) or action.name.startswith("__")):
                 actions.setdefault(action.name, self._without_secrets(action))
         return actions
+
+    def _names_a_secret(self, name: str) -> bool:
+        label = self._labels.of(keys.leading(name))
+        return self._redactor.text(name) != name or (label is not None and label.needs_renaming)
 
     def _without_secrets(self, action: ActionSchema) -> ActionSchema:
         hide = self._redactor.value

@@ -25,9 +25,14 @@ apt_install() {
     as_root=(sudo -n)
     sudo -n true 2>/dev/null || { echo "Tests that need these will skip: sudo apt-get install ${missing[*]}"; return 0; }
   fi
-  "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  mkdir -p "$NSP_TEST_CACHE"
+  (
+    # Steps run side by side, and apt does not wait for the lock on its lists.
+    flock 9
+    "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  ) 9>"$NSP_TEST_CACHE/apt.lock"
 }
 
 # cached NAME STAMP COMMAND...: runs COMMAND in a new $NSP_TEST_CACHE/NAME, unless STAMP is what built it.

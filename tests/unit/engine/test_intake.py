@@ -4,6 +4,7 @@ import pytest
 
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.redaction import Redactor
+from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, Cut
 from nsp_server.signatures.loader import parse
 from nsp_server.signatures.model import RedactionRules
@@ -103,3 +104,8 @@ def test_a_signatures_rule_holds_for_the_fields_accessors(method):
     assert redactor.value(1.5, topic) == "[redacted]"
     assert redactor.arguments({"method": method, "args": [7]}, topic) == {"method": method, "args": "[redacted]"}
     assert redactor.value(1.5, redactor.topic_of("__clr_invoke__", {"method": "get_Altitude"})) == 1.5
+
+
+def test_an_action_whose_path_holds_a_secret_is_not_offered():
+    names = ['app.sessions["9f8e7d6c5b4a39281706"].end', 'app.rooms["9f8e7d6c5b4a39281706"].leave']
+    assert list(Intake(Redactor()).actions([ActionSchema(name) for name in names])) == names[1:]
