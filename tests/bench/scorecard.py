@@ -11,7 +11,7 @@ import subprocess
 
 from tests.support.tools import ROOT, need_program
 from tests.targets.web.drivers import DRIVERS, GROUPS
-from tests.targets.web.exam import MAX_NAMESAKES, examine
+from tests.targets.web.exam import ECHOES, MAX_NAMESAKES, examine
 from tests.targets.web.stage import Stage
 
 PATIENCE_S = 10
@@ -27,7 +27,8 @@ that. MailDev has no form, so its words come by SMTP; `late-store` is attached t
 `-server` row reads the Node process behind the page, attached by signal.
 
 - **Found** means that the second word is in the state, and that the third then appears too, each within {PATIENCE_S}
-  s. The shortest key that holds the third is shown.
+  s. The shortest key that holds the third is shown. A key does not count if it has any of these in it, which mark a
+  leftover copy: {", ".join(ECHOES)}.
 - **The action is not found blind.** For each app, `tests/targets/web/drivers.py` names one or two of its functions
   and their arguments, taken from the app's source or from the list that `nsp actions` prints, as a user would take
   them. It counts if NSP offers an action of that name (the {MAX_NAMESAKES} shortest are tried), the call passes the

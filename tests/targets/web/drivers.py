@@ -58,9 +58,18 @@ CORPUS = [
 ]
 
 
-def _todomvc(build, *acts):
+async def _add_todo(page, site, text):
+    await type_line(page, site, text, "#new-todo")
+
+
+async def _add_finished_todo(page, site, text):
+    await _add_todo(page, site, text)
+    await page.locator("#todo-list li", has_text=text).locator(".toggle").check()
+
+
+def _todomvc(build, *acts, enter=_add_todo):
     start = partial(servers.package, "todomvc", "todomvc", "examples", build)
-    return Driver(f"todomvc-{build}", start, acts, enter=partial(type_line, selector="#new-todo"))
+    return Driver(f"todomvc-{build}", start, acts, enter)
 
 
 async def _send_mail(page, site, text):
@@ -86,12 +95,6 @@ async def _rename_flow(page, site, text):
     await page.locator("#node-input-name").fill(text)
     await page.locator("#node-dialog-ok").click()
     await page.locator("#node-dialog-ok").wait_for(state="detached")
-
-
-async def _deploy_renamed_flow(page, site, text):
-    await _rename_flow(page, site, text)
-    await page.locator("#red-ui-header-button-deploy").click()
-    await text_of(page, "Successfully deployed").wait_for()
 
 
 async def _write_cell(page, site, text):
@@ -120,7 +123,7 @@ TODOMVC = [
     _todomvc("react", Act("addTodo", TEXT)),
     _todomvc("angularjs", Act("markAll", True, shows="Clear completed")),
     _todomvc("knockoutjs", Act("remove", ENTRY, shows=None)),
-    _todomvc("vue", Act("removeTodo", ENTRY, shows=None)),
+    _todomvc("vue", Act("removeCompleted", shows=None), enter=_add_finished_todo),
     _todomvc("emberjs", Act("createRecord", "todo", {"title": TEXT, "isCompleted": False})),
     _todomvc("vanillajs", Act("addItem", TEXT)),
     _todomvc("mithril", Act("remove", 2, shows=None)),
@@ -128,7 +131,7 @@ TODOMVC = [
 
 THIRD_PARTY = [
     *TODOMVC,
-    Driver("maildev", servers.maildev, (Act("setSearchQuery", "no such mail", shows=None),), _send_mail),
+    Driver("maildev", servers.maildev, (Act("deleteAll", shows=None),), _send_mail),
     Driver("maildev-server", servers.maildev, (Act("deleteAllEmails?", shows=None),), _send_mail, in_server=True),
     Driver(
         "tiddlywiki", servers.tiddlywiki, (Act("addTiddler", {"title": "$:/SiteTitle", "text": TEXT}),), _write_tiddler

@@ -15,6 +15,8 @@ ENTERED_BEFORE = ("Quokka", "Wombat")
 ENTERED_AFTER = "Numbat"
 SENT_BY_ACTION = "Bilby"
 MAX_NAMESAKES = 3
+# What was entered also lingers in such places, and they are not the model.
+ECHOES = ("history", "undo", "search", "_index", "debounce", "widget")
 
 
 @dataclass
@@ -31,7 +33,8 @@ class Score:
 
 def keys_holding(state, text):
     """Shortest first."""
-    return sorted((key for key, value in state.objects.items() if isinstance(value, str) and text in value), key=len)
+    holding = (key for key, value in state.objects.items() if isinstance(value, str) and text in value)
+    return sorted((key for key in holding if not any(echo in key.lower() for echo in ECHOES)), key=len)
 
 
 async def examine(app, patience_s):
