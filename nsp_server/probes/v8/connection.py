@@ -33,6 +33,7 @@ MAX_ROUNDS = 300
 SLOW_S = 1.0
 
 _T = TypeVar("_T")
+_NOT_LOADED = "The page could not be loaded. Check its URL and its server, and reload it."
 _ELSEWHERE = "The tab went to another site, which is another app. Attach to that one by its own id."
 
 
@@ -121,7 +122,7 @@ class V8Connection:
         capture = wire.decode_capture(await self._walk(agent, full, began))
         capture.walk_ms += refresh_ms
         if self._is_tab and identity_of(capture.url or "") != self._identity:
-            self._lose(_ELSEWHERE)
+            self._lose(_NOT_LOADED if (capture.url or "").startswith("chrome-error:") else _ELSEWHERE)
             self._check_usable()
         self.signature = dict[int | None, Signature](enumerate(self._options.signatures)).get(agent.status.signature)
         if capture.actions is not None:

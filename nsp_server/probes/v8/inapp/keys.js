@@ -41,7 +41,7 @@ const isTelling = (name) =>
 // A name for copies and wiring, which hold the app's data without being its model.
 const isPlumbing = (name) =>
   typeof name === "string" &&
-  /[cC]ache|^_*index(?:e[rs]s?)?$|[lL]ogger|[lL]isteners|[hH]andler|[cC]allbacks|[oO]bservers|[sS]ubscri(?:ptions|bers)|[dD]isposables|^jQuery\d|^__react|^_*(?:modules|plugins|i18n|locales?|translations)$|[sS]chemas?$|^_*(?:parent|owner|prev(?:ious)?|undo|redo)(?![a-z])/.test(
+  /[cC]ache|^_*index(?:e[rs]s?)?$|[lL]ogger|[lL]isteners|[hH]andler|[cC]allbacks|[oO]bservers|[sS]ubscri(?:ptions|bers)|[dD]isposables|^jQuery\d|^__react|^_*(?:modules|plugins|i18n|locales?|translations)$|[sS]chemas?$|^_*(?:parent|owner|prev(?:ious)?|undo|redo|history)(?![a-z])/.test(
     name,
   );
 

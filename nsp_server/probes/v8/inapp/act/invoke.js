@@ -3,6 +3,7 @@ const json = require("read/json");
 const { unwrap } = require("read/view");
 const { snapshot } = require("read/walker");
 const { attempt, isFunction, isObject, isReference, peek } = require("reflect");
+const { originalOf } = require("search/outline");
 
 const encode = (reply) => json.wellFormed(json.encode(reply));
 
@@ -22,7 +23,7 @@ function decode(value, resolve) {
   if (tag === "$key") {
     const found = attempt(() => unwrap(resolve(value.$key)));
     // A string could be a secret, which the function might hand back in a form that is not redacted.
-    if (isObject(found)) return found;
+    if (isObject(found)) return originalOf(found);
     throw new Refusal(
       "invalid_request",
       `\`$key\` must name a list or a map in the state, and ${value.$key} does not.`,

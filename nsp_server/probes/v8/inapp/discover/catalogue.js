@@ -131,19 +131,21 @@ class Catalogue {
     const former = this.places;
     this.places = new Map();
     const taken = new Map();
+    const inside = new Set();
     const isFree = (path) => !taken.get(path[0])?.some((other) => overlap(other, path));
     const place = (offer, path) => {
       this.places.set(offer.id, { path, memory: former.get(offer.id)?.memory ?? new Map() });
-      if (!offer.isInside) taken.set(path[0], [...(taken.get(path[0]) ?? []), path]);
+      if (offer.isInside) inside.add(join(path));
+      else taken.set(path[0], [...(taken.get(path[0]) ?? []), path]);
     };
     for (const offer of offers) if (former.has(offer.id)) place(offer, former.get(offer.id).path);
     for (const offer of offers.filter(({ id }) => !former.has(id))) {
       const path = [root(offer.path[0]), ...offer.path.slice(1)];
       // The name to number is the first that some other offer ends with, or else the last.
-      const clash = taken.get(path[0])?.find((other) => startsWith(path, other));
+      const clash = offer.isInside ? undefined : taken.get(path[0])?.find((other) => startsWith(path, other));
       const at = (clash ?? path).length - 1;
       const stem = path[at];
-      for (let n = 2; !offer.isInside && !isFree(path); n++) path[at] = `${stem}${n}`;
+      for (let n = 2; offer.isInside ? inside.has(join(path)) : !isFree(path); n++) path[at] = `${stem}${n}`;
       place(offer, path);
     }
   }

@@ -18,10 +18,11 @@ const {
   sourceOf,
 } = require("reflect");
 
-const MAX_PLACES = 150_000;
+const MAX_PLACES = 300_000;
 const MAX_ITEMS = 400;
 const MAX_NAMES = 3000;
 const MAX_DEPTH = 30;
+const LIBRARY_DEPTH = 4;
 // An object's functions mostly share their closures, and so do copies of one function.
 const FUNCTIONS_PER_HOLDER = 2;
 const COPIES = 8;
@@ -42,11 +43,13 @@ class Place {
     this.parent = parent;
     this.by = by;
     this.name = name;
-    this.depth = parent ? parent.depth + 1 : 0;
+    // How far it is from a seed. A bundle has many variables, so each is a long step.
+    this.depth = parent ? parent.depth + (parent.isLarge ? 2 : 1) : 0;
     this.seed = parent?.seed;
     // The scopes that lie between it and the seed.
     this.hops = (parent?.hops ?? 0) + (by === SCOPE ? 1 : 0);
     this.functions = 0;
+    this.repeats = 0;
     this.size = 0;
     this.isTable = false;
     this.adapter = null;
@@ -55,9 +58,11 @@ class Place {
   // Of all that hold an object, its owner is the longest collection, or else an instance that has a name for it.
   prefer(parent, name) {
     if (this.by === SEED || this.by === SCOPE || (this.by === CELL && this.parent.adapter.store)) return;
-    if (claimOf(parent, name) <= (this.by === FIELD ? claimOf(this.parent, this.name) : 0)) return;
+    const isUnderGlobal = this.seed.path && !this.hops && isTelling(this.name) && !isPlumbing(this.name);
+    const held = this.by === FIELD ? Math.max(claimOf(this.parent, this.name), isUnderGlobal ? 1 : -1) : 0;
+    if (claimOf(parent, name) <= held) return;
     for (let above = parent; above; above = above.parent) if (above === this) return;
-    Object.assign(this, { parent, name, by: FIELD });
+    Object.assign(this, { parent, name, by: FIELD, seed: parent.seed, hops: parent.hops });
   }
 
   // A function that gives what is at this place now. It starts from the nearest thing that will not move.
@@ -97,7 +102,8 @@ function isConstant(name, text) {
 class Graph {
   places = [];
   byValue = new Map();
-  next = 0;
+  // The places that have yet to be expanded, by depth.
+  waiting = Array.from({ length: MAX_DEPTH + 2 }, () => ({ places: [], next: 0 }));
   // Places whose closures or private fields have yet to be asked for.
   closed = [];
   scopes = [];
@@ -110,8 +116,10 @@ class Graph {
   }
 
   plant(seed) {
-    const place = this.add(seed.value, null, SEED, seed.name);
-    if (place) place.seed = seed;
+    if (this.byValue.has(seed.value)) return;
+    this.enter(
+      Object.assign(new Place(seed.value, null, SEED, seed.name), { seed, depth: seed.isLibrary ? LIBRARY_DEPTH : 0 }),
+    );
   }
 
   add(value, parent, by, name) {
@@ -119,20 +127,26 @@ class Graph {
     const known = this.byValue.get(value);
     if (known) return void (by === FIELD && known.prefer(parent, name));
     if (!isReference(value) || this.places.length >= MAX_PLACES || parent?.depth >= MAX_DEPTH) return undefined;
-    const place = new Place(value, parent, by, name);
-    this.byValue.set(value, place);
+    return this.enter(new Place(value, parent, by, name));
+  }
+
+  enter(place) {
+    this.byValue.set(place.value, place);
     this.places.push(place);
+    this.waiting[place.depth].places.push(place);
     return place;
   }
 
-  // Says whether it ran out of places before the deadline.
-  spread(deadline) {
-    while (this.next < this.places.length) {
-      const place = this.places[this.next++];
-      if (touch(place.value)) attempt(() => this.expand(place));
-      if (this.next % 256 === 0 && Date.now() > deadline) return false;
+  // Expands the nearest places, and says whether any are left.
+  spread(most) {
+    for (const level of this.waiting) {
+      for (; level.next < level.places.length; most--) {
+        if (!most) return true;
+        const place = level.places[level.next++];
+        if (touch(place.value)) attempt(() => this.expand(place));
+      }
     }
-    return true;
+    return false;
   }
 
   expand(place) {
@@ -155,7 +169,10 @@ class Graph {
       const entries = entriesOf(value, isList(value) ? MAX_ITEMS : MAX_NAMES, false);
       place.size = entries.length;
       place.isTable =
-        place.size > 1 && !isList(value) && isObject(entries[0][1]) && isObject(entries[1][1]) && holdsRecords(value);
+        !isList(value) &&
+        place.size > 0 &&
+        entries.slice(0, 2).every(([, inner]) => isObject(inner)) &&
+        holdsRecords(value);
       for (const [name, inner] of entries) this.add(inner, place, FIELD, name);
     }
     if (isList(value) || adapter?.isCollection) return;
@@ -186,12 +203,14 @@ class Graph {
     const share = place.by === VARIABLE || isOwn ? 4 * FUNCTIONS_PER_HOLDER : FUNCTIONS_PER_HOLDER;
     if ((parent && ++parent.functions > share && !isList(parent.value)) || this.count(sourceOf(value)) > COPIES) return;
     place.origin = isOwn;
+    // An object's second function, and a function's second copy, are less likely to lead somewhere new.
+    place.repeats = this.copies.get(sourceOf(value)) - 1 + (parent?.functions > 1 && place.by !== VARIABLE ? 2 : 0);
     this.closed.push(place);
   }
 
   // The next places to ask the inspector about: the app's own first, a library's last.
   takeClosed(most) {
-    const rank = (place) => (place.origin ? -100 : 0) + place.depth + (place.seed.isLibrary ? 4 : 0);
+    const rank = (place) => (place.origin ? -100 : 0) + place.depth + place.repeats;
     return this.closed.sort((a, b) => rank(a) - rank(b)).splice(0, most);
   }
 

@@ -19,7 +19,7 @@ function actionsNear(graph, picked, isClaimed) {
   const [holders, functions] = [new Set(), new Map()];
   for (let place of picked) {
     // What owns the model, and what leads to the closure that it is in.
-    if (place.by === FIELD && !place.adapter?.store) holders.add(place.parent);
+    if (place.by === FIELD && !place.adapter?.store && !isFunction(place.parent.value)) holders.add(place.parent);
     while (isPart(place)) place = place.parent;
     if (place.by !== VARIABLE) continue;
     const { parent: scope, name } = place;

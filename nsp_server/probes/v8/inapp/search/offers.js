@@ -1,8 +1,10 @@
 // Names a place in the graph from what survives minification.
+const { holdsRecords } = require("discover/judge");
 const { camel, isTelling } = require("keys");
 const { isList, unwrap, viewOf } = require("read/view");
 const { attempt, classNameOf, isObject } = require("reflect");
 const { CELL, SCOPE, SEED, VARIABLE } = require("search/graph");
+const { outlineOf } = require("search/outline");
 
 const MAX_GLOBAL_PATH = 5;
 const VAGUE =
@@ -14,7 +16,7 @@ const objectAt = (place) => (place.by === SCOPE ? undefined : attempt(() => unwr
 
 // The key under a global, if the way there has a name at each step. A variable in the closure of a method counts as a
 // field of the method's owner.
-function globalPathOf(place) {
+function globalPathOf(place, label) {
   const names = [];
   let at = place;
   for (; at.by !== SEED; at = at.parent) {
@@ -22,6 +24,7 @@ function globalPathOf(place) {
     else if (at.by !== CELL) names.unshift(at.name);
     if (at.by === SEED) return undefined;
   }
+  if (place.by === VARIABLE && !isTelling(place.name)) names[names.length - 1] = label;
   const path = at.seed.path && [...at.seed.path, ...names];
   return path && path.length <= MAX_GLOBAL_PATH && names.every(isTelling) ? path : undefined;
 }
@@ -31,23 +34,27 @@ function labelOf(place, fallback) {
   const label = [place.name, isObject(object) && !isList(viewOf(object)) && classNameOf(object)].find(isLabel);
   if (label) return /^[a-z]\w*$|^[A-Z_\d]+$/.test(label) ? label : camel(label);
   return (
-    place.adapter?.store?.(place.value) ?? fallback ?? (isObject(object) && isList(viewOf(object)) ? "items" : "state")
+    place.adapter?.store?.(place.value) ??
+    fallback ??
+    (isObject(object) && (isList(viewOf(object)) || holdsRecords(object)) ? "items" : "state")
   );
 }
 
 function offerOf(place, fallback) {
   const isStore = Boolean(place.adapter?.store);
+  const read = place.reader();
   let scope = place;
   while (scope && scope.by !== SCOPE) scope = scope.parent;
   const module = place.by === VARIABLE && scope.origin;
-  const path = !isStore && !module && globalPathOf(place);
+  const path = !isStore && !module && globalPathOf(place, labelOf(place, fallback));
 
   const owner = module ? module.name : !scope && place.seed.isOpen && place.seed.name && camel(place.seed.name);
   return {
     id: isStore ? place.value : module ? `${module.name} ${place.name}` : {},
     path: path || [...(owner ? [owner] : []), labelOf(place, fallback)],
     isInside: Boolean(path),
-    get: place.reader(),
+    get: place.isOutlined ? () => outlineOf(read()) : read,
+    source: read,
     // What hangs on one element alone may go when the element does.
     element: scope?.isOutermost ? undefined : place.seed.element,
   };

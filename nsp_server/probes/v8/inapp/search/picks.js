@@ -1,5 +1,6 @@
 // The ways to pick the model out of a searched graph. Each gives `[place, label]` pairs; the label is a last resort.
 const { methodNamesOf } = require("act/methods");
+const { adapterOf } = require("adapters/index");
 const { holdsRecords, isScalar, judge } = require("discover/judge");
 const { isPlumbing } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
@@ -46,20 +47,45 @@ function byKind(graph, isClaimed) {
 // The outermost data around a place, and the size of the first collection on the way there.
 function modelAround(holder) {
   let [top, size] = [undefined, 0];
-  const start = isPart(holder) && holder.adapter?.cell && !isObject(objectAt(holder)) ? holder.parent : holder;
-  for (let at = start; at && isModel(at); at = isPart(at) ? at.parent : undefined) {
+  for (let at = holder; at && isModel(at); at = isPart(at) ? at.parent : undefined) {
     if (isPlumbing(at.name)) return undefined;
     const object = objectAt(at);
     if (size && !isCollection(object)) {
       // An owner that is much larger, or that is busy with other things, brings in more than the model.
       const { values, isPure } = judge(object);
       if (!isPure || values > MAX_LONE_RECORD + 2 * judge(objectAt(top)).values) break;
+      if (!isPlain(object)) return { top: at, size };
     }
     if (!size && isCollection(object)) size = at.size || 1;
     top = at;
   }
   // A list's item is read through its list or not at all.
   return top && typeof top.name !== "number" ? { top, size } : undefined;
+}
+
+// The collection that holds the record at or just above a place.
+function tableAround(holder) {
+  for (let at = holder, n = 0; n < 2 && at.by === FIELD && !isPlumbing(at.name); at = at.parent, n++) {
+    const { parent } = at;
+    if (!isObject(objectAt(parent)) || !holdsRecords(objectAt(parent))) continue;
+    if (isPlumbing(parent.name) || isPlumbing(parent.parent?.name) || typeof parent.name === "number") return undefined;
+    parent.isOutlined = true;
+    return { top: parent, size: parent.size || 1 };
+  }
+}
+
+function isCached(place) {
+  for (let at = place; at.parent && at.name !== "exports" && (isPlain(at.value) || isList(at.value)); at = at.parent) {
+    if (/cache/i.test(String(at.name))) return true;
+  }
+  return false;
+}
+
+function candidateAround(place) {
+  if (isCached(place)) return undefined;
+  const holder = isPart(place) && !isObject(objectAt(place)) ? place.parent : place;
+  const model = modelAround(holder);
+  return model?.size ? model : (tableAround(holder) ?? model);
 }
 
 // `hits` are `[place, text, isExact]`. Each pick must show some text that no earlier one does. `isChoosy` is for a
@@ -70,7 +96,7 @@ function byScreen(hits, screen, { isChoosy }) {
     if (!around.has(place))
       around.set(
         place,
-        attempt(() => modelAround(place)),
+        attempt(() => candidateAround(place)),
       );
     const { top, size } = around.get(place) ?? {};
     // A large map of strings is a table of translations.
@@ -79,15 +105,22 @@ function byScreen(hits, screen, { isChoosy }) {
       (!size && (isChoosy || top.seed.isLibrary || !isExact || judge(objectAt(top)).values > MAX_LONE_RECORD))
     )
       continue;
+    // Records that hold functions are the app's menus and tables of commands.
+    if (
+      isChoosy &&
+      isPlain(place.value) &&
+      entriesOf(place.value, 30).some(([, inner]) => isFunction(inner) && !adapterOf(inner))
+    )
+      continue;
     if (!candidates.has(top)) candidates.set(top, { top, size, texts: new Set(), hasRecords: false });
     const candidate = candidates.get(top);
     candidate.texts.add(text);
     candidate.hasRecords ||= size > 0 && !isList(place.value);
   }
   const worth = ({ top, texts, size, hasRecords }) =>
-    (Math.sqrt(texts.size) * (hasRecords ? 3 : size ? 1.5 : 1)) /
+    (Math.sqrt(texts.size) * (hasRecords ? 3 : size ? 1.5 : 1) * (top.seed.path && top.depth <= 4 ? 2 : 1)) /
     (1 + top.depth / 10) /
-    (1 + judge(objectAt(top)).values / 500);
+    (top.isOutlined ? 2 : 1 + judge(objectAt(top)).values / 1000);
   const [picks, shown] = [[], new Set()];
   let sparse = 0;
   for (const { top, texts, size, hasRecords } of [...candidates.values()].sort((a, b) => worth(b) - worth(a))) {

@@ -12,9 +12,10 @@ const { byKind, byName, byScreen, byShape } = require("search/picks");
 const { Screen } = require("search/screen");
 const storage = require("search/storage");
 
-const BUDGET_MS = 900;
-// The app gets its thread back this often.
-const SLICE_MS = 25;
+const BUDGET_MS = 600;
+// However slow the machine is, what is near the seeds is searched. The app gets its thread back after each round.
+const MIN_ROUNDS = 8;
+const PLACES_PER_ROUND = 3000;
 const BATCH = 40;
 const MAX_OPENED = 400;
 // Where a framework's finder has found what is on the screen, a first search looks only for the stores near it.
@@ -114,17 +115,19 @@ class Search {
     const seeds = [...this.adopted.seeds, ...found.seeds];
     for (const seed of [...seeds.filter((each) => !each.isLibrary), ...seeds.filter((each) => each.isLibrary)])
       graph.plant(seed);
-    const deadline = Date.now() + BUDGET_MS;
-    for (let opened = 0; ; ) {
-      while (!graph.spread(Date.now() + SLICE_MS) && Date.now() < deadline + BUDGET_MS / 3) yield;
-      // However slow the machine is, the nearest closures are opened.
-      const batch = opened < most && (Date.now() < deadline || opened < 3 * BATCH) ? graph.takeClosed(BATCH) : [];
-      if (!batch.length) return { graph, hits };
+    // A search that new text has called for looks harder.
+    const deadline = Date.now() + BUDGET_MS * (this.runs ? 2 : 1);
+    for (let round = 0, opened = 0; round < MIN_ROUNDS || Date.now() < deadline; round++) {
+      const hasMore = graph.spread(PLACES_PER_ROUND);
+      const batch = opened < most ? graph.takeClosed(BATCH) : [];
+      if (!hasMore && !batch.length) break;
       opened += batch.length;
       for (const { value } of batch) inspector.ask(value);
       yield;
       for (const place of batch) attempt(() => graph.open(place, inspector.take(place.value)));
     }
+    graph.spread(PLACES_PER_ROUND);
+    return { graph, hits };
   }
 
   pick(graph, hits, screen, found, hasModel) {
@@ -198,7 +201,7 @@ class Search {
   // An offer for what is already on offer keeps the old one's key.
   keep(offers, orphans) {
     const identity = (offer) => {
-      const value = attempt(offer.get);
+      const value = attempt(offer.source ?? offer.get);
       return isReference(value) && typeof offer.id !== "string" ? value : offer.path.join(".");
     };
     const kept = new Map(
