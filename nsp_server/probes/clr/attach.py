@@ -21,10 +21,7 @@ _POLL_S = 0.02
 
 _UNKNOWN_COMMAND = 0x80131385
 _ALREADY_LOADED = 0x80131375
-_PROFILER_FAULTS = {
-    0x8013136A: "Every one of its profiler slots is taken. Restart it with one profiler fewer.",
-    0x80131387: f"Its runtime does not allow profilers (DOTNET_EnableDiagnostics_Profiler is 0). {process.LAUNCH}.",
-}
+_SLOTS_TAKEN = 0x8013136A
 
 
 class _ObstacleError(Exception):
@@ -105,9 +102,10 @@ async def _load(diagnostics: Diagnostics, profiler: Path, bridge: Path) -> None:
     try:
         await diagnostics.attach_profiler(profiler)
     except CommandError as error:
+        if error.result == _SLOTS_TAKEN:
+            raise _ObstacleError("Each of its profiler slots is taken. Restart it with one profiler fewer.") from error
         if error.result != _ALREADY_LOADED:
-            unknown = f"Its runtime could not load {profiler} ({error}). {process.LAUNCH}."
-            raise _ObstacleError(_PROFILER_FAULTS.get(error.result, unknown)) from error
+            raise _ObstacleError(f"Its runtime could not load {profiler} ({error}). {process.LAUNCH}.") from error
     try:
         await diagnostics.apply_startup_hook(bridge)
     except CommandError as error:

@@ -55,11 +55,15 @@ def remove_stale_sockets() -> None:
             path.unlink(missing_ok=True)
 
 
+def _environment(pid: int) -> dict[str, str]:
+    entries = os.fsdecode(system.proc(pid, "environ").read_bytes()).split("\0")
+    return {name: value for name, _, value in (entry.partition("=") for entry in entries)}
+
+
 def diagnostics_socket(pid: int) -> Path | None:
     """The runtime names it after the process's start time, in clock ticks. Raises `OSError` if the process is gone."""
     started = system.proc(pid, "stat").read_bytes().rpartition(b")")[2].split()[19].decode()
-    variables = system.proc(pid, "environ").read_bytes().split(b"\0")
-    folder = next((os.fsdecode(entry[7:]) for entry in variables if entry.startswith(b"TMPDIR=")), "") or "/tmp"
+    folder = _environment(pid).get("TMPDIR") or "/tmp"
     path = system.proc(pid, "cwd").readlink() / folder / f"dotnet-diagnostic-{pid}-{started}-socket"
     return path if path.is_socket() else None
 
@@ -83,6 +87,7 @@ def obstacle(process: Process, entry: Path) -> str | None:
         return "It runs in a container or with a private /tmp. Run the daemon in there with it."
     if programs.forbids_hooks(entry):
         return NO_HOOKS
-    if bridge_socket(pid).exists() or diagnostics_socket(pid):
-        return None
-    return NO_SOCKET
+    # The runtime itself heeds this only at startup.
+    if _environment(pid).get("DOTNET_EnableDiagnostics_Profiler") == "0":
+        return f"It does not allow profilers (DOTNET_EnableDiagnostics_Profiler is 0). {LAUNCH}."
+    return None if bridge_socket(pid).exists() or diagnostics_socket(pid) else NO_SOCKET

@@ -18,15 +18,15 @@ def root(major):
     return need_cached(f"dotnet{major}", "env", "lib", "dotnet")
 
 
-def _compile(folder, output):
+def _compile(folder, name, output):
     """For .NET 8, rolling forward to whichever runtime starts it. Each subfolder is a library."""
     libraries = [output / f"{path.name}.dll" for path in sorted(folder.iterdir()) if any(path.glob("*.cs"))]
     for library in libraries:
         artifacts.compile_csharp([root(8)], 8, (folder / library.stem).glob("*.cs"), library, "-target:library")
     references = (f"-reference:{library}" for library in libraries)
-    artifacts.compile_csharp([root(8)], 8, folder.glob("*.cs"), output / f"{folder.name}.dll", *references)
+    artifacts.compile_csharp([root(8)], 8, folder.glob("*.cs"), output / f"{name}.dll", *references)
     options = {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}, "rollForward": "Major"}
-    (output / f"{folder.name}.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    (output / f"{name}.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
     for path in folder.glob("*.json"):
         (output / path.name).write_bytes(path.read_bytes())
 
@@ -38,11 +38,12 @@ def build_bridge():
     artifacts.bridge_for(8, [root(8)])
 
 
-def command(folder, major):
+def command(folder, major, name=None):
     """The command that runs the program whose sources are in `folder`."""
     build_bridge()
-    built = Artifact(folder.name, folder, partial(_compile, folder)).ensure(CACHE / "clr-programs")
-    return [str(root(major) / "dotnet"), str(built / f"{folder.name}.dll")]
+    name = name or folder.name
+    built = Artifact(name, folder, partial(_compile, folder, name)).ensure(CACHE / "clr-programs")
+    return [str(root(major) / "dotnet"), str(built / f"{name}.dll")]
 
 
 class Program:
@@ -70,3 +71,8 @@ class Program:
                 self.process.wait(10)
             finally:
                 self.process.kill()
+
+
+def gallery(major, *arguments, through=(), **environment):
+    """Many kinds of values and methods. `Gallery/Program.cs` has the lines that it obeys."""
+    return Program([*through, *command(HERE / "Gallery", major), *arguments], **environment)

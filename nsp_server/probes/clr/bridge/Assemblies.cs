@@ -23,6 +23,9 @@ sealed class Assemblies(string[]? chosen)
 
     static Assemblies() => AppDomain.CurrentDomain.AssemblyLoad += (_, _) => Interlocked.Increment(ref loads);
 
+    /// <summary>Rises with each assembly that the app loads.</summary>
+    public static int Loads => loads;
+
     /// <summary>Whether the app is unloading code, which what has been learnt here would keep alive.</summary>
     public bool IsStale => unloadsAtStart != unloads;
 

@@ -33,22 +33,24 @@ sealed class Call(object? target, Bound bound, int mostItems)
             Run(done, null);
             return done.Task;
         }
-        var begun = new TaskCompletionSource<bool>();
+        var begun = new TaskCompletionSource();
+        // Whoever empties the box decides. A message loop keeps its last message, which must then hold nothing.
+        var box = new StrongBox<Action?>(() =>
+        {
+            begun.SetResult();
+            if (!isAbandoned())
+                Run(done, ui);
+        });
         try
         {
-            ui.Post(_ =>
-            {
-                if (begun.TrySetResult(!isAbandoned()) && begun.Task.Result)
-                    Run(done, ui);
-            }, null);
+            ui.Post(static state => Interlocked.Exchange(ref ((StrongBox<Action?>)state!).Value, null)?.Invoke(), box);
             begun.Task.Wait(patience);
         }
         catch (Exception)
         {
             // The UI has shut down, which is answered as any other call that did not begin.
         }
-        begun.TrySetResult(false);
-        return begun.Task.Result ? done.Task : throw Refusal.NotNow("Nothing was run, because the app's UI thread is busy. Try again.");
+        return Interlocked.Exchange(ref box.Value, null) == null ? done.Task : throw Refusal.NotNow("Nothing was run, because the app's UI thread is busy. Try again.");
     }
 
     void Run(TaskCompletionSource<object?> done, SynchronizationContext? ui)

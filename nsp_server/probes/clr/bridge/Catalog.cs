@@ -46,7 +46,7 @@ sealed class Catalog(Model model)
     {
         if (methods.TryGetValue((type, isStatic), out var known))
             return known;
-        var all = model.Shapes.Assemblies.OriginOf(type) != Origin.App ? [] : type.GetMethods(BindingFlags.Public | (isStatic ? BindingFlags.Static : BindingFlags.Instance));
+        var all = type.IsArray || model.Shapes.Assemblies.OriginOf(type) != Origin.App ? [] : type.GetMethods(BindingFlags.Public | (isStatic ? BindingFlags.Static : BindingFlags.Instance));
         return methods[(type, isStatic)] = [.. all.Where(IsOffered).GroupBy(method => method.Name).Select(overloads => overloads.ToArray())];
     }
 

@@ -25,11 +25,11 @@ static class Census
         {
             var rest = LastCost * RestFactor - Rested.Elapsed;
             if (rest > patience)
-                throw Refusal.NotNow($"A heap search pauses this app for {LastCost.TotalMilliseconds:F0} ms, and one has just run. Try again, or name the object in `instance`.");
+                throw Refusal.NotNow($"A heap search pauses this app for {LastCost.TotalMilliseconds:F0} ms, and one has just run. Try again.");
             if (rest > TimeSpan.Zero)
                 Thread.Sleep(rest);
             if (GCSettings.LatencyMode == GCLatencyMode.NoGCRegion)
-                throw Refusal.NotNow("The app is in a no-GC region, which a heap search would end. Try again later, or name the object in `instance`.");
+                throw Refusal.NotNow("The app is in a no-GC region, which a heap search would end. Try again later.");
             var paused = GC.GetTotalPauseDuration();
             try
             {
@@ -52,7 +52,7 @@ static class Census
             Native.BeginCensus(perType, handles, Room);
             GC.Collect();
             if (Native.EndCensus(out count) is not 0 and var error)
-                throw Refusal.NotNow($"The heap could not be searched (0x{error:X8}). Ask for fewer objects, or name the object in `instance`.");
+                throw Refusal.NotNow($"The heap could not be searched (0x{error:X8}). Try again, asking for fewer objects.");
             if (GC.GetGCMemoryInfo(GCKind.FullBlocking).FinalizationPendingCount > 0)
                 BuryFinalizable();
             var found = new Dictionary<Type, List<object>>();

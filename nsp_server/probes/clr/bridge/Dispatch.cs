@@ -25,19 +25,20 @@ sealed class Dispatch(Model model, Signature signature, Catalog catalog, TimeSpa
 
     Plan Declared(string action, DeclaredCall call, JsonElement arguments)
     {
-        var (type, length) = model.Sources.Head(call.Path);
-        if (type == null || length == call.Path.Count || call.Path[^1].Name is not { } name)
-            throw Refusal.NotAvailable($"The call of `{action}` does not name a loaded class and a method. Check the signature.");
-        var steps = call.Path[length..^1].ConvertAll(step => step.IsParameter ? StepFrom(arguments, step.Name!) : step);
+        if (call.Path is not [_, .., { Name: { } name }])
+            throw Refusal.NotAvailable($"The call of `{action}` must be a path that ends in a method. Correct the signature.");
+        var owner = call.Path[..^1].ConvertAll(step => step.IsParameter ? StepFrom(arguments, step.Name!) : step);
         var given = call.Parameters
             .Where(parameter => !call.Path.Contains(new Step(parameter, IsParameter: true)))
             .Select(parameter => arguments.TryGetProperty(parameter, out var value) ? value : (JsonElement?)null)
             .ToList();
         while (given is [.., null])
             given.RemoveAt(given.Count - 1);
-        if (steps.Count == 0 && Methods(type, name).FindAll(method => method.IsStatic) is [_, ..] statics)
+        if (model.Sources.Head(call.Path) is ({ } type, var length) && length == owner.Count && Methods(type, name).FindAll(method => method.IsStatic) is [_, ..] statics)
             return new Plan(null, Arguments.ByPosition(statics, given, Assemblies));
-        if (model.Sources.Resolve(type, steps) is not { Owner: { } target, Shape.Type.IsValueType: false })
+        EnsureAlive(owner);
+        var found = model.Sources.Resolve(owner, model.Discovered());
+        if ((found?.Owner is Group group ? group.Instance : found) is not { Owner: { } target, Shape.Type.IsValueType: false })
             throw Refusal.NotAvailable($"`{action}` has no object to act on at present. Check its parameters, and the signature's `call`.");
         return Methods(target.GetType(), name) is [_, ..] overloads
             ? new Plan(target, Arguments.ByPosition(overloads, given, Assemblies))
@@ -117,13 +118,26 @@ sealed class Dispatch(Model model, Signature signature, Catalog catalog, TimeSpa
 
     object InstanceAt(string key, Type type)
     {
-        var found = Paths.Follow(model.Read().AsValue, Paths.Parse(key), shownOnly: true);
+        var path = Paths.Parse(key);
+        EnsureAlive(signature.Bindings.Find(binding => binding.Key.SequenceEqual(path.Take(binding.Key.Count)))?.Source ?? path);
+        var found = Paths.Follow(model.Read().AsValue, path, shownOnly: true);
         if (found?.Owner is Group group)
             found = group.Instance;
         foreach (var value in new[] { found, found?.Unwrapped() })
             if (value is { Owner: { } target, Shape.Type.IsValueType: false } && type.IsInstanceOfType(target))
                 return target;
         throw Refusal.NotAvailable($"`{key}` does not hold an object of the class {type} at present. Read the state again.");
+    }
+
+    /// <summary>A call on an object that the app has dropped would seem to succeed, and do nothing.</summary>
+    void EnsureAlive(List<Step> path)
+    {
+        var found = model.FoundUnder(path);
+        if (found.Count == 0)
+            return;
+        Search(Model.MostPerType + 1);
+        if (!found.TrueForAll(reference => reference.IsAlive))
+            throw Refusal.NotAvailable("The app has dropped the object that this action was for. Read the state again.");
     }
 
     /// <summary>One object of each class in turn, the rarest first, so that a numerous class crowds out no other.</summary>

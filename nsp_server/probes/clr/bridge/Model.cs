@@ -6,7 +6,6 @@ namespace Nsp;
 sealed class Model
 {
     public const int MostPerType = 100;
-    const int MostTraced = 200_000;
 
     /// <summary>What stands under one class's name. Live objects are held weakly, so they go when the app drops them.</summary>
     sealed class Root(string name, Statics statics)
@@ -42,7 +41,7 @@ sealed class Model
         (this.signature, this.reservedNames, this.grownAt) = (signature, reservedNames, grownAt);
         Shapes = new Shapes(new Assemblies(signature.Assemblies), signature.ReadAs);
         Sources = new Sources(this);
-        names.UnionWith(signature.Bindings.Select(binding => binding.Key[0].Name!));
+        names.UnionWith(signature.Discovers ? signature.Bindings.Select(binding => binding.Key[0].Name!) : []);
     }
 
     public IEnumerable<(string Name, Type Type)> Classes => roots.Select(pair => (pair.Value.Name, pair.Key));
@@ -55,8 +54,6 @@ sealed class Model
         var types = Shapes.Assemblies.NewTypes();
         wantsSearch |= types.Count > 0;
         HasNewClasses |= types.Count > 0;
-        if (!signature.Discovers)
-            return;
         foreach (var type in types.Where(IsNamedClass).OrderBy(type => type.IsNested))
         {
             if (RootOf(type) is { Statics.IsEmpty: false } root)
@@ -84,27 +81,39 @@ sealed class Model
         {
             // The statics can be read all the same, and the search is tried again later.
         }
-        searchGap = TimeSpan.FromSeconds(Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 60), 100 * Census.LastCost.TotalSeconds));
+        searchGap = TimeSpan.FromSeconds(Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 10), 200 * Census.LastCost.TotalSeconds));
         sinceSearch.Restart();
     }
 
     /// <summary>Every root, as it is now. Do not keep it: it holds the app's objects.</summary>
     public Group Read()
     {
-        var top = new Group();
+        Group top = new(), discovered = Discovered();
         Unresolved.Clear();
         foreach (var binding in signature.Bindings)
         {
-            if (Sources.Resolve(binding.Source) is { } value)
+            if (Sources.Resolve(binding.Source, discovered) is { } value)
                 Bind(top, binding.Key, value);
             else
                 Unresolved.Add(binding.Text);
         }
+        if (signature.Discovers)
+        {
+            top.Names.AddRange(discovered.Names);
+            top.Values.AddRange(discovered.Values);
+        }
+        wantsSearch |= Sources.TakeNeedOfHeap() || top.Names.Count == 0;
+        return top;
+    }
+
+    /// <summary>The roots that need no signature. A signature's paths may start at them even if it hides them.</summary>
+    public Group Discovered()
+    {
+        var discovered = new Group();
         foreach (var root in active)
             if (Read(root) is { Names.Count: > 0 } group)
-                top.Add(root.Name, group.AsValue);
-        wantsSearch |= top.Names.Count == 0 || Sources.TakeMiss();
-        return top;
+                discovered.Add(root.Name, group.AsValue);
+        return discovered;
     }
 
     static void Bind(Group group, List<Step> key, Value value)
@@ -122,19 +131,29 @@ sealed class Model
     {
         var group = new Group(root.Statics.Type);
         root.Statics.AddTo(group);
+        // Only a collection can tell that the app has dropped such an object.
+        wantsSearch |= signature.Discovers && (root.Only != null || root.Several.Count > 0);
         if (root.Only?.Target is { } only)
             Merge(group, group.Instance = Shapes.ValueOf(only));
-        else if (root.Only != null)
-            (root.Only, wantsSearch) = (null, true);
+        else
+            root.Only = null;
         foreach (var frame in root.Frames)
             if (Shapes.ValueOf(frame.Target) is { Owner: not null } held)
                 Merge(group, held.Shape.Find("StateMachine")?.In(held) ?? held);
+        root.Several.RemoveAll(instance => !instance.IsAlive);
         if (root.Several.Count > 0 && !group.Names.Contains("instances"))
-        {
-            wantsSearch |= root.Several.RemoveAll(instance => !instance.IsAlive) > 0;
             group.Add("instances", Shapes.ValueOf(root.Several.ConvertAll(instance => instance.Target)));
-        }
         return group;
+    }
+
+    /// <summary>The objects found on the heap that a key or a signature's path rests on.</summary>
+    public List<WeakReference> FoundUnder(List<Step> path)
+    {
+        var root = active.Find(each => each.Name == path[0].Name);
+        var (type, length) = root != null ? (root.Statics.Type, 1) : Sources.Head(path);
+        if (type == null || (path.ElementAtOrDefault(length)?.Name is { } name && StaticsOf(type).Find(name) != null))
+            return [];
+        return [.. (root?.Several ?? []).Append(root?.Only ?? Sources.OnlyInstanceOf(type)).OfType<WeakReference>()];
     }
 
     static void Merge(Group group, Value instance)
@@ -153,30 +172,11 @@ sealed class Model
         Threads = census.GetValueOrDefault(typeof(Thread))?.ConvertAll(thread => new WeakReference(thread)) ?? [];
         Sources.Learn(census);
         HasNewClasses = true;
-        if (!signature.Discovers)
-            return;
         foreach (var (type, objects) in census)
             if (objects is [var frame] && MainClassOf(type) is { } main && Activate(main) is { } root && !root.Frames.Exists(known => known.Target == frame))
                 root.Frames.Add(new WeakReference(frame));
-        var reached = new HashSet<object>(ReferenceEqualityComparer.Instance);
-        var orphans = new HashSet<object>(ReferenceEqualityComparer.Instance);
-        int effort = MostTraced;
-        Trace(Read().AsValue, reached, orphans, ref effort);
-        // Rare, wide objects are the likeliest owners, and win where two refer to each other.
-        var candidates = census
-            .Where(pair => pair.Value.Count <= MostPerType && IsModel(pair.Key))
-            .OrderBy(pair => pair.Value.Count)
-            .ThenByDescending(pair => Shapes.Of(pair.Key).Members.Length)
-            .ThenBy(pair => pair.Key.FullName, StringComparer.Ordinal)
-            .ToList();
-        foreach (object candidate in candidates.SelectMany(pair => pair.Value))
-        {
-            if (reached.Contains(candidate))
-                continue;
-            Trace(Shapes.ValueOf(candidate), reached, orphans, ref effort);
-            orphans.Add(candidate);
-        }
-        foreach (var (type, objects) in candidates)
+        var orphans = Orphans.Among(census, Discovered(), Shapes);
+        foreach (var (type, objects) in census.OrderBy(pair => pair.Key.Name, StringComparer.Ordinal))
         {
             if (objects.FindAll(orphans.Contains) is not [_, ..] found || Activate(type) is not { } root)
                 continue;
@@ -188,35 +188,7 @@ sealed class Model
         }
     }
 
-    /// <summary>Marks what `start` leads to, breadth first. An orphan among it has found its owner.</summary>
-    static void Trace(Value start, HashSet<object> reached, HashSet<object> orphans, ref int effort)
-    {
-        var queue = new Queue<Value>();
-        queue.Enqueue(start);
-        while (queue.TryDequeue(out var next))
-        {
-            if ((next.Owner is Group group ? group.Instance : next).Identity is { } own && !reached.Add(own))
-            {
-                orphans.Remove(own);
-                if (next.Owner is not Group)
-                    continue;
-            }
-            var value = next.Unwrapped();
-            if (effort <= 0 || Contents.Of(value, 10 * MostPerType) is not { } contents)
-                continue;
-            if (value.Identity is { } inner)
-                reached.Add(inner);
-            for (int index = 0; index < Math.Min(contents.Count, 10 * MostPerType); index++, effort--)
-                if (contents[index] is { Shape.Kind: >= Kind.Wrapper } child)
-                    queue.Enqueue(child);
-        }
-    }
-
-    bool IsModel(Type type) =>
-        type.IsClass && Shapes.Assemblies.OriginOf(type) == Origin.App && IsNamedClass(type) && !type.IsSubclassOf(typeof(Attribute))
-        && Shapes.Of(type) is { IsCollection: true } or { Kind: Kind.Wrapper } or { Kind: Kind.Record, Members.Length: > 0 };
-
-    static bool IsNamedClass(Type type) => !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<') && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
+    public static bool IsNamedClass(Type type) => !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<') && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
 
     /// <summary>The entry point's class, if this is one of its closures or the box around its async Main.</summary>
     static Type? MainClassOf(Type type)

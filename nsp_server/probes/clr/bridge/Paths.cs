@@ -70,9 +70,10 @@ static class Paths
         foreach (var step in steps)
         {
             var inner = value.Unwrapped();
-            if ((inner.Owner is Group group ? group.Instance : inner).Identity is { } identity)
+            var holder = inner.Owner is Group group ? group.Instance : inner;
+            if (holder.Identity is { } identity)
                 passed?.Add(identity);
-            if ((Child(inner, step) ?? (shownOnly ? null : Field(inner, step) ?? Field(value, step))) is not { } next)
+            if ((Child(inner, step) ?? (shownOnly ? null : Field(holder, step) ?? Field(value, step))) is not { } next)
                 return null;
             value = next;
         }

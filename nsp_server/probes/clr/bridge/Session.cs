@@ -108,11 +108,12 @@ sealed class Session(Channel channel)
 
     bool Exists(List<Step> path)
     {
-        var (type, length) = model.Sources.Head(path);
-        if (type == null || length == path.Count || model.Sources.Resolve(path) != null)
-            return type != null;
-        model.SearchIfDue();
-        return model.Sources.Resolve(path) != null;
+        if (model.Sources.Head(path).Length == path.Count || model.Sources.Resolve(path, model.Discovered()) != null)
+            return true;
+        // A signature for another app costs no heap search.
+        if (model.Sources.Head(path).Type != null)
+            model.SearchIfDue();
+        return model.Sources.Resolve(path, model.Discovered()) != null;
     }
 
     void Start(Signature chosen)
@@ -168,7 +169,8 @@ sealed class Session(Channel channel)
             SynchronizationContext? ui;
             if (request.Text("action") == "__clr_heap_walk__")
             {
-                Reply(request, json => WriteSnapshots(json, isDry ? [] : new Dispatch(model, signature, catalog, Patience()).Snapshot(arguments.Text("include_prefix"), (int)arguments.GetProperty("max_instances").GetDouble())));
+                var (prefix, most) = (arguments.Text("include_prefix"), (int)arguments.GetProperty("max_instances").GetDouble());
+                Reply(request, json => WriteSnapshots(json, isDry ? [] : new Dispatch(model, signature, catalog, Patience()).Snapshot(prefix, most)));
                 return;
             }
             lock (gate)

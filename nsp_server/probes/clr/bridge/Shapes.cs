@@ -76,7 +76,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         for (var level = type; level != null; level = level.BaseType)
         {
             if (readAs.TryGetValue($"{level.Namespace}.{level.Name}", out var paths))
-                return Wrapper(type, value => FirstReadable(new Value(value.Owner, value.Offset, record), paths));
+                return paths.Length == 0 ? Opaque(type) : Wrapper(type, value => FirstReadable(new Value(value.Owner, value.Offset, record), paths));
             if (level.Namespace is ['S', 'y', 's', 't', 'e', 'm', ..] && assemblies.OriginOf(level) == Origin.Framework && Container(level, record) is { } container)
                 return container;
         }
@@ -110,8 +110,8 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         bool isMap = typeof(IDictionary).IsAssignableFrom(level);
         var methods = level.GetInterfaceMap(isMap ? typeof(IDictionary) : typeof(IEnumerable));
         var enumerate = methods.TargetMethods[Array.FindIndex(methods.InterfaceMethods, method => method.Name == "GetEnumerator")];
-        // The collections that predate generics have virtual methods, and a view of a sorted set asks its comparer.
-        if (type != level && (!level.IsGenericType || type.Name == "TreeSubSet") && Overrides(type, level))
+        // A view of a sorted set asks its comparer, and the collections that predate generics have virtual methods.
+        if (type.Name == "TreeSubSet" || (!level.IsGenericType && Overrides(type, level)))
             return Opaque(type);
         return new Shape(isMap || level.Name == "ExpandoObject" ? Kind.Map : Kind.Sequence, type, this)
         {
@@ -121,7 +121,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
     }
 
     static bool Overrides(Type type, Type level) =>
-        Array.Exists(type.GetMethods(), method => method.Name is "GetEnumerator" or "get_Count" && method.DeclaringType != level) || type.Name == "TreeSubSet";
+        Array.Exists(type.GetMethods(), method => method.Name is "GetEnumerator" or "get_Count" && method.DeclaringType!.IsSubclassOf(level));
 
     Shape ArrayOf(Type type)
     {
@@ -145,6 +145,9 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
 
     static Value FirstReadable(Value start, List<Step>[] paths)
     {
+        // A path may lead round to its own start, and a stack overflow would end the app.
+        if (!RuntimeHelpers.TryEnsureSufficientExecutionStack())
+            return Value.Unreadable;
         Value? first = null;
         foreach (var path in paths)
         {

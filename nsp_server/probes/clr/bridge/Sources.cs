@@ -1,53 +1,59 @@
 namespace Nsp;
 
-/// <summary>Resolves a signature's paths: a class, then a static or a field of its one live instance, then any steps.</summary>
+/// <summary>Resolves a signature's paths: a key, or a class and then a static or a field of its one live instance.</summary>
 sealed class Sources(Model model)
 {
-    readonly Dictionary<List<Step>, (Type? Type, int Length, long Until)> heads = [];
+    readonly Dictionary<string, (int Loads, Type? Type)> classes = [];
     Dictionary<Type, WeakReference?> singles = [];
-    bool hasMissed;
+    bool needsHeap;
 
-    /// <summary>Whether a live instance was wanted and not known, since the last asking.</summary>
-    public bool TakeMiss() => ((_, hasMissed) = (hasMissed, false)).Item1;
+    /// <summary>Whether a path has started at a live instance since the last asking.</summary>
+    public bool TakeNeedOfHeap()
+    {
+        bool had = needsHeap;
+        needsHeap = false;
+        return had;
+    }
 
     public void Learn(Dictionary<Type, List<object>> census) =>
         singles = census.ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new WeakReference(only) : null);
 
-    public Value? Resolve(List<Step> path)
+    /// <summary>A path that is a key of the discovered state means what that key does.</summary>
+    public Value? Resolve(List<Step> path, Group discovered)
     {
+        if (Paths.Follow(discovered.AsValue, path) is { } shown)
+        {
+            needsHeap |= model.FoundUnder(path).Count > 0;
+            return shown;
+        }
         var (type, length) = Head(path);
-        return type == null ? null : Resolve(type, path.Skip(length).ToList());
+        return type == null ? null : Resolve(type, path[length..]);
     }
 
-    public Value? Resolve(Type type, List<Step> steps)
+    Value? Resolve(Type type, List<Step> steps)
     {
         if (steps is [{ Name: { } name }, ..] && model.StaticsOf(type) is var statics && statics.Find(name) is { } field)
             return statics.TryRead(field) is { } start ? Paths.Follow(start, steps.Skip(1)) : null;
-        return OnlyInstanceOf(type) is { } instance ? Paths.Follow(model.Shapes.ValueOf(instance), steps) : null;
+        needsHeap = true;
+        return OnlyInstanceOf(type)?.Target is { } instance ? Paths.Follow(model.Shapes.ValueOf(instance), steps) : null;
     }
 
     /// <summary>The class that the path starts with, and how many steps spell its name.</summary>
     public (Type? Type, int Length) Head(List<Step> path)
     {
-        // Looking for a class that is not loaded yet is too slow to repeat at every capture.
-        if (!heads.TryGetValue(path, out var head) || Environment.TickCount64 > head.Until)
+        string name = "";
+        for (int length = 1; length <= path.Count && path[length - 1] is { Name: { } word, IsParameter: false }; length++)
         {
-            head = (null, 0, Environment.TickCount64 + 250);
-            for (int length = 1; head.Type == null && length <= path.Count; length++)
-                if (model.Shapes.Assemblies.Named(string.Join('.', path.Take(length).Select(step => step.Name))) is [var type])
-                    head = (type, length, long.MaxValue);
-            heads[path] = head;
+            name = length == 1 ? word : $"{name}.{word}";
+            // Looking for a class that is not loaded is too slow to repeat at every capture.
+            if (!classes.TryGetValue(name, out var known) || (known.Type == null && known.Loads != Assemblies.Loads))
+                classes[name] = known = (Assemblies.Loads, model.Shapes.Assemblies.Named(name) is [var type] ? type : null);
+            if (known.Type != null)
+                return (known.Type, length);
         }
-        return (head.Type, head.Length);
+        return (null, 0);
     }
 
-    object? OnlyInstanceOf(Type type)
-    {
-        if (singles.GetValueOrDefault(type)?.Target is { } exact)
-            return exact;
-        var kinds = singles.Where(pair => pair.Key.IsAssignableTo(type)).Take(2).ToList();
-        object? instance = kinds is [var only] ? only.Value?.Target : null;
-        hasMissed |= instance == null;
-        return instance;
-    }
+    public WeakReference? OnlyInstanceOf(Type type) =>
+        singles.TryGetValue(type, out var exact) ? exact : singles.Where(pair => pair.Key.IsAssignableTo(type)).Take(2).ToList() is [var only] ? only.Value : null;
 }
