@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nsp_client.agents.reply import DATA_BYTES, Reply, listing, paged
-from nsp_client.agents.sketch import clip, sketch
+from nsp_client.agents.sketch import clip, need, sketch
 from nsp_client.results import ActionResponse, FieldChange, Outcome, VerificationResult
 from nsp_client.state import ActionParameter, ActionSchema, AppSummary
 
 RESULT_BYTES = 1200
 EXPLANATION_BYTES = 600
 DIFF_BYTES = 1500
+# The daemon cuts an expression's value that is much larger than this.
+MAY_BE_CUT_BYTES = 20_000
 
 _HEADINGS = {
     Outcome.FAILED: "failed: the app threw.",
@@ -58,7 +60,9 @@ def _parameter(parameter: ActionParameter) -> str:
 
 
 def answer(value: Any, note: str = "") -> Reply:
-    return Reply("", [sketch(value, DATA_BYTES - EXPLANATION_BYTES), *filter(None, [clip(note, EXPLANATION_BYTES)])])
+    lines = [sketch(value, DATA_BYTES - EXPLANATION_BYTES), *filter(None, [clip(note, EXPLANATION_BYTES)])]
+    may_be_cut = need(value, MAY_BE_CUT_BYTES) >= MAY_BE_CUT_BYTES
+    return Reply("", lines, "The true sizes may be larger. Ask for .length, or for a slice." if may_be_cut else "")
 
 
 def findings(verdict: VerificationResult) -> str:

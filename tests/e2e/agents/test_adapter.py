@@ -1,12 +1,15 @@
 import json
 import re
+import subprocess
+import sys
 
 import jsonschema
 import pytest
 
 from nsp_client import ActionParameter, ActionSchema, NSPError, NSPSession, Reversibility
 from nsp_client.agents import NSPToolAdapter
-from tests.e2e.agents.pigeon import FIRST, REPLY, mailbox
+from tests.e2e.agents.pigeon import FIRST, REPLY, environment_of, examples_in, mailbox
+from tests.support.tools import need_program
 from tests.unit.agents.states import state_of
 
 
@@ -77,6 +80,33 @@ async def test_a_bad_or_unoffered_call_is_an_answer_and_changes_nothing(session,
     result = await NSPToolAdapter(session, exclude_actions=["archive"]).dispatch(name, arguments)
     assert (result["success"], result["code"]) == (False, code)
     assert (await session.refresh(fresh_probe=True)).objects == before
+
+
+async def test_what_the_walk_cut_is_counted_and_can_be_reached(nsp_launch):
+    rows = "globalThis.shop = { rows: Array.from({ length: 900 }, (_, id) => ({ id, sku: `S-${id}` })) }"
+    app = nsp_launch(
+        [need_program("node"), "-e", f"{rows}; process.stdin.resume()"],
+        config="[walk]\nvalues = 1000",
+        ready="shop.rows[0]",
+    )
+    async with app.daemon.client() as client:
+        adapter = NSPToolAdapter(await client.attach(app.app_id), state_tools=True)
+        for tool, arguments, expected in [
+            ("get_state", {}, "shop.rows (list of 900)"),
+            ("get_state", {"prefix": "shop.rows"}, "900 items, showing 1 to"),
+            ("get_state", {"prefix": "shop.rows[899]"}, 'shop.rows[899].sku = "S-899"'),
+            ("get_state", {"expression": "shop.rows.at(-1).sku"}, '"S-899"'),
+            ("get_state", {"expression": "Array(1e5).fill(0)"}, "true sizes may be larger"),
+            ("search_state", {"query": "S-899"}, "The state is cut"),
+            ("search_state", {"query": "S-899", "prefix": "shop.rows"}, "shop.rows[899] = {"),
+        ]:
+            assert expected in (await adapter.dispatch(tool, arguments))["content"]
+
+
+def test_the_manuals_example_runs(mail):
+    (example,) = examples_in("agents.md")
+    printed = subprocess.check_output([sys.executable, "-c", example], env=environment_of(mail), text=True)
+    assert "mark_read" in printed and FIRST in printed
 
 
 async def test_only_true_is_consent(session):

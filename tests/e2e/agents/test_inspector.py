@@ -53,7 +53,7 @@ async def page(chromium):
     assert await page.evaluate("window.ran") is None
     assert await page.locator("body :is(img[src='x'], script, i)").count() == 0
     assert errors == []
-    assert len({url.split("/")[2] for url in page.urls}) == 1
+    assert len({url.split("/")[2] for url in page.urls if not url.startswith("file:")}) == 1
     await context.close()
 
 
@@ -71,10 +71,14 @@ async def press(page, *keys):
         await page.keyboard.press(key)
 
 
-async def test_the_link_works_once_and_the_key_is_in_no_url(shop, page):
-    printed = subprocess.check_output([*NSP, "ui", "shop", "--no-open", "--json"], env=shop.daemon.environment)
-    link = json.loads(printed)["url"]
-    await page.goto(link)
+async def test_the_link_works_once_and_the_key_is_in_no_url(shop, page, tmp_path):
+    opened = tmp_path / "opened"
+    recorder = {"BROWSER": f"sh -c 'echo $1 > $0' {opened} %s"}
+    link = subprocess.check_output([*NSP, "ui", "shop"], env=shop.daemon.environment | recorder, text=True).strip()
+    # Other users can read a browser's command line, so that names only a private file.
+    (private,) = shop.daemon.home.path.glob("inspector-*.html")
+    assert opened.read_text().strip() == private.resolve().as_uri() and private.stat().st_mode & 0o077 == 0
+    await page.goto(private.as_uri(), wait_until="commit")
     await expect(page.locator("#status")).to_have_text("live")
     assert page.url == f"{shop.daemon.base_url}/ui/"
     await page.reload()

@@ -9,6 +9,7 @@ import pytest
 from nsp_client import NSPError
 from nsp_client.testing import Daemon
 from nsp_server import demo
+from tests.e2e.agents.pigeon import examples_in
 from tests.support.tools import need_program
 
 SUITE = f"""
@@ -36,12 +37,12 @@ def test_action_fails(mail):
 
 def test_a_suite_of_its_own_gets_the_fixture_and_reports_that_explain(tmp_path):
     need_program("chromium")
-    (tmp_path / "test_mail.py").write_text(SUITE)
+    (tmp_path / "test_mail.py").write_text("\n".join([SUITE, *examples_in("testing.md")]))
     outside = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-s", "--tb=short"], cwd=tmp_path, env=outside, capture_output=True, text=True
     )
-    for expected in ("2 failed, 1 passed", "inbox.unread_count was 3", "no message none", "inbox.emails (list of 5)"):
+    for expected in ("2 failed, 2 passed", "inbox.unread_count was 3", "no message none", "inbox.emails (list of 5)"):
         assert expected in run.stdout, run.stdout + run.stderr
     for pid in map(int, re.search(r"started (\d+) (\d+) (\d+)", run.stdout).groups()):
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
