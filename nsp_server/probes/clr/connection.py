@@ -1,6 +1,8 @@
 """The agent protocol, with what is particular to .NET: the reserved actions and a signature's `[probe]` table."""
 
+import asyncio
 import time
+from dataclasses import replace
 from typing import Self
 
 import msgspec
@@ -13,7 +15,7 @@ from nsp_server.model.capture import Capture
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import secrecy_of
 from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.interface import AttachOptions
+from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned, Threw
 
 _TIMEOUT = Parameter("timeout_ms", "number", required=False, minimum=1)
 RESERVED = (
@@ -73,6 +75,17 @@ class ClrConnection(AgentConnection):
         if capture.actions:
             capture.actions = [_unless_secret(action) for action in capture.actions]
         return capture
+
+    async def invoke(self, call: Call) -> Returned | Threw:
+        # The vendor's client gives its timeout among a reserved action's parameters.
+        wanted = call.arguments.get(_TIMEOUT.name) if call.action in self.reserved_actions else None
+        if wanted is None or wanted >= call.timeout_ms:
+            return await super().invoke(call)
+        try:
+            async with asyncio.timeout(wanted / 1000):
+                return await super().invoke(replace(call, timeout_ms=int(wanted)))
+        except TimeoutError:
+            raise NoAnswerError(f"The app did not answer within {wanted:g} ms.") from None
 
 
 def _unless_secret(action: ActionSchema) -> ActionSchema:

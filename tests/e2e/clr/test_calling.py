@@ -103,6 +103,13 @@ async def test_direct_calls(gallery):
             await clr.invoke(type_name, method)
 
 
+async def test_a_direct_call_keeps_to_the_timeout_among_its_parameters(gallery):
+    parameters = {"type": "Gallery.Desk", "method": "Never", "instance": "Desk.Front", "timeout_ms": 2000}
+    result = await gallery.session.execute("__clr_invoke__", parameters, verify=False)
+    assert result.outcome == "unknown"
+    assert "within 2000 ms" in result.error_message
+
+
 async def test_a_snapshot_has_one_of_each_class_before_two_of_any(gallery):
     everything = [found["type_name"] for found in await gallery.session.clr.heap_snapshot(max_instances=1000)]
     kinds = len(set(everything))

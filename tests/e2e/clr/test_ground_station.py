@@ -33,7 +33,7 @@ async def passes(session, expression):
     result = await session.execute(
         "distance_from_home", verify=True, verify_expression=expression, verify_timeout_ms=30_000
     )
-    return result.verification.satisfied
+    return result.verification.passed
 
 
 async def test_a_flight(session):

@@ -3,25 +3,40 @@ namespace Nsp;
 /// <summary>A checked call into the app, which has not begun.</summary>
 sealed class Call(object? target, Bound bound, int mostItems)
 {
+    const int MainThreadId = 1;
+
     /// <summary>The context of the main thread if it has one, else that of the one other thread that does.</summary>
     public static SynchronizationContext? UiContext(Model model)
     {
         var contexts = new List<SynchronizationContext>();
         foreach (var known in model.Threads)
         {
-            if (known.Target is not Thread { IsAlive: true } thread || thread.IsThreadPoolThread)
+            if (known.Target is not Thread thread)
                 continue;
             var value = model.Shapes.ValueOf(thread);
             if (value.Shape.Find("_synchronizationContext")?.In(value).Owner is not SynchronizationContext context
-                || context.GetType() == typeof(SynchronizationContext))
+                || context.GetType() == typeof(SynchronizationContext) || !MayRunUi(thread))
                 continue;
             context = (context as Supervisor)?.Inner ?? context;
-            if (thread.ManagedThreadId == 1)
+            if (thread.ManagedThreadId == MainThreadId)
                 return context;
             if (context is not Supervisor)
                 contexts.Add(context);
         }
         return contexts is [var only] ? only : null;
+    }
+
+    static bool MayRunUi(Thread thread)
+    {
+        try
+        {
+            return thread.IsAlive && !thread.IsThreadPoolThread;
+        }
+        catch (ThreadStateException)
+        {
+            // It has ended, and the runtime has let go of its other half.
+            return false;
+        }
     }
 
     /// <summary>Runs it here, or on `ui`. A call that `ui` has not begun within `patience` is withdrawn for good.</summary>

@@ -57,6 +57,7 @@ public class Desk
     public async Task Sour() { await Task.Yield(); throw new InvalidOperationException("sour"); }
     public async void Careless() { await Task.Delay(10); throw new InvalidOperationException("careless"); }
     public async Task<int[]> Threads() { int first = Environment.CurrentManagedThreadId; await Task.Delay(1); return [first, Environment.CurrentManagedThreadId]; }
+    public Task Never() => Task.Delay(Timeout.Infinite);
     public void Quit() => Environment.Exit(3);
 }
 
