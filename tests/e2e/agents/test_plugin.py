@@ -37,7 +37,8 @@ def test_action_fails(mail):
 
 def test_a_suite_of_its_own_gets_the_fixture_and_reports_that_explain(tmp_path):
     need_program("chromium")
-    (tmp_path / "test_mail.py").write_text("\n".join([SUITE, *examples_in("testing.md")]))
+    (tmp_path / "test_mail.py").write_text(SUITE)
+    (tmp_path / "test_manual.py").write_text("\n".join(examples_in("testing.md")))
     outside = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-s", "--tb=short"], cwd=tmp_path, env=outside, capture_output=True, text=True
