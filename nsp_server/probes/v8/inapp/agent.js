@@ -106,6 +106,7 @@ function capture(full) {
   bell.reset();
   site.observe();
   unresolved = [];
+  inspector.beginWalk();
   walker.walk(mounts);
   if (inspector.endWalk()) bell.ring();
   if (walker.wasFull) sent = { cuts: null, actions: null };

@@ -1,26 +1,28 @@
 // What only the inspector can tell: a function's scopes, an object's private fields, a prototype's instances.
 // A question has no answer when it is first asked. The daemon fetches it, and the asker comes back.
-const MAX_WATCHED = 40;
+const MAX_WATCHED = 100;
+const MAX_ASKED = 200;
 
 const details = new WeakMap();
 const instances = new Map();
 const asked = new Set();
 const queries = new Set();
 let watched = [];
-let used = new Set();
+// Null between walks.
+let used = null;
 let watchVersion = 0;
 
 // `{scopes: [{description, object}], privates, target, boundThis}`, as they were when last fetched.
 function detailsOf(object) {
   const known = details.get(object);
-  if (!known) asked.add(object);
+  if (!known && asked.size < MAX_ASKED) asked.add(object);
   return known;
 }
 
 // The same, and fetched again before every capture for as long as captures ask for it.
 function liveDetailsOf(object) {
-  if (!used.has(object) && used.size >= MAX_WATCHED) return undefined;
-  used.add(object);
+  if (used && !used.has(object) && used.size >= MAX_WATCHED) throw new RangeError("too many to fetch");
+  used?.add(object);
   return detailsOf(object);
 }
 
@@ -58,7 +60,7 @@ function learn(objects, layouts, ...values) {
 function endWalk() {
   const isNew = [...used].some((object) => !watched.includes(object));
   if (isNew || used.size !== watched.length) [watched, watchVersion] = [[...used], watchVersion + 1];
-  used = new Set();
+  used = null;
   return isNew;
 }
 
@@ -69,7 +71,14 @@ module.exports = {
   learn,
   liveDetailsOf,
   ask: (object) => asked.add(object),
-  take: (object) => details.get(object),
+  beginWalk: () => (used = new Set()),
+  // A scope's copy is large, and keeps alive what the app has let go of.
+  take(object) {
+    const known = details.get(object);
+    if (!watched.includes(object)) details.delete(object);
+    return known;
+  },
+  restore: (object, known) => details.has(object) || details.set(object, known),
   hasQuestions: () => asked.size + queries.size > 0,
   learnInstances: (prototype, found) => void instances.set(prototype, found),
   status: () => ({ asked: asked.size, queries: queries.size, watched: watched.length, version: watchVersion }),

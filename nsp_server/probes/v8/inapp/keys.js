@@ -36,7 +36,10 @@ const isMadeUp = (name) => typeof name === "string" && MADE_UP.test(name) && !SH
 
 // A name that can stand alone as a label.
 const isTelling = (name) =>
-  typeof name === "string" && IDENTIFIER.test(name) && /[A-Za-z][a-z]{2}|^[A-Z_]{4,}$/.test(name);
+  typeof name === "string" &&
+  IDENTIFIER.test(name) &&
+  /[A-Za-z][a-z]{2}|^[A-Z_]{3,}$/.test(name) &&
+  /[aeiouy]|.{4}/i.test(name);
 
 // A name for copies and wiring, which hold the app's data without being its model.
 const isPlumbing = (name) =>

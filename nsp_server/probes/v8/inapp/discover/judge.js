@@ -12,6 +12,7 @@ const SMALL = 150;
 const MAX_CLASSES = 6;
 const MAX_SPLIT_DEPTH = 2;
 const MAX_PARTS = 150;
+const MODEL = /(?:state|store|model|data|db)$/i;
 
 const MAX_METHODS = 60;
 
@@ -40,6 +41,12 @@ function holdsRecords(object) {
   if (isList(viewOf(object)) || adapterOf(object)?.isCollection) return true;
   const firstNames = new Set(items.map((item) => entriesOf(item, 8)[0][0]));
   return firstNames.size === 1 && (items.length > 1 || /\d/.test(entriesOf(object, 1)[0][0]));
+}
+
+function holdsLists(object) {
+  const isTable = (value) =>
+    isObject(value) && (isList(viewOf(value)) || adapterOf(value)?.isCollection) && holdsRecords(value);
+  return isTable(object) || entriesOf(object, SAMPLE_OF_MAP).some(([, inner]) => isTable(unwrap(inner)));
 }
 
 function measure(start) {
@@ -115,9 +122,11 @@ function partsOf({ path, get, isOwn }, memory) {
     const isStore = adapterOf(wrapped)?.store;
     if (memory.get(id) !== "split" && (isData || isStore)) {
       if (!depth) return keep(!(isOwn && isPure));
-      const isTable = isPure && holdsRecords(value);
+
       const isWanted =
-        depth === 1 ? isTable || (isPure && (isSmall || isOwn)) : isTable && isInert && values < 2 * SMALL;
+        depth === 1
+          ? isPure && (isSmall || MODEL.test(at.at(-1)) || holdsLists(value))
+          : isPure && isInert && holdsRecords(value) && values < 2 * SMALL;
       if (isStore || memory.get(id) === "kept" || (isWanted && isNamed)) keep(true);
     } else if (depth < MAX_SPLIT_DEPTH && !isList(viewOf(value))) {
       memory.set(id, "split");

@@ -38,8 +38,12 @@ function loadedFiles() {
 const texts = new Map();
 let bytes = 0;
 
+let readings = 0;
+
 function readSources() {
-  for (const file of new Set([entry ?? "", ...Object.keys(load.cache), ...(attempt(loadedFiles) ?? [])])) {
+  // Listing scripts takes a while, so it is done ever more rarely.
+  const scripts = Number.isInteger(Math.log2(++readings)) ? attempt(loadedFiles) : [];
+  for (const file of new Set([entry ?? "", ...Object.keys(load.cache), ...(scripts ?? [])])) {
     if (texts.has(file) || !isOwnFile(file) || bytes > MAX_SOURCE_BYTES) continue;
     texts.set(file, attempt(() => fs.readFileSync(file, "utf8")) ?? "");
     bytes += texts.get(file).length;

@@ -1,12 +1,14 @@
 // Vue 1 to 3, with the Pinia and Vuex stores that are installed in it.
 const { isOffered } = require("act/methods");
 const { fieldsOf, offerComponents } = require("discover/components");
-const { detailsOf } = require("inspector");
+const inspector = require("inspector");
 const { unwrap } = require("read/view");
 const { isFunction, isObject, own, peek } = require("reflect");
 
 const MAX_OPENED = 60;
 const MAX_VARIABLES = 100;
+
+const opened = new WeakMap();
 
 const methodsOf = (vm, functions) =>
   Object.entries(functions ?? {})
@@ -27,8 +29,13 @@ function offerStores({ $pinia, $store }, found) {
 
 // `<script setup>` keeps its variables in the closure of a render function that it makes for each instance.
 function cellsOf({ render, type }) {
-  const scope = isFunction(render) && render !== type.render && detailsOf(render)?.scopes[0];
-  const variables = scope ? Object.entries(scope.object) : [];
+  if (!isFunction(render) || render === type.render) return [];
+  if (!opened.has(render) && inspector.detailsOf(render)) opened.set(render, cellsIn(inspector.take(render).scopes[0]));
+  return opened.get(render) ?? [];
+}
+
+function cellsIn(scope) {
+  const variables = Object.entries(scope?.object ?? {});
   return variables.flatMap(([name, value]) => {
     if (!isObject(value) || variables.length > MAX_VARIABLES) return [];
     const isRef = peek(value, "__v_isRef") && !("effect" in value);

@@ -10,6 +10,8 @@ const { isView } = ArrayBuffer;
 const { now } = Date;
 
 const MAX_COPY = 256;
+// Services that NSP found by itself all point at one another, so only something the size of a record is copied.
+const MAX_LEAN_COPY = 16;
 const MAX_KEY_LENGTH = 4000;
 // Bytes would crowd out the model, so a long buffer has to be asked for by name.
 const MAX_BYTES = 1024;
@@ -187,7 +189,8 @@ class Walker {
     this.count -= 1;
     try {
       const original = this.homeOf(shadow.source);
-      if (original) return this.share(shadow, { original, room: MAX_COPY });
+      if (original)
+        return this.share(shadow, { original, room: shadow.lean && shadow.instances ? MAX_LEAN_COPY : MAX_COPY });
       this.claim(shadow);
       this.fill(shadow, null);
     } catch {

@@ -32,6 +32,12 @@ const LARGE_SCOPE = 40;
 // How a place is reached from its parent. Only a field or the content of a cell is part of the parent's data.
 const [SEED, FIELD, CELL, INNER, SCOPE, VARIABLE] = [0, 1, 2, 3, 4, 5];
 
+// Made out here, so that they do not keep the graph alive.
+const constant = (value) => () => value;
+const variable = (holder, index, name) => () => inspector.liveDetailsOf(holder)?.scopes[index].object[name];
+const privateField = (instance, name) => () => inspector.liveDetailsOf(instance)?.privates[name];
+const property = (above, name, read) => () => read(above(), name);
+
 class Place {
   // A heap query must not take these for the app's records.
   get isNspInternal() {
@@ -68,22 +74,27 @@ class Place {
   // A function that gives what is at this place now. It starts from the nearest thing that will not move.
   reader() {
     const { parent, name, value } = this;
-    if (this.by === SEED) return this.seed.get ?? (() => value);
+    if (this.by === SEED) return this.seed.get ?? constant(value);
+    // A store stays the same object for life.
+    if (this.adapter?.store) return constant(value);
     if (this.by === VARIABLE) {
       const { holder, name: index, origin } = parent;
-      if (origin && isConstant(name, origin.text)) return () => value;
-      return () => inspector.liveDetailsOf(holder)?.scopes[index].object[name];
+      if (origin && isConstant(name, origin.text)) return constant(value);
+      inspector.restore(holder, parent.details);
+      return variable(holder, index, name);
     }
-    if (this.by === INNER && String(name).startsWith("#"))
-      return () => inspector.liveDetailsOf(parent.value)?.privates[name];
-    // A list's items move about, and a store stays the same object for life.
-    if (this.by === INNER || typeof name === "number" || (isReference(value) && adapterOf(value)?.store))
-      return () => value;
-    const above = parent.reader();
-    if (this.by === CELL) return above;
-    return isFunction(parent.value) || builtinOf(parent.value)?.isPlatform
-      ? () => field(above(), name)
-      : () => step(above(), name);
+    if (this.by === INNER && String(name).startsWith("#")) {
+      inspector.restore(parent.value, parent.details);
+      return privateField(parent.value, name);
+    }
+    // A list's items move about.
+    if (this.by === INNER || typeof name === "number") return constant(value);
+    if (this.by === CELL) return parent.reader();
+    return property(
+      parent.reader(),
+      name,
+      isFunction(parent.value) || builtinOf(parent.value)?.isPlatform ? field : step,
+    );
   }
 }
 
@@ -108,6 +119,7 @@ class Graph {
   closed = [];
   scopes = [];
   copies = new Map();
+  isComplete = false;
   scopesByNames = new Map();
 
   // `onString(place, name, string)` hears of each string. `originOf` tells the app's functions from libraries', if it can.
@@ -214,7 +226,8 @@ class Graph {
     return this.closed.sort((a, b) => rank(a) - rank(b)).splice(0, most);
   }
 
-  open(place, { scopes, privates, target, boundThis, boundArguments }) {
+  open(place, details) {
+    const { scopes, privates, target, boundThis, boundArguments } = (place.details = details);
     for (const inner of [target, boundThis, boundArguments]) this.add(inner, place, INNER, "");
     for (const name of Object.keys(privates)) this.add(privates[name], place, INNER, name);
     scopes.forEach(({ description, object }, index) => {
@@ -228,6 +241,7 @@ class Graph {
       if (description === "Script") return;
       if (!scope && (scope = this.add(object, place, SCOPE, index))) {
         Object.assign(scope, {
+          details,
           holder: place.value,
           origin: place.origin,
           isLarge: names.length > LARGE_SCOPE,

@@ -16,6 +16,10 @@ const isUtility = (object) =>
   ["then", "fire", "dispose", "pending", "noConflict", "callee"].some((name) => hasMethods(object, name));
 
 function actionsNear(graph, picked, isClaimed) {
+  // A model that has methods of its own needs no others.
+  const isExplained = picked.some(
+    ({ value, adapter }) => adapter?.store || attempt(() => isObject(value) && methodNamesOf(value).length),
+  );
   const [holders, functions] = [new Set(), new Map()];
   for (let place of picked) {
     // What owns the model, and what leads to the closure that it is in.
@@ -29,7 +33,7 @@ function actionsNear(graph, picked, isClaimed) {
     }
   }
   for (const scope of graph.scopes.filter((each) =>
-    isAppScope(each, isClaimed || Boolean(graph.originOf), picked.length ? 1 : 2),
+    isAppScope(each, isClaimed || isExplained || Boolean(graph.originOf), picked.length ? 1 : 2),
   )) {
     for (const [name, value] of Object.entries(scope.value)) {
       if (!scope.origin) holders.add(graph.byValue.get(value));

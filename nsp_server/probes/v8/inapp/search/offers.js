@@ -2,8 +2,8 @@
 const { holdsRecords } = require("discover/judge");
 const { camel, isTelling } = require("keys");
 const { isList, unwrap, viewOf } = require("read/view");
-const { attempt, classNameOf, isObject } = require("reflect");
-const { CELL, SCOPE, SEED, VARIABLE } = require("search/graph");
+const { attempt, classNameOf, isObject, isPlain } = require("reflect");
+const { CELL, FIELD, SCOPE, SEED, VARIABLE } = require("search/graph");
 const { outlineOf } = require("search/outline");
 
 const MAX_GLOBAL_PATH = 5;
@@ -40,6 +40,15 @@ function labelOf(place, fallback) {
   );
 }
 
+function isLoose(place) {
+  let at = place;
+  while (at.by === CELL || (at.by === FIELD && typeof at.name !== "number")) at = at.parent;
+  if (place.adapter?.store) return false;
+  return at.by === VARIABLE ? !at.parent.isOutermost && !at.parent.origin : !(at.by === SEED && at.seed.path);
+}
+
+const outlined = (read) => () => outlineOf(read());
+
 function offerOf(place, fallback) {
   const isStore = Boolean(place.adapter?.store);
   const read = place.reader();
@@ -48,15 +57,19 @@ function offerOf(place, fallback) {
   const module = place.by === VARIABLE && scope.origin;
   const path = !isStore && !module && globalPathOf(place, labelOf(place, fallback));
 
-  const owner = module ? module.name : !scope && place.seed.isOpen && place.seed.name && camel(place.seed.name);
+  // An instance of a class is passed around, and belongs to no one module.
+  const isInstance = isObject(place.value) && !place.adapter && !isList(place.value) && !isPlain(place.value);
+  const owner = module
+    ? !isInstance && module.name
+    : !scope && place.seed.isOpen && place.seed.name && camel(place.seed.name);
   return {
     id: isStore ? place.value : module ? `${module.name} ${place.name}` : {},
     path: path || [...(owner ? [owner] : []), labelOf(place, fallback)],
     isInside: Boolean(path),
-    get: place.isOutlined ? () => outlineOf(read()) : read,
+    get: place.isOutlined ? outlined(read) : read,
     source: read,
-    // What hangs on one element alone may go when the element does.
-    element: scope?.isOutermost ? undefined : place.seed.element,
+    // It hangs on something that the app may replace, such as an item of a list, or the listener of one element.
+    isLoose: isLoose(place),
   };
 }
 

@@ -22,6 +22,7 @@ const MAX_OPENED = 400;
 const MAX_OPENED_IF_CLAIMED = 80;
 const MAX_OFFERS = 300;
 
+const MAX_HEAP_QUERIES = 3;
 const MAX_HITS = 5000;
 const MAX_EXPLAINING = 50_000;
 // A search is followed by this many times its length in rest, and twice as much after each that finds nothing.
@@ -78,38 +79,43 @@ class Search {
     const began = Date.now();
     if (began < this.restedAt) return false;
     const screen = new Screen(site);
-    const orphans = this.offers.filter(({ element }) => element && !element.isConnected);
-    const standing = catalogue.mounts.filter((mount) => !orphans.some(({ get }) => get === mount.get));
-    const values = standing.map(({ get }) => attempt(get));
-    const hasModel = values.some((value) => attempt(() => isObject(unwrap(value)) && judge(unwrap(value)).values));
+    const values = catalogue.mounts.map(({ get }) => attempt(get));
+    const hasModel = values.some((value) => attempt(() => judge(unwrap(value)).values));
     const fresh = [...screen.texts.keys()].filter((text) => !this.seenTexts.has(text));
-    const explained = fresh.length || orphans.length || !this.runs ? textsIn(values, screen) : new Set();
+    const explained = fresh.length || !this.runs ? textsIn(values, screen) : new Set();
+    const hasMoved = fresh.length > 0 || screen.texts.size !== this.seenTexts.size;
     const isDue =
-      !this.runs || orphans.length || !site.isPage || !hasModel || fresh.some((text) => !explained.has(text));
-    const before = this.offers.length;
+      !this.runs ||
+      !site.isPage ||
+      !hasModel ||
+      fresh.some((text) => !explained.has(text)) ||
+      (hasMoved && this.offers.some((offer) => offer.isLoose));
     if (isDue) {
+      // Once there is a model, text that was there all along and is not in it is taken for the app's own labels.
+      const wanted = new Set(
+        (this.runs && hasModel ? fresh : [...screen.texts.keys()]).filter((text) => !explained.has(text)),
+      );
       const most = found.isClaimed && explained.size && !this.runs ? MAX_OPENED_IF_CLAIMED : MAX_OPENED;
-      const { graph, hits } = yield* this.explore(found, screen, explained, most);
+      const { graph, hits } = yield* this.explore(found, screen, wanted, most);
       reconsider();
       const offers = this.pick(graph, hits, screen, found, hasModel);
-      if (site.isPage) offers.push(...this.pickStorage(screen, explained, offers, hasModel));
-      if (site.isPage && !hasModel && !offers.length && this.heapQueries < 3)
+      if (site.isPage) offers.push(...this.pickStorage(screen, wanted, offers, hasModel));
+      if (wanted.size && !hasModel && !offers.length && this.heapQueries < MAX_HEAP_QUERIES)
         offers.push(...(yield* this.queryHeap(screen)));
-      this.keep(offers, orphans);
+      this.misses = this.keep(offers, graph) ? 0 : Math.min(this.misses + 1, MAX_DOUBLINGS);
       this.runs += 1;
-      this.misses = this.offers.length > before ? 0 : Math.min(this.misses + 1, MAX_DOUBLINGS);
     }
     this.seenTexts = new Set(screen.texts.keys());
     const cost = Date.now() - began;
     this.restedAt = Date.now() + (isDue ? Math.max(MIN_REST_MS, cost * REST) * 2 ** this.misses : cost * 100);
-    return Boolean(isDue);
+    return isDue;
   }
 
-  *explore(found, screen, explained, most) {
+  *explore(found, screen, wanted, most) {
     const hits = [];
     const graph = new Graph((place, name, string) => {
       const text = hits.length < MAX_HITS && name !== string && screen.textShowing(string);
-      if (text && !explained.has(text)) hits.push([place, text, text === string]);
+      if (wanted.has(text)) hits.push([place, text, text === string]);
     }, found.originOf);
     attempt(() => found.seedMore());
     const seeds = [...this.adopted.seeds, ...found.seeds];
@@ -120,6 +126,7 @@ class Search {
     for (let round = 0, opened = 0; round < MIN_ROUNDS || Date.now() < deadline; round++) {
       const hasMore = graph.spread(PLACES_PER_ROUND);
       const batch = opened < most ? graph.takeClosed(BATCH) : [];
+      graph.isComplete = !hasMore && !graph.closed.length;
       if (!hasMore && !batch.length) break;
       opened += batch.length;
       for (const { value } of batch) inspector.ask(value);
@@ -150,7 +157,7 @@ class Search {
     for (const action of actionsNear(
       graph,
       picks.map(([place]) => place),
-      found.isClaimed,
+      found.isClaimed || (hasModel && !picks.length),
     )) {
       if (this.actions.size < MAX_OFFERS) this.actions.set(action.path.join("."), action);
     }
@@ -159,19 +166,18 @@ class Search {
     return picks.sort((a, b) => weight(b) - weight(a)).map(([place, label]) => offerOf(place, label));
   }
 
-  pickStorage(screen, explained, offers, hasModel) {
-    const known = new Set([
-      ...explained,
-      ...textsIn(
-        offers.map(({ get }) => attempt(get)),
-        screen,
-      ),
-    ]);
+  pickStorage(screen, wanted, offers, hasModel) {
+    const known = textsIn(
+      offers.map(({ get }) => attempt(get)),
+      screen,
+    );
     const isAlone = !hasModel && !offers.length;
     const entries = storage
       .entries()
       .filter(
-        ({ get }) => (isAlone && isObject(get())) || [...textsIn([get()], screen)].some((text) => !known.has(text)),
+        ({ get }) =>
+          (isAlone && isObject(get())) ||
+          [...textsIn([get()], screen)].some((text) => wanted.has(text) && !known.has(text)),
       );
     for (const { path } of entries) this.actions.set(path[0], storage.setterOf(path[0]));
     return entries;
@@ -198,21 +204,24 @@ class Search {
       .map((held) => ({ id: held, path: ["items"], get: () => held.deref() }));
   }
 
-  // An offer for what is already on offer keeps the old one's key.
-  keep(offers, orphans) {
-    const identity = (offer) => {
-      const value = attempt(offer.source ?? offer.get);
-      return isReference(value) && typeof offer.id !== "string" ? value : offer.path.join(".");
-    };
-    const kept = new Map(
-      this.offers.filter((offer) => !orphans.includes(offer)).map((offer) => [identity(offer), offer]),
-    );
-    const former = new Map(orphans.map((offer) => [identity(offer), offer.id]));
-    for (const offer of offers) {
-      const id = identity(offer);
-      if (!kept.has(id) && kept.size < MAX_OFFERS) kept.set(id, { ...offer, id: former.get(id) ?? offer.id });
+  // Takes up new offers, and says whether there were any. One that the app has let go of makes way for its successor.
+  keep(offers, graph) {
+    const valueOf = (offer) => attempt(offer.source ?? offer.get);
+    const identityOf = (offer) =>
+      isReference(valueOf(offer)) && typeof offer.id !== "string" ? valueOf(offer) : offer.path.join(".");
+    const kept = new Map(this.offers.map((offer) => [identityOf(offer), offer]));
+    const lost = [...kept].filter(([value, offer]) => offer.isLoose && isReference(value) && !graph.byValue.has(value));
+    const added = offers.filter((offer) => !kept.has(identityOf(offer)));
+    for (const offer of added) {
+      const index = lost.findIndex(([, old]) => `${old.path}` === `${offer.path}`);
+      const [[value, former] = []] = index < 0 ? [] : lost.splice(index, 1);
+      kept.delete(value);
+      if (kept.size < MAX_OFFERS && !kept.has(identityOf(offer)))
+        kept.set(identityOf(offer), { ...offer, id: former?.id ?? offer.id });
     }
+    if (graph.isComplete) for (const [value] of lost) kept.delete(value);
     this.offers = [...kept.values()];
+    return added.length > 0;
   }
 }
 
