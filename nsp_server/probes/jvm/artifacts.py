@@ -1,10 +1,12 @@
 """Builds the agent: one jar and one JVMTI library."""
 
+import re
 import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
-from nsp_server.probes.build import Artifact, require, run
+from nsp_server.probes.build import Artifact, BuildError, require, run
 
 SOURCES = Path(__file__).with_name("agent")
 LIBRARY = "libnsp.so"
@@ -15,7 +17,7 @@ OLDEST_JAVA = 11
 def _compile(output: Path) -> None:
     javac = require("javac", f"Install a JDK, version {OLDEST_JAVA} or later, such as Debian's default-jdk-headless.")
     compiler = require("cc", "Install a C compiler, such as Debian's gcc.")
-    headers = Path(javac).resolve().parents[1] / "include"
+    headers = _home_of(javac) / "include"
     classes = output / "classes"
     run(
         javac,
@@ -39,6 +41,15 @@ def _compile(output: Path) -> None:
         *sorted(SOURCES.glob("native/*.c")),
         "-ldl",
     )
+
+
+def _home_of(javac: str) -> Path:
+    """It is asked, because what is on PATH may be a version manager's script."""
+    command = [javac, "-J-XshowSettings:properties", "-version"]
+    settings = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stderr
+    if (home := re.search(r"java\.home = (.+)", settings)) is None:
+        raise BuildError(f"`{javac}` does not run. Put a working JDK on PATH.")
+    return Path(home[1])
 
 
 def build_id(folder: Path) -> str:

@@ -8,8 +8,8 @@ import socket
 import stat
 import struct
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from nsp_server.model.errors import Code, NspError
@@ -21,12 +21,14 @@ from nsp_server.probes.jvm.target import LAUNCH_REMEDY, Target
 START_TIMEOUT_S = 10.0
 LISTENER_TIMEOUT_S = 10.0
 POLL_S = 0.005
+RETRY_S = 1.0
 
 _CREDENTIALS = struct.Struct("3i")
 # What the library's Agent_OnAttach answers.
+_NO_JVMTI = "101"
 _FAILURES = {
-    "101": "The JVM has no JVMTI of version 11 or later. Run the app on a newer JVM.",
-    "102": f"The JVM would not start the agent, perhaps because of a security manager. {LAUNCH_REMEDY}",
+    _NO_JVMTI: "The JVM is still starting, or is older than Java 11. Try again, or run the app on a newer JVM.",
+    "102": "The agent could not start, most likely because of a security manager. Run the app without one.",
     "103": "The agent could not make its socket. Check that the app may write to /tmp.",
 }
 
@@ -43,10 +45,11 @@ async def open_channel(target: Target, built: Path) -> SocketChannel:
     try:
         if (streams := await _connect(target, path)) is None:
             await _wait_until_ready(target)
-            # An agent that was given at launch is listening by now.
-            if (streams := await _connect(target, path)) is None:
-                await _load(target, built)
-                streams = await _connect(target, path)
+            async with _alone(target):
+                # By now an agent may be listening that was given at launch, or that another daemon loaded.
+                if (streams := await _connect(target, path)) is None:
+                    await _load(target, built)
+                    streams = await _connect(target, path)
     except OSError as error:
         if not system.is_running(target.process):
             raise NspError(Code.PROBE_DETACHED, "The app exited during the attach. Start it again.") from error
@@ -72,15 +75,47 @@ async def _connect(target: Target, path: Path) -> _Streams | None:
 async def _wait_until_ready(target: Target) -> None:
     if target.is_stopped():
         raise _refused("The JVM is stopped, by a signal or a debugger. Let it continue, then try again.")
-    if not await _becomes_true(target, lambda: target.has_started() or bool(target.obstacle()), START_TIMEOUT_S):
-        raise _refused("The JVM has not finished starting, or is not HotSpot. Try again once it runs.")
-    await _becomes_true(target, target.has_started, 1.0)
+    if not await _becomes_true(target, target.has_started, START_TIMEOUT_S):
+        raise _refused(target.obstacle() or "The JVM has not finished starting, or is not HotSpot. Try again later.")
+
+
+@asynccontextmanager
+async def _alone(target: Target) -> AsyncIterator[None]:
+    """One daemon at a time, since a second SIGQUIT would print a thread dump into the app's output."""
+    lock = os.open(system.proc(target.pid), os.O_RDONLY)
+    try:
+        while not _try_lock(lock):
+            await asyncio.sleep(POLL_S)
+        yield
+    finally:
+        os.close(lock)
+
+
+def _try_lock(descriptor: int) -> bool:
+    import fcntl  # Windows has none, and imports this module too.
+
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 async def _load(target: Target, built: Path) -> None:
     if obstacle := target.obstacle():
         raise _refused(obstacle)
     library = _visible_copy(target, built) / LIBRARY
+    code, said = await _ask_to_load(target, library)
+    if code == _NO_JVMTI:
+        # So answers a JVM in the last moments of its start, which only its counters would have shown.
+        await asyncio.sleep(RETRY_S)
+        code, said = await _ask_to_load(target, library)
+    if code != "0":
+        raise _refused(_FAILURES.get(code) or f"The JVM would not load the agent ({said[:500]}). {LAUNCH_REMEDY}")
+
+
+async def _ask_to_load(target: Target, library: Path) -> tuple[str, str]:
+    """The library's return code, if it got that far, and the JVM's words."""
     reader, writer = await _connect(target, target.attach_socket) or await _start_listener(target)
     try:
         words = ("1", "load", library, "true", system.private_dir())
@@ -88,11 +123,8 @@ async def _load(target: Target, built: Path) -> None:
         answer = (await reader.read()).decode(errors="replace")
     finally:
         writer.close()
-    status, _, detail = answer.strip().partition("\n")
-    code = detail.removeprefix("return code: ")
-    if (status, code) != ("0", "0"):
-        said = detail or "it gave no reason"
-        raise _refused(_FAILURES.get(code) or f"The JVM would not load the agent ({said[:500]}). {LAUNCH_REMEDY}")
+    status, _, said = answer.strip().partition("\n")
+    return said.removeprefix("return code: ") if status == "0" else "", said or "it gave no reason"
 
 
 async def _start_listener(target: Target) -> _Streams:

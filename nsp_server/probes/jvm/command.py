@@ -61,7 +61,7 @@ class Program:
 
 def program_of(arguments: Sequence[str], locate: Callable[[str], Path]) -> Program:
     """`arguments` follow `java`. `locate` gives a path as the program itself would see it."""
-    words = _expanded(arguments, locate)
+    words = expanded(arguments, locate)
     for word in words:
         if word == "-jar":
             return _of_jar(locate(next((word for word in words if not word.startswith("-")), "")))
@@ -77,7 +77,8 @@ def program_of(arguments: Sequence[str], locate: Callable[[str], Path]) -> Progr
     return Program()
 
 
-def _expanded(arguments: Sequence[str], locate: Callable[[str], Path]) -> Iterator[str]:
+def expanded(arguments: Sequence[str], locate: Callable[[str], Path]) -> Iterator[str]:
+    """The arguments, with the words of each `@file` in its place."""
     for argument in arguments:
         if not argument.startswith("@"):
             yield argument

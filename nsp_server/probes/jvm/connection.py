@@ -1,5 +1,7 @@
 """What the JVM adds to the shared agent protocol."""
 
+import asyncio
+from dataclasses import replace
 from typing import Self
 
 import msgspec
@@ -12,7 +14,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import REDACTED, is_hidden, secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.interface import AttachOptions, Call, Returned, Threw
+from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned, Threw
 from nsp_server.probes.jvm.target import Target
 from nsp_server.signatures.model import Signature, matches
 
@@ -66,8 +68,15 @@ class JvmConnection(AgentConnection):
         return capture
 
     async def invoke(self, call: Call) -> Returned | Threw:
-        answer = await super().invoke(call)
-        if call.action != DIRECT_CALL.name or isinstance(answer, Threw):
+        if call.action != DIRECT_CALL.name:
+            return await super().invoke(call)
+        timeout_ms = int(min(call.timeout_ms, call.arguments.get("timeout_ms", call.timeout_ms)))
+        try:
+            async with asyncio.timeout(timeout_ms / 1000):
+                answer = await super().invoke(replace(call, timeout_ms=timeout_ms))
+        except TimeoutError:
+            raise NoAnswerError(f"The app did not answer within {timeout_ms} ms.") from None
+        if isinstance(answer, Threw):
             return answer
         return Returned({"return_value": REDACTED if self._is_secret(call, answer.value) else answer.value})
 

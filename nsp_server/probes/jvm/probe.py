@@ -17,7 +17,7 @@ from nsp_server.probes.interface import AttachOptions, Connection, Finding, Laun
 from nsp_server.probes.jvm import attach
 from nsp_server.probes.jvm.artifacts import AGENT, LIBRARY
 from nsp_server.probes.jvm.connection import JvmConnection
-from nsp_server.probes.jvm.target import Target
+from nsp_server.probes.jvm.target import Target, is_java
 
 _SCRIPT_BYTES = 200_000
 _RUNS_JAVA = re.compile(rb"\bjava\b|JAVA_HOME|JAVACMD")
@@ -33,7 +33,7 @@ class JvmProbe:
             return []
         # Programs with a launcher of their own are known by the counters that they publish.
         publishing = {path.name for path in Path("/tmp").glob("hsperfdata_*/*")}
-        jvms = [process for process in processes if _is_java(process.exe) or str(process.pid) in publishing]
+        jvms = [process for process in processes if is_java(process.exe) or str(process.pid) in publishing]
         self._settled = {process: self._settled[process] for process in jvms if process in self._settled}
         if len(self._settled) == len(jvms):
             return list(self._settled.values())
@@ -56,11 +56,11 @@ class JvmProbe:
         program = shutil.which(command[0])
         if sys.platform != "linux" or program is None:
             return None
-        is_java = _is_java(os.path.realpath(program))
-        if not is_java and not _is_java_script(Path(program)):
+        is_direct = is_java(os.path.realpath(program))
+        if not is_direct and not _is_java_script(Path(program)):
             return None
         option = f"-agentpath:{AGENT.ensure() / LIBRARY}={system.private_dir()}"
-        if is_java:
+        if is_direct:
             return Launch([command[0], option, *command[1:]])
         options = f'{os.environ.get("JAVA_TOOL_OPTIONS", "")} "{option}"'
         return Launch(command, {"JAVA_TOOL_OPTIONS": options.strip()})
@@ -80,7 +80,7 @@ class JvmProbe:
         if process in self._settled:
             return self._settled[process]
         target = Target(process)
-        if not _is_java(process.exe) and not target.counters():
+        if not is_java(process.exe) and not target.counters():
             return None
         has_started = target.has_started()
         has_agent = any(attach.agent_socket(target, "").parent.glob(attach.agent_socket(target, "*").name))
@@ -98,11 +98,6 @@ class JvmProbe:
         if has_started:
             self._settled[process] = app
         return app
-
-
-def _is_java(executable: str) -> bool:
-    # A JDK that was upgraded under a running app leaves this mark.
-    return Path(executable.removesuffix(" (deleted)")).name == "java"
 
 
 def _is_java_script(path: Path) -> bool:

@@ -10,13 +10,18 @@ from nsp_server.model.apps import Process
 from nsp_server.probes import system
 from nsp_server.probes.jvm import perfdata
 from nsp_server.probes.jvm.artifacts import OLDEST_JAVA
-from nsp_server.probes.jvm.command import Program, program_of
+from nsp_server.probes.jvm.command import Program, expanded, program_of
 
 LAUNCH_REMEDY = "Start it with `nsp launch -- java …`, which loads the agent from the start."
 
 _OPTION_VARIABLES = (b"JAVA_TOOL_OPTIONS", b"JDK_JAVA_OPTIONS", b"_JAVA_OPTIONS")
 # HotSpot starts this thread once it is able to act on a signal.
 _SIGNAL_THREAD = "Signal Dispatch"
+
+
+def is_java(executable: str) -> bool:
+    # A JDK that was upgraded under a running app leaves this mark.
+    return Path(executable.removesuffix(" (deleted)")).name == "java"
 
 
 class Target:
@@ -31,7 +36,7 @@ class Target:
 
     @cached_property
     def program(self) -> Program:
-        if Path(self.process.exe).name.startswith("java"):
+        if is_java(self.process.exe):
             return program_of(self.process.argv[1:], self.locate)
         return program_of(str(self.counters().get("sun.rt.javaCommand", "")).split()[:1], self.locate)
 
@@ -67,8 +72,10 @@ class Target:
         return system.status(self.pid).get("State", "").startswith(("T", "t"))
 
     def has_started(self) -> bool:
-        """Whether HotSpot is past its start. The Service Thread comes last, whatever the flags."""
-        return "Service Thread" in self._thread_names()
+        """Whether HotSpot is past its start. Without counters that is a guess, by the threads that it starts last."""
+        if counters := self.counters():
+            return bool(counters.get("sun.rt.createVmEndTime"))
+        return self._thread_names() >= {"Service Thread", "VM Periodic Tas"}
 
     def takes_attach_signal(self) -> bool:
         """Without HotSpot's own handler SIGQUIT would end the process, or run a handler of the app's."""
@@ -85,7 +92,7 @@ class Target:
             return f"{counters.get('java.rt.vmFlags', '')} {counters['java.rt.vmArgs']}".split()
         variables = (os.fsencode(entry).partition(b"=") for entry in self._read("environ").split("\0"))
         inherited = (os.fsdecode(value).split() for name, _, value in variables if name in _OPTION_VARIABLES)
-        return [*(word for words in inherited for word in words), *self.process.argv]
+        return [*(word for words in inherited for word in words), *expanded(self.process.argv, self.locate)]
 
     def _thread_names(self) -> set[str]:
         try:

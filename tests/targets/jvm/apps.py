@@ -53,7 +53,6 @@ def jedit(folder, file):
         running(command, env=screen | options, stdout=output, stderr=output) as process,
     ):
         until(lambda: "Startup complete" in log.read_text() or process.poll() is not None)
-        process.screen = screen
         yield process
 
 

@@ -10,6 +10,7 @@ import pytest
 from nsp_server.probes.build import Artifact, run
 from tests.support.tools import CACHE
 
+PROGRAMS = Path(__file__).with_name("programs")
 # Test programs are short-lived, and share the machine.
 LIGHT = ["-XX:TieredStopAtLevel=1"]
 
@@ -39,7 +40,7 @@ def java(version):
 @cache
 def compiled(name, release=11):
     """The class folder of the programs in `programs/<name>`, with debug tables as Maven and Gradle make them."""
-    sources = Path(__file__).with_name("programs") / name
+    sources = PROGRAMS / name
 
     def compile_into(output):
         javac = home("newest") / "bin" / "javac"

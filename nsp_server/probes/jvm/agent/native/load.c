@@ -100,6 +100,7 @@ static jint start(JNIEnv *jni) {
     }
     if (!agent) return NO_AGENT;
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
     return open_channel(socket_path, serve) ? JNI_OK : NO_SOCKET;
 }
 
@@ -116,7 +117,6 @@ static bool set_up(JavaVM *java, const char *socket_folder) {
     jvmtiEventCallbacks callbacks = {.VMInit = on_init, .VMDeath = on_death, .ClassPrepare = count_prepared};
     (*jvmti)->AddCapabilities(jvmti, &wanted);
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
     return true;
 }
 
@@ -128,6 +128,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *options, void *reserved)
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java, char *options, void *reserved) {
     JNIEnv *jni;
-    if (!set_up(java, options) || (*java)->GetEnv(java, (void **)&jni, JNI_VERSION_9) != JNI_OK) return NO_JVMTI;
+    jvmtiPhase phase = JVMTI_PHASE_DEAD;
+    if (set_up(java, options)) (*jvmti)->GetPhase(jvmti, &phase);
+    if (phase != JVMTI_PHASE_LIVE || (*java)->GetEnv(java, (void **)&jni, JNI_VERSION_9) != JNI_OK) return NO_JVMTI;
     return start(jni);
 }

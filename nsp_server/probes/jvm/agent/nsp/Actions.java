@@ -4,6 +4,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,41 +51,68 @@ final class Actions {
         Map<String, Map<String, List<Overload>>> beans = model.beans.operations();
         int[] types = new int[owners.objects.size()];
         Arrays.setAll(types, i -> System.identityHashCode(typeOf(owners.objects.get(i))));
-        List<Object> current = List.of(owners.nodes, Arrays.hashCode(types), classes.keySet().hashCode(), beans.keySet().hashCode());
+        List<Object> current = List.of(
+                owners.nodes,
+                Arrays.hashCode(types),
+                classes.keySet().hashCode(),
+                beans.keySet().hashCode());
         if (!isForced && current.equals(basis)) {
             return null;
         }
         basis = current;
 
-        Map<String, Object> listed = new LinkedHashMap<>();
         Map<String, WeakReference<Class<?>>> owned = new HashMap<>();
-        for (boolean areSetters : new boolean[] {false, true}) {
-            beans.forEach((key, operations) -> operations.forEach((name, overloads) -> {
-                if (name.startsWith("set") == areSetters && listed.size() < MOST / 2) {
-                    listed.put(Keys.child(key, name), schema(Keys.child(key, name), overloads));
-                }
-            }));
-        }
-        Map<String, Object> byKey = new LinkedHashMap<>();
-        classes.forEach((key, statics) -> byKey.compute(key, (same, none) -> model.shapes.origins.isMain(statics.type) ? statics : null));
-        for (int i = 0; i < types.length; i++) {
-            byKey.put(owners.nodes.get(i).key(), owners.objects.get(i));
-        }
-        classes.forEach((key, statics) -> byKey.computeIfAbsent(key, same -> model.bindings.hasRoot(key) ? null : statics));
-        Map<String, Object> methods = new LinkedHashMap<>();
-        byKey.forEach((key, owner) -> {
-            if (listed.size() + methods.size() < MOST) {
-                WeakReference<Class<?>> type = new WeakReference<>(typeOf(owner));
+        List<Object> operations = operationsOf(beans);
+        List<Object> listed = new ArrayList<>();
+        ranked(owners, classes).forEach((key, owner) -> {
+            WeakReference<Class<?>> type = new WeakReference<>(typeOf(owner));
+            if (listed.size() + operations.size() < MOST) {
                 methodsOf(owner).forEach((name, overloads) -> {
-                    methods.put(Keys.child(key, name), schema(Keys.child(key, name), overloads));
-                    owned.put(Keys.child(key, name), type);
+                    try {
+                        listed.add(schema(Keys.child(key, name), overloads));
+                        owned.put(Keys.child(key, name), type);
+                    } catch (RuntimeException | LinkageError e) {
+                        // It mentions a class that cannot be loaded, so it could not be called either.
+                    }
                 });
             }
         });
         judged = owned;
-        List<Object> all = new ArrayList<>(methods.values()).subList(0, Math.min(methods.size(), MOST - listed.size()));
-        all.addAll(listed.values());
-        return all;
+        // The daemon may keep only the start of a long list.
+        listed.addAll(Math.min(listed.size(), MOST / 8), operations);
+        return listed.subList(0, Math.min(listed.size(), MOST));
+    }
+
+    /** The main class, objects from the nearest on, the other classes, and last the further keys of an object. */
+    private Map<String, Object> ranked(Owners owners, Map<String, Statics> classes) {
+        Map<String, Object> ranked = new LinkedHashMap<>();
+        Map<String, Object> others = new LinkedHashMap<>();
+        classes.forEach((key, statics) -> {
+            if (!model.bindings.hasRoot(key)) {
+                (model.shapes.origins.isMain(statics.type) ? ranked : others).put(key, statics);
+            }
+        });
+        for (int i = 0; i < owners.nodes.size(); i++) {
+            Node node = owners.nodes.get(i);
+            (node.home == null || node.depth <= 1 ? ranked : others).put(node.key(), owners.objects.get(i));
+        }
+        ranked.putAll(others);
+        return ranked;
+    }
+
+    /** Operations before setters. A short name is that of a larger part of the app, so it goes first. */
+    private static List<Object> operationsOf(Map<String, Map<String, List<Overload>>> beans) {
+        List<Map.Entry<String, Map<String, List<Overload>>>> sorted = new ArrayList<>(beans.entrySet());
+        sorted.sort(Comparator.comparing(bean -> bean.getKey().split(",").length));
+        List<Object> listed = new ArrayList<>();
+        for (boolean areSetters : new boolean[] {false, true}) {
+            sorted.forEach(bean -> bean.getValue().forEach((name, overloads) -> {
+                if (name.startsWith("set") == areSetters && listed.size() < MOST / 2) {
+                    listed.add(schema(Keys.child(bean.getKey(), name), overloads));
+                }
+            }));
+        }
+        return listed;
     }
 
     /** The overloads of a listed action, provided that its owner is still of the class that was judged. */
@@ -104,9 +132,12 @@ final class Actions {
         Origins origins = model.shapes.origins;
         boolean isClass = owner instanceof Statics;
         try {
-            Map<String, List<Overload>> methods = JavaMethod.of(typeOf(owner), true,
+            Map<String, List<Overload>> methods = JavaMethod.of(
+                    typeOf(owner),
+                    true,
                     type -> isClass ? type == typeOf(owner) : origins.get(type) == Origins.Origin.APP,
-                    method -> method.isStatic() == isClass && !isPlumbing(method)
+                    method -> method.isStatic() == isClass
+                            && !isPlumbing(method)
                             && Arrays.stream(method.types).allMatch(type -> Types.isPassable(type, origins)));
             for (Object companion : isClass ? ((Statics) owner).companions : List.of()) {
                 methodsOf(companion).forEach(methods::putIfAbsent);
@@ -119,7 +150,8 @@ final class Actions {
 
     private static boolean isPlumbing(JavaMethod method) {
         String name = method.name;
-        boolean isOfEnum = method.method.getDeclaringClass().isEnum() && (name.equals("values") || name.equals("valueOf"));
+        boolean isOfEnum =
+                method.method.getDeclaringClass().isEnum() && (name.equals("values") || name.equals("valueOf"));
         return isOfEnum || PLUMBING.contains(name) || name.startsWith("component") && name.matches("component\\d+");
     }
 
@@ -130,25 +162,38 @@ final class Actions {
         for (Overload overload : overloads) {
             risks.add(overload.reversibility());
             for (int i = 0; i < overload.types.length; i++) {
-                parameters.computeIfAbsent(overload.parameterNames().get(i), name -> new ArrayList<>()).add(Types.raw(overload.types[i]));
+                parameters
+                        .computeIfAbsent(overload.parameterNames().get(i), name -> new ArrayList<>())
+                        .add(Types.raw(overload.types[i]));
             }
         }
         List<Object> listed = new ArrayList<>();
         parameters.forEach((name, types) -> listed.add(parameter(name, types, types.size() == overloads.size())));
         Class<?> returns = overloads.get(0).returns;
-        boolean isKnown = returns != Object.class && overloads.stream().allMatch(overload -> overload.returns == returns);
-        return Map.of("name", action, "parameters", listed, "description", describe(overloads),
-                "reversibility", Collections.max(risks).name().toLowerCase(Locale.ROOT),
-                "returns", !isKnown ? "unknown" : returns == void.class ? "void" : Types.jsonName(returns));
+        boolean isKnown =
+                returns != Object.class && overloads.stream().allMatch(overload -> overload.returns == returns);
+        return Map.of(
+                "name",
+                action,
+                "parameters",
+                listed,
+                "description",
+                describe(overloads),
+                "reversibility",
+                Collections.max(risks).name().toLowerCase(Locale.ROOT),
+                "returns",
+                !isKnown ? "unknown" : returns == void.class ? "void" : Types.jsonName(returns));
     }
 
     private static Map<String, Object> parameter(String name, List<Class<?>> types, boolean isRequired) {
         Class<?> first = types.get(0);
         // A big number may come as text, which keeps every digit.
-        boolean isOpen = types.stream().anyMatch(type -> type == Object.class || type.getName().startsWith("java.math.")
-                || !Types.jsonName(type).equals(Types.jsonName(first)));
-        Map<String, Object> parameter = new HashMap<>(Map.of("name", name, "type_name", Types.jsonName(first),
-                "required", isRequired, "type_is_guess", isOpen));
+        boolean isOpen = types.stream()
+                .anyMatch(type -> type == Object.class
+                        || type.getName().startsWith("java.math.")
+                        || !Types.jsonName(type).equals(Types.jsonName(first)));
+        Map<String, Object> parameter = new HashMap<>(Map.of(
+                "name", name, "type_name", Types.jsonName(first), "required", isRequired, "type_is_guess", isOpen));
         if (first.isEnum() && types.stream().allMatch(type -> type == first)) {
             parameter.put("allowed_values", Types.constantsOf(first));
         }

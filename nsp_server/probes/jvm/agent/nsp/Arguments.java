@@ -59,29 +59,36 @@ final class Arguments {
     /** `place` names the value in a refusal. */
     Callable<Object> convert(Object value, Type type, String place) throws Exception {
         Class<?> boxed = Types.boxed(type);
-        if (value instanceof Map && ((Map<?, ?>) value).size() == 1 && JsonReader.get(value, REFERENCE) instanceof String) {
-            return convert(new Live(model.at(JsonReader.get(value, REFERENCE))), type, place);
+        if (value instanceof Map
+                && ((Map<?, ?>) value).size() == 1
+                && JsonReader.get(value, REFERENCE) instanceof String) {
+            Object object = model.at(JsonReader.get(value, REFERENCE));
+            return convert(new Live(model.shapes.isScalar(object) ? Contents.MISSING : object), type, place);
         }
         if (value instanceof Live) {
             Object object = ((Live) value).object;
             if (object == Contents.MISSING || object != null && Origins.isAgent(object.getClass())) {
-                throw Refusal.invalid("`" + place + "` refers to no object of the app. Give the key of one in the state.");
+                throw Refusal.invalid(
+                        "`" + place + "` refers to no object of the app. Give the key of one in the state.");
             }
-            return ready(object, object == null ? !Types.raw(type).isPrimitive() : boxed.isInstance(object), type, place);
+            return ready(
+                    object, object == null ? !Types.raw(type).isPrimitive() : boxed.isInstance(object), type, place);
         }
         if (value == null) {
             return ready(null, !Types.raw(type).isPrimitive(), type, place);
         }
         if (boxed == Object.class) {
             cost += UNTYPED;
-            Class<?> natural = value instanceof Number ? Number.class : value instanceof List ? List.class
-                    : value instanceof Map ? Map.class : value.getClass();
+            Class<?> natural = value instanceof Number
+                    ? Number.class
+                    : value instanceof List ? List.class : value instanceof Map ? Map.class : value.getClass();
             return convert(value, natural, place);
         }
         if (value instanceof Number && Numbers.isNumber(boxed)) {
             Number converted = Numbers.convert((Number) value, boxed);
             if (converted == null) {
-                throw Refusal.invalid("`" + place + "` does not fit " + Types.nameOf(type) + " without losing precision.");
+                throw Refusal.invalid(
+                        "`" + place + "` does not fit " + Types.nameOf(type) + " without losing precision.");
             }
             cost += Numbers.cost((Number) value, boxed);
             return () -> converted;
@@ -96,7 +103,10 @@ final class Arguments {
         if (value instanceof Map && Map.class.isAssignableFrom(boxed) && isContainer(boxed)) {
             return entries((Map<?, ?>) value, type, place);
         }
-        if (value instanceof Map && Types.isPassable(boxed, model.shapes.origins) && !Origins.isJdk(boxed) && !boxed.isEnum()) {
+        if (value instanceof Map
+                && Types.isPassable(boxed, model.shapes.origins)
+                && !Origins.isJdk(boxed)
+                && !boxed.isEnum()) {
             cost += PARSED;
             return object((Map<?, ?>) value, boxed, place);
         }
@@ -105,7 +115,8 @@ final class Arguments {
 
     private static Callable<Object> ready(Object value, boolean fits, Type type, String place) {
         if (!fits) {
-            throw Refusal.invalid("`" + place + "` must be " + Types.nameOf(type) + ", given as " + Types.jsonName(type) + ".");
+            throw Refusal.invalid(
+                    "`" + place + "` must be " + Types.nameOf(type) + ", given as " + Types.jsonName(type) + ".");
         }
         return () -> value;
     }
@@ -122,7 +133,8 @@ final class Arguments {
             Object value = Texts.parse(text, type);
             return () -> value;
         } catch (ReflectiveOperationException | RuntimeException e) {
-            throw Refusal.invalid("`" + place + "` does not spell a " + Types.nameOf(type) + ". Write it as the state would.");
+            throw Refusal.invalid(
+                    "`" + place + "` does not spell a " + Types.nameOf(type) + ". Write it as the state would.");
         }
     }
 
@@ -153,7 +165,8 @@ final class Arguments {
         for (Map.Entry<?, ?> member : members.entrySet()) {
             String name = (String) member.getKey();
             boolean isNumeric = Numbers.isNumber(Types.boxed(Types.part(type, 0))) && name.matches("-?\\d+(\\.\\d+)?");
-            parts.add(convert(isNumeric ? new JsonReader(name).value() : name, Types.part(type, 0), "a key of " + place));
+            parts.add(
+                    convert(isNumeric ? new JsonReader(name).value() : name, Types.part(type, 0), "a key of " + place));
             parts.add(convert(member.getValue(), Types.part(type, 1), Keys.child(place, name)));
         }
         return () -> {
@@ -173,13 +186,14 @@ final class Arguments {
         Constructor<?> full = members.size() == fields.size() ? ParameterNames.constructorFor(type, fields) : null;
         Constructor<?> maker = full != null ? full : ParameterNames.constructorFor(type, List.of());
         if (maker == null || !names.containsAll(members.keySet()) || Modifier.isAbstract(type.getModifiers())) {
-            throw Refusal.invalid("`" + place + "` cannot be made into " + Types.nameOf(type) + ", whose fields are " + names
-                    + ". Give them all, or name a live one as {\"$ref\": \"its.key\"}.");
+            throw Refusal.invalid("`" + place + "` cannot be made into " + Types.nameOf(type) + ", whose fields are "
+                    + names + ". Give them all, or name a live one as {\"$ref\": \"its.key\"}.");
         }
         fields.removeIf(field -> !members.containsKey(field.getName()));
         List<Callable<Object>> parts = new ArrayList<>();
         for (Field field : fields) {
-            parts.add(convert(members.get(field.getName()), field.getGenericType(), Keys.child(place, field.getName())));
+            parts.add(
+                    convert(members.get(field.getName()), field.getGenericType(), Keys.child(place, field.getName())));
         }
         return () -> {
             Object made = Slot.unlocked(maker).newInstance(full == null ? new Object[0] : make(parts));
@@ -191,8 +205,13 @@ final class Arguments {
     }
 
     private static Object emptyOf(Class<?> type) {
-        List<Object> kinds = List.of(new ArrayList<>(), new LinkedHashSet<>(), new LinkedList<>(), new TreeSet<>(),
-                new LinkedHashMap<>(), new TreeMap<>());
+        List<Object> kinds = List.of(
+                new ArrayList<>(),
+                new LinkedHashSet<>(),
+                new LinkedList<>(),
+                new TreeSet<>(),
+                new LinkedHashMap<>(),
+                new TreeMap<>());
         return kinds.stream().filter(type::isInstance).findFirst().orElse(null);
     }
 }

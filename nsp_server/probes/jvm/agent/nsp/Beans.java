@@ -15,7 +15,8 @@ import java.util.concurrent.TimeoutException;
 final class Beans {
     static final String ROOT = "mbeans";
 
-    private static final boolean HAS_JMX = ModuleLayer.boot().findModule("java.management").isPresent();
+    private static final boolean HAS_JMX =
+            ModuleLayer.boot().findModule("java.management").isPresent();
     private static final long MILLISECOND = 1_000_000;
     // The JVM's gauges never hold still. They are sampled when reading resumes after a pause, and seldom while it
     // goes on, so that they drown neither a watch nor the changes of an action.
@@ -29,6 +30,7 @@ final class Beans {
     private final Map<String, Map<String, List<Overload>>> operations = new ConcurrentSkipListMap<>();
     /** Until when an MBean is left alone. One that is being read has the largest value. */
     private final Map<String, Long> resting = new ConcurrentHashMap<>();
+
     private final long origin = System.nanoTime();
     private volatile Map<String, Bean> registered = Map.of();
     private Contents gauges;
@@ -57,7 +59,9 @@ final class Beans {
     }
 
     Object find(String name) throws Exception {
-        return HAS_JMX ? ServerBean.select(name, name.startsWith("java.lang:") ? PlatformBean.ALL : refresh()) : Contents.MISSING;
+        return HAS_JMX
+                ? ServerBean.select(name, name.startsWith("java.lang:") ? PlatformBean.ALL : refresh())
+                : Contents.MISSING;
     }
 
     /** By the MBean's key, as of the last sweep. */
@@ -120,7 +124,8 @@ final class Beans {
         private volatile boolean isOver;
 
         private Sweep() {
-            boolean isDue = gauges == null || isStale
+            boolean isDue = gauges == null
+                    || isStale
                     || !isAfterCall && (now() - sweptAt > PAUSE || now() - sampledAt > SAMPLE_INTERVAL);
             isStale = false;
             isAfterCall = false;

@@ -36,7 +36,8 @@ final class Bindings {
     }
 
     boolean hasRoot(String name) {
-        return bindings.stream().anyMatch(binding -> binding.names.steps.get(0).name.equals(name));
+        return bindings.stream()
+                .anyMatch(binding -> binding.names.steps.get(0).name.equals(name));
     }
 
     /** The roots that the keys make. The keys that lead nowhere are added to `unresolved`. */
@@ -45,7 +46,8 @@ final class Bindings {
         List<Future<Object>> readings = new ArrayList<>();
         for (Binding binding : bindings) {
             boolean isStuck = binding.late != null && !binding.late.isDone();
-            readings.add(binding.source.runsCode && !isStuck ? model.threads.start(() -> follow(binding, deadline)) : null);
+            readings.add(
+                    binding.source.runsCode && !isStuck ? model.threads.start(() -> follow(binding, deadline)) : null);
             binding.late = isStuck ? binding.late : null;
         }
         Map<String, Object> tree = new LinkedHashMap<>();
@@ -64,7 +66,9 @@ final class Bindings {
 
     private Object outcome(Binding binding, Future<Object> reading, long deadline) {
         try {
-            return reading == null ? follow(binding, deadline) : reading.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            return reading == null
+                    ? follow(binding, deadline)
+                    : reading.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException | InterruptedException e) {
             binding.late = reading;
             return Cut.Gap.TIME;
@@ -78,7 +82,9 @@ final class Bindings {
         Follower follower = new Follower(model, caller, Map.of());
         try {
             Path source = binding.source;
-            return source.runsCode ? caller.on(source, () -> Beans.read(follower.follow(source))) : follower.follow(source);
+            return source.runsCode
+                    ? caller.on(source, () -> Beans.read(follower.follow(source)))
+                    : follower.follow(source);
         } catch (Refusal e) {
             return e.code.equals(Refusal.BUSY) ? Cut.Gap.TIME : MISSING;
         } catch (Exception | LinkageError e) {

@@ -20,7 +20,9 @@ final class Caller {
 
     /** An app with a window expects its model, and not just its widgets, to be touched on the event thread. */
     <T> T on(Path path, Callable<T> work) throws Exception {
-        boolean isForWindows = model.usesEventThread && (path == null || !path.isOfBeans()) && !Desktop.windows().isEmpty();
+        boolean isForWindows = model.usesEventThread
+                && (path == null || !path.isOfBeans())
+                && !Desktop.windows().isEmpty();
         return isForWindows ? Desktop.onEventThread(work, startBy) : work.call();
     }
 
@@ -30,7 +32,8 @@ final class Caller {
             return ((Bean) owner).operations().getOrDefault(name, List.of());
         }
         boolean isClass = owner instanceof Statics;
-        List<Overload> found = new ArrayList<>(overloads(isClass ? ((Statics) owner).type : owner.getClass(), name, isClass));
+        List<Overload> found =
+                new ArrayList<>(overloads(isClass ? ((Statics) owner).type : owner.getClass(), name, isClass));
         for (Object companion : isClass && found.isEmpty() ? ((Statics) owner).companions : List.of()) {
             found.addAll(overloads(companion, name));
         }
@@ -39,8 +42,12 @@ final class Caller {
 
     static List<Overload> overloads(Class<?> type, String name, boolean onlyStatic) {
         for (boolean onlyPublic : new boolean[] {true, false}) {
-            List<Overload> found = JavaMethod.of(type, onlyPublic, owner -> onlyPublic || !Origins.isJdk(owner),
-                    method -> method.name.equals(name) && (method.isStatic() || !onlyStatic)).get(name);
+            List<Overload> found = JavaMethod.of(
+                            type,
+                            onlyPublic,
+                            owner -> onlyPublic || !Origins.isJdk(owner),
+                            method -> method.name.equals(name) && (method.isStatic() || !onlyStatic))
+                    .get(name);
             if (found != null) {
                 return found;
             }
@@ -51,13 +58,16 @@ final class Caller {
     /** A call in the middle of a signature's path. */
     Object getter(Object owner, String name, List<Object> arguments) throws Exception {
         List<Overload> overloads = overloads(owner, name);
-        return overloads.isEmpty() ? Contents.MISSING : byPosition(owner, overloads, arguments).call();
+        return overloads.isEmpty()
+                ? Contents.MISSING
+                : byPosition(owner, overloads, arguments).call();
     }
 
     Callable<Object> byPosition(Object owner, List<Overload> overloads, List<Object> given) throws Exception {
         return prepare(owner, overloads, overload -> {
             int fixed = overload.types.length - 1;
-            boolean isPacked = given.size() == fixed + 1 && (!overload.isVariadic() || given.get(fixed) instanceof List);
+            boolean isPacked =
+                    given.size() == fixed + 1 && (!overload.isVariadic() || given.get(fixed) instanceof List);
             if (isPacked || !overload.isVariadic() || given.size() < fixed) {
                 return isPacked ? given : null;
             }
@@ -88,7 +98,10 @@ final class Caller {
             List<Callable<Object>> parts = new ArrayList<>();
             try {
                 for (int i = 0; values != null && i < values.size(); i++) {
-                    parts.add(arguments.convert(values.get(i), overload.types[i], overload.parameterNames().get(i)));
+                    parts.add(arguments.convert(
+                            values.get(i),
+                            overload.types[i],
+                            overload.parameterNames().get(i)));
                 }
             } catch (Refusal e) {
                 faults.add(e.getMessage());
@@ -102,7 +115,8 @@ final class Caller {
             }
         }
         if (best == null || isTied) {
-            String cause = isTied ? "The arguments fit several overloads equally."
+            String cause = isTied
+                    ? "The arguments fit several overloads equally."
                     : faults.isEmpty() ? "No overload takes these arguments." : String.join(" ", faults);
             throw Refusal.invalid(cause + " It takes " + Actions.describe(overloads) + ".");
         }
@@ -112,10 +126,15 @@ final class Caller {
     private Object call(Object owner, Overload overload, List<Callable<Object>> parts) throws Exception {
         Object receiver = owner instanceof Statics ? receiverOf((Statics) owner, (JavaMethod) overload) : owner;
         Callable<Object> work = () -> overload.call(receiver, Arguments.make(parts));
-        return receiver != null && model.usesEventThread && Desktop.isSwing(receiver) ? Desktop.onEventThread(work, startBy) : work.call();
+        return receiver != null && model.usesEventThread && Desktop.isSwing(receiver)
+                ? Desktop.onEventThread(work, startBy)
+                : work.call();
     }
 
     private static Object receiverOf(Statics statics, JavaMethod method) {
-        return statics.companions.stream().filter(method.method.getDeclaringClass()::isInstance).findFirst().orElse(null);
+        return statics.companions.stream()
+                .filter(method.method.getDeclaringClass()::isInstance)
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -76,7 +76,9 @@ final class Classes {
 
     /** For a class that may be loaded but not linked, which `refresh` would not have noticed. */
     synchronized void scan() {
-        for (Class<?> type : Vm.loadedClasses()) {
+        Class<?>[] loaded = Vm.loadedClasses();
+        origins.notice(loaded);
+        for (Class<?> type : loaded) {
             if (type.isArray() || Origins.isAgent(type) || !known.add(type)) {
                 continue;
             }
@@ -100,7 +102,8 @@ final class Classes {
         });
         ready.removeIf(statics -> deadLoaders.contains(statics.type.getClassLoader()));
         ready.sort(Comparator.comparing((Statics statics) -> !origins.isMain(statics.type))
-                .thenComparing(Statics::isEmpty).thenComparing(statics -> statics.type.getName()));
+                .thenComparing(Statics::isEmpty)
+                .thenComparing(statics -> statics.type.getName()));
         for (Statics statics : ready) {
             String key = Keys.root(simpleName(statics.type), reserved);
             Statics holder = get(key);
@@ -122,7 +125,8 @@ final class Classes {
         }
         suspects.remove(null);
         if (!suspects.isEmpty()) {
-            Heap.instances(ClassLoader.class::isAssignableFrom, Integer.MAX_VALUE).forEach(suspects::remove);
+            Heap.instances(ClassLoader.class::isAssignableFrom, Integer.MAX_VALUE)
+                    .forEach(suspects::remove);
             deadLoaders.addAll(suspects);
         }
     }

@@ -1,10 +1,12 @@
 package nsp;
 
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -18,8 +20,6 @@ import java.util.function.Supplier;
  */
 final class Containers {
     private static final int ATTEMPTS = 8;
-    private static final int LONGEST_NAME = 1024;
-    private static final String[] ENTRY = {"key", "value"};
 
     private Containers() {}
 
@@ -36,7 +36,9 @@ final class Containers {
         while (!Origins.isJdk(base) && !isTrusted(base.getName())) {
             base = base.getSuperclass();
         }
-        if (base == Object.class || Modifier.isAbstract(base.getModifiers()) || base.getName().contains(".Abstract")) {
+        if (base == Object.class
+                || Modifier.isAbstract(base.getModifiers())
+                || base.getName().contains(".Abstract")) {
             return null;
         }
         Shape direct = direct(base, shapes);
@@ -46,10 +48,16 @@ final class Containers {
     /** Classes of well-known libraries that hold the app's data. */
     static boolean isLibraryData(Class<?> type) {
         String name = type.getName();
-        return name.equals("kotlin.Pair") || name.equals("kotlin.Triple") || name.startsWith("java.util.AbstractMap$Simple")
-                || name.equals("java.util.KeyValueHolder") || name.equals("java.lang.management.MemoryUsage")
-                || name.equals("java.awt.Point") || name.equals("java.awt.Dimension") || name.equals("java.awt.Rectangle")
-                || !Origins.isJdk(type) && (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
+        return name.equals("kotlin.Pair")
+                || name.equals("kotlin.Triple")
+                || name.startsWith("java.util.AbstractMap$Simple")
+                || name.equals("java.util.KeyValueHolder")
+                || name.equals("java.lang.management.MemoryUsage")
+                || name.equals("java.awt.Point")
+                || name.equals("java.awt.Dimension")
+                || name.equals("java.awt.Rectangle")
+                || !Origins.isJdk(type)
+                        && (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
     }
 
     /** Collections of libraries whose iterators are known to do nothing else. */
@@ -63,20 +71,27 @@ final class Containers {
         for (Class<?> type = base; type != null; type = type.getSuperclass()) {
             Layout layout = Layout.of(type);
             switch (type.getName()) {
-                case "java.util.Collections$UnmodifiableCollection": case "java.util.Collections$SynchronizedCollection":
+                case "java.util.Collections$UnmodifiableCollection":
+                case "java.util.Collections$SynchronizedCollection":
                 case "java.util.Collections$CheckedCollection":
                     return Values.field(type, "c");
-                case "java.util.Collections$UnmodifiableMap": case "java.util.Collections$SynchronizedMap":
+                case "java.util.Collections$UnmodifiableMap":
+                case "java.util.Collections$SynchronizedMap":
                 case "java.util.Collections$CheckedMap":
                     return Values.field(type, "m");
                 case "java.util.Properties":
                     return Values.field(type, "map");
+                case "java.util.ArrayList":
+                    return arrayBacked(layout.find("elementData"), layout.find("size"), layout.find("modCount"));
                 case "java.util.Vector":
-                    return Shape.container((list, most) ->
-                            ofArray(layout.find("elementData").read(list), (int) layout.find("elementCount").read(list), most));
+                    return arrayBacked(
+                            layout.find("elementData"), layout.find("elementCount"), layout.find("modCount"));
                 case "java.util.Hashtable":
-                    return Shape.container((table, most) -> ofMap(
-                            items(() -> Vm.entriesAs(table, base).iterator(), () -> (int) layout.find("count").read(table), most),
+                    return Shape.container((table, most) -> Maps.of(
+                            items(
+                                    () -> Vm.entriesAs(table, base).iterator(),
+                                    () -> (int) layout.find("count").read(table),
+                                    most),
                             shapes));
                 default:
             }
@@ -90,10 +105,39 @@ final class Containers {
             if (isMap) {
                 Map<?, ?> map = (Map<?, ?>) object;
                 Supplier<Iterator<?>> entries = () -> (isExact ? map.entrySet() : Vm.entriesAs(map, base)).iterator();
-                return ofMap(items(entries, () -> Vm.sizeAs(map, base), most), shapes);
+                Contents read = items(entries, () -> Vm.sizeAs(map, base), most);
+                return Maps.of(
+                        isInterrupted(read, most) && map instanceof HashMap ? Maps.inBuckets(map, most) : read, shapes);
             }
             Collection<?> items = (Collection<?>) object;
-            return items(() -> isExact ? items.iterator() : Vm.iteratorAs(items, base), () -> Vm.sizeAs(items, base), most);
+            Contents read = items(
+                    () -> isExact ? items.iterator() : Vm.iteratorAs(items, base), () -> Vm.sizeAs(items, base), most);
+            if (isInterrupted(read, most) && items instanceof HashSet) {
+                read = Maps.inBuckets(Layout.of(HashSet.class).find("map").read(items), most);
+                Object[] entries = read.values;
+                Arrays.setAll(entries, i -> ((Map.Entry<?, ?>) entries[i]).getKey());
+            }
+            return read;
+        });
+    }
+
+    private static boolean isInterrupted(Contents read, int most) {
+        return read.count < Math.min(read.size, most);
+    }
+
+    /** A copy is quick, so one that no change overlaps is soon had. Failing that, the last one serves. */
+    private static Shape arrayBacked(Slot array, Slot size, Slot changes) {
+        return Shape.container((list, most) -> {
+            for (int attempt = 1; ; attempt++) {
+                Object before = changes.read(list);
+                int count = (int) size.read(list);
+                VarHandle.acquireFence();
+                Contents copy = ofArray(array.read(list), count, most);
+                VarHandle.acquireFence();
+                if (attempt == ATTEMPTS || before.equals(changes.read(list)) && count == (int) size.read(list)) {
+                    return copy;
+                }
+            }
         });
     }
 
@@ -144,40 +188,5 @@ final class Containers {
 
     private static Contents partial(List<Object> read, IntSupplier size) {
         return Contents.list(read.toArray(), read.size(), Math.max(size.getAsInt(), read.size() + 1));
-    }
-
-    private static Contents ofMap(Contents entries, Shapes shapes) {
-        int count = entries.count;
-        Object[] keys = new Object[count];
-        Object[] values = new Object[count];
-        String[] names = new String[count];
-        boolean isNamed = true;
-        boolean mayClash = false;
-        for (int i = 0; i < count; i++) {
-            Map.Entry<?, ?> entry = (Map.Entry<?, ?>) entries.values[i];
-            keys[i] = entry.getKey();
-            values[i] = entry.getValue();
-            names[i] = isNamed ? nameOf(keys[i], shapes) : null;
-            isNamed = names[i] != null;
-            mayClash |= !(keys[i] instanceof String);
-        }
-        if (isNamed && (!mayClash || new HashSet<>(Arrays.asList(names)).size() == count)) {
-            return new Contents(Contents.Kind.MAP, names, values, count, entries.size);
-        }
-        for (int i = 0; i < count; i++) {
-            values[i] = Contents.fields(ENTRY, keys[i], values[i]);
-        }
-        return Contents.list(values, count, entries.size);
-    }
-
-    /** Null for a key that is neither text nor a number. */
-    private static String nameOf(Object key, Shapes shapes) {
-        Object inner = shapes.unwrapped(key);
-        Shape shape = shapes.of(inner);
-        if (shape.kind != Shape.Kind.PLAIN && shape.kind != Shape.Kind.VALUE) {
-            return null;
-        }
-        String name = String.valueOf(shape.kind == Shape.Kind.VALUE ? shape.converter.apply(inner) : inner);
-        return name.length() <= LONGEST_NAME ? name : null;
     }
 }

@@ -6,7 +6,11 @@ import java.util.Map;
 
 /** What an object, list or map held when it was looked at, or the start of that. */
 final class Contents {
-    enum Kind { LIST, MAP, FIELDS }
+    enum Kind {
+        LIST,
+        MAP,
+        FIELDS
+    }
 
     /** Stands for a value that a path does not lead to. */
     static final Object MISSING = new Object();
@@ -14,6 +18,7 @@ final class Contents {
     final Kind kind;
     /** Null in a list. */
     final String[] names;
+
     final Object[] values;
     final int count;
     /** The true number of children, of which `count` are here. */

@@ -12,6 +12,7 @@ final class Copier {
     private final List<Cut> cuts;
     /** The nodes that are being copied, outermost first. */
     private final List<Node> open = new ArrayList<>();
+
     private Node alias;
     /** The characters in the strings of the last copy. */
     long text;
@@ -90,7 +91,11 @@ final class Copier {
 
     private void cutAsShared(Node place, Node home) {
         place.clear(removed);
-        cut(place, "shared", home.kind == Contents.Kind.LIST ? "list" : "map", home.cut == null ? home.count : home.cut.size);
+        cut(
+                place,
+                "shared",
+                home.kind == Contents.Kind.LIST ? "list" : "map",
+                home.cut == null ? home.count : home.cut.size);
     }
 
     private void cut(Node place, String reason, String kind, int size) {

@@ -5,7 +5,10 @@ import java.util.Objects;
 /** A place where the state holds less than the app does. */
 final class Cut implements JsonWriter.Part {
     /** Stands for a value that could not be had, and why. */
-    enum Gap { UNREADABLE, TIME }
+    enum Gap {
+        UNREADABLE,
+        TIME
+    }
 
     final Node node;
     final String reason;
@@ -35,7 +38,11 @@ final class Cut implements JsonWriter.Part {
     @Override
     public boolean equals(Object other) {
         Cut that = other instanceof Cut ? (Cut) other : null;
-        return that != null && node == that.node && reason.equals(that.reason) && kind.equals(that.kind) && size == that.size;
+        return that != null
+                && node == that.node
+                && reason.equals(that.reason)
+                && kind.equals(that.kind)
+                && size == that.size;
     }
 
     @Override

@@ -66,10 +66,13 @@ final class Desktop {
             String best = null;
             int bestRank = 0;
             for (Object window : windows) {
-                Class<?> titled = window instanceof Frame ? Frame.class : window instanceof Dialog ? Dialog.class : null;
+                Class<?> titled =
+                        window instanceof Frame ? Frame.class : window instanceof Dialog ? Dialog.class : null;
                 String title = titled == null ? null : (String) field(titled, "title", window);
                 if (title != null && !title.isEmpty() && (boolean) field(java.awt.Component.class, "visible", window)) {
-                    int rank = window == active ? 4 : titled == Frame.class ? 2 : (boolean) field(titled, "modal", window) ? 3 : 1;
+                    int rank = window == active
+                            ? 4
+                            : titled == Frame.class ? 2 : (boolean) field(titled, "modal", window) ? 3 : 1;
                     best = rank > bestRank ? title : best;
                     bestRank = Math.max(rank, bestRank);
                 }

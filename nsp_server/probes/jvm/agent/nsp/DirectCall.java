@@ -12,9 +12,10 @@ final class DirectCall {
     static final String ACTION = "__jvm_invoke__";
 
     /** The rest of the JDK would let a client run commands and touch files, which is no part of any app. */
-    private static final Pattern OPEN_JDK = Pattern.compile("java\\.lang\\.((Math|String|Boolean|Integer|Long|Double)#\\w+"
-            + "|System#(currentTimeMillis|nanoTime|lineSeparator|getProperty)"
-            + "|Runtime#(availableProcessors|(free|total|max)Memory))");
+    private static final Pattern OPEN_JDK =
+            Pattern.compile("java\\.lang\\.((Math|String|Boolean|Integer|Long|Double)#\\w+"
+                    + "|System#(currentTimeMillis|nanoTime|lineSeparator|getProperty)"
+                    + "|Runtime#(availableProcessors|(free|total|max)Memory))");
 
     private final Model model;
     private final Caller caller;
@@ -37,13 +38,18 @@ final class DirectCall {
         model.refreshClasses();
         Object picked = instanceKey == null ? null : picked();
         Class<?> type = picked == null ? onlyClass() : picked.getClass();
-        boolean isCollection = picked != null && type.getPackageName().matches("java\\.util(\\.concurrent(\\.atomic)?)?")
+        boolean isCollection = picked != null
+                && type.getPackageName().matches("java\\.util(\\.concurrent)?")
                 && model.shapes.of(picked) != Shape.OPAQUE;
-        if (Origins.isJdk(type) && !isCollection && !OPEN_JDK.matcher(type.getName() + "#" + name).matches()) {
-            throw Refusal.forbidden("`" + type.getName() + "." + name + "` belongs to the JDK. Call the app's own classes.");
+        if (Origins.isJdk(type)
+                && !isCollection
+                && !OPEN_JDK.matcher(type.getName() + "#" + name).matches()) {
+            throw Refusal.forbidden(
+                    "`" + type.getName() + "." + name + "` belongs to the JDK. Call the app's own classes.");
         }
         if (!Vm.isInitialised(type)) {
-            throw Refusal.unavailable("The app has not initialised `" + className + "` yet, and NSP never does. Try again once it has.");
+            throw Refusal.unavailable(
+                    "The app has not initialised `" + className + "` yet, and NSP never does. Try again once it has.");
         }
         List<Overload> overloads = new ArrayList<>(Caller.overloads(type, name, false));
         overloads.removeIf(overload -> overload.types.length != arguments.size() && !overload.isVariadic());
@@ -52,14 +58,18 @@ final class DirectCall {
             Object holder = field.isStatic() || picked != null ? picked : onlyInstance(type);
             return () -> field.read(holder);
         }
-        if (picked == null && overloads.isEmpty() && !Caller.overloads(Statics.of(type), name).isEmpty()) {
+        if (picked == null
+                && overloads.isEmpty()
+                && !Caller.overloads(Statics.of(type), name).isEmpty()) {
             return caller.byPosition(Statics.of(type), Caller.overloads(Statics.of(type), name), arguments);
         }
         if (overloads.isEmpty()) {
             List<Overload> others = Caller.overloads(type, name, false);
             throw others.isEmpty()
-                    ? Refusal.unavailable("`" + type.getName() + "` has no method or field for `" + name + "`. Check the name.")
-                    : Refusal.invalid("No overload takes " + arguments.size() + " arguments. It takes " + Actions.describe(others) + ".");
+                    ? Refusal.unavailable(
+                            "`" + type.getName() + "` has no method or field for `" + name + "`. Check the name.")
+                    : Refusal.invalid("No overload takes " + arguments.size() + " arguments. It takes "
+                            + Actions.describe(others) + ".");
         }
         boolean areStatic = overloads.stream().allMatch(overload -> ((JavaMethod) overload).isStatic());
         if (picked != null || areStatic) {
@@ -82,13 +92,16 @@ final class DirectCall {
             named.removeIf(type -> !Vm.isInitialised(type));
         }
         if (named.isEmpty()) {
-            throw Refusal.unavailable("The app has loaded no class `" + className + "`. Give its full name, as in com.example.Shop.");
+            throw Refusal.unavailable(
+                    "The app has loaded no class `" + className + "`. Give its full name, as in com.example.Shop.");
         }
         if (named.size() > 1) {
-            String keys = model.classes.all().entrySet().stream().filter(entry -> named.contains(entry.getValue().type))
-                    .map(Map.Entry::getKey).collect(Collectors.joining(", "));
-            throw Refusal.invalid(named.size() + " class loaders have a `" + className + "`. Name one by its key (" + keys
-                    + "), or pass `instance`.");
+            String keys = model.classes.all().entrySet().stream()
+                    .filter(entry -> named.contains(entry.getValue().type))
+                    .map(Map.Entry::getKey)
+                    .collect(Collectors.joining(", "));
+            throw Refusal.invalid(named.size() + " class loaders have a `" + className + "`. Name one by its key ("
+                    + keys + "), or pass `instance`.");
         }
         return named.get(0);
     }
@@ -96,21 +109,27 @@ final class DirectCall {
     private Object picked() throws Exception {
         Object held = model.at(instanceKey);
         for (Object object : new Object[] {held, model.shapes.unwrapped(held)}) {
-            if (object != Contents.MISSING && namedClasses().stream().anyMatch(type -> type.isInstance(object))
+            if (object != Contents.MISSING
+                    && !model.shapes.isScalar(object)
+                    && namedClasses().stream().anyMatch(type -> type.isInstance(object))
                     && !Origins.isAgent(object.getClass())) {
                 return object;
             }
         }
-        throw Refusal.invalid("`" + instanceKey + "` is not the key of a `" + className + "`. Read the state to find one.");
+        throw Refusal.invalid(
+                "`" + instanceKey + "` is not the key of a `" + className + "`. Read the state to find one.");
     }
 
     private Object onlyInstance(Class<?> type) {
-        List<Object> found = type == Runtime.class ? List.of(Runtime.getRuntime()) : Heap.instances(type::isAssignableFrom, 2);
+        List<Object> found =
+                type == Runtime.class ? List.of(Runtime.getRuntime()) : Heap.instances(type::isAssignableFrom, 2);
         if (found.isEmpty()) {
-            throw Refusal.unavailable("The app has no live `" + className + "` to call `" + name + "` on. Try again once it has.");
+            throw Refusal.unavailable(
+                    "The app has no live `" + className + "` to call `" + name + "` on. Try again once it has.");
         }
         if (found.size() > 1) {
-            throw Refusal.invalid("The app has several live `" + className + "` objects. Pick one with `instance`, a state key.");
+            throw Refusal.invalid(
+                    "The app has several live `" + className + "` objects. Pick one with `instance`, a state key.");
         }
         return found.get(0);
     }

@@ -22,6 +22,8 @@ final class Finds {
     private Map<String, List<WeakReference<Object>>> byKey = new TreeMap<>();
     /** The keys that stand for a list. */
     private Set<String> lists = Set.of();
+
+    private Set<String> satellites = Set.of();
     private long searchedAt;
     private long cost = -1;
     private boolean isInDoubt;
@@ -62,6 +64,11 @@ final class Finds {
         return all;
     }
 
+    /** Whether the walk should come to it late, so that what it shares with the statics has its home under them. */
+    synchronized boolean isSatellite(String key) {
+        return satellites.contains(key);
+    }
+
     private static List<Object> alive(List<WeakReference<Object>> held) {
         List<Object> alive = new ArrayList<>();
         for (WeakReference<Object> reference : held) {
@@ -83,40 +90,49 @@ final class Finds {
         kept.values().forEach(objects -> objects.removeIf(object -> !search.mayBeAlive(object)));
         kept.values().removeIf(List::isEmpty);
 
-        Map<Class<?>, List<Object>> newcomers = new LinkedHashMap<>();
+        Map<List<Object>, List<Object>> newcomers = new LinkedHashMap<>();
         for (Object object : search.found) {
             if (!earlier.containsKey(object)) {
-                newcomers.computeIfAbsent(object.getClass(), type -> new ArrayList<>()).add(object);
+                newcomers
+                        .computeIfAbsent(
+                                List.of(object.getClass(), search.names.get(object)), kind -> new ArrayList<>())
+                        .add(object);
             }
         }
         Set<String> plural = new HashSet<>(lists);
         plural.retainAll(kept.keySet());
-        newcomers.forEach((type, objects) -> {
-            String single = keyOf(type, "", kept);
-            String several = keyOf(type, SEVERAL, kept);
+        newcomers.values().forEach(objects -> {
+            Object first = objects.get(0);
+            String single = keyOf(search.names.get(first), first.getClass(), kept);
+            String several = keyOf(search.names.get(first) + SEVERAL, first.getClass(), kept);
             boolean isAlone = objects.size() == 1 && !kept.containsKey(single) && !kept.containsKey(several);
-            kept.computeIfAbsent(isAlone ? single : several, key -> new ArrayList<>()).addAll(objects);
+            kept.computeIfAbsent(isAlone ? single : several, key -> new ArrayList<>())
+                    .addAll(objects);
             if (!isAlone) {
                 plural.add(several);
             }
         });
 
         lists = plural;
+        satellites = new HashSet<>(kept.keySet());
+        satellites.removeIf(
+                key -> !search.satellites.contains(kept.get(key).get(0).getClass()));
         byKey = new TreeMap<>();
         kept.forEach((key, objects) -> objects.forEach(
                 object -> byKey.computeIfAbsent(key, same -> new ArrayList<>()).add(new WeakReference<>(object))));
     }
 
     /** `OrderBook` gives `orderBook`, and `HTTPServer` gives `httpServer`. */
-    private String keyOf(Class<?> type, String suffix, Map<String, List<Object>> kept) {
-        String name = Classes.simpleName(type);
+    private String keyOf(String name, Class<?> type, Map<String, List<Object>> kept) {
         int capitals = 0;
         while (capitals < name.length() && Character.isUpperCase(name.charAt(capitals))) {
             capitals++;
         }
         int split = capitals > 1 && capitals < name.length() ? capitals - 1 : capitals;
-        String key = Keys.root(name.substring(0, split).toLowerCase(Locale.ROOT) + name.substring(split) + suffix, reserved);
-        return Keys.firstFree(key, free -> classes.get(free) != null
-                || kept.containsKey(free) && kept.get(free).get(0).getClass() != type);
+        String key = Keys.root(name.substring(0, split).toLowerCase(Locale.ROOT) + name.substring(split), reserved);
+        return Keys.firstFree(
+                key,
+                free -> classes.get(free) != null
+                        || kept.containsKey(free) && kept.get(free).get(0).getClass() != type);
     }
 }

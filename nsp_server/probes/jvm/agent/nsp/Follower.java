@@ -15,6 +15,7 @@ final class Follower {
     private final Model model;
     /** Null for a client's key, which may name only what is in the state and may call nothing. */
     private final Caller caller;
+
     private final Map<String, Object> parameters;
 
     Follower(Model model, Caller caller, Map<String, Object> parameters) {
@@ -77,7 +78,8 @@ final class Follower {
                     value = caller.getter(value, (String) step.name, arguments(step));
                     break;
                 default:
-                    value = member(value, step.kind == Path.Kind.MEMBER ? step.name : Path.indexOf(parameters.get(step.name)));
+                    value = member(
+                            value, step.kind == Path.Kind.MEMBER ? step.name : Path.indexOf(parameters.get(step.name)));
             }
         }
         return value;
@@ -85,7 +87,9 @@ final class Follower {
 
     private Object member(Object holder, Object name) throws Exception {
         if (holder instanceof Beans || holder instanceof Bean) {
-            return holder instanceof Bean ? ((Bean) holder).attribute(name.toString()) : model.beans.find(name.toString());
+            return holder instanceof Bean
+                    ? ((Bean) holder).attribute(name.toString())
+                    : model.beans.find(name.toString());
         }
         int most = name instanceof Integer ? Math.min((int) name + 1, Limits.MOST_VALUES) : Limits.MOST_VALUES;
         Contents contents = model.shapes.contents(holder, Math.max(most, 0));
@@ -97,7 +101,8 @@ final class Follower {
             return contents != null && contents.kind == Contents.Kind.MAP ? member(holder, name.toString()) : MISSING;
         }
         // A signature may also name the fields that the state leaves out.
-        Slot slot = Layout.of(holder instanceof Statics ? ((Statics) holder).type : holder.getClass()).find((String) name);
+        Slot slot = Layout.of(holder instanceof Statics ? ((Statics) holder).type : holder.getClass())
+                .find((String) name);
         return slot == null || holder instanceof Statics && !slot.isStatic() ? MISSING : slot.read(holder);
     }
 

@@ -9,6 +9,7 @@ final class Homes {
     private Map<Object, Node> claimed;
     /** An identity hash above, and the round in which the walk came to it below. */
     private long[] arrivals = {};
+
     private int count;
     private long[] earlier;
     private boolean isSorted;

@@ -42,11 +42,13 @@ final class Invocation {
     Object run() {
         boolean isDirect = action.equals(DirectCall.ACTION);
         try {
-            Path path = isDirect ? null : model.calls.containsKey(action) ? model.calls.get(action) : Path.parse(action);
+            Path path =
+                    isDirect ? null : model.calls.containsKey(action) ? model.calls.get(action) : Path.parse(action);
             // A direct call may search the heap, which is no work for the event thread.
             Callable<Object> direct = isDirect ? new DirectCall(model, caller, given).prepare() : null;
             Object returned = caller.on(path, () -> {
-                Callable<Object> call = isDirect ? direct : model.calls.containsKey(action) ? declared(path) : discovered(path);
+                Callable<Object> call =
+                        isDirect ? direct : model.calls.containsKey(action) ? declared(path) : discovered(path);
                 if (System.nanoTime() - deadline > 0) {
                     throw Refusal.busy("Nothing was run, because the app was too slow to get to it. Try again.");
                 }
@@ -66,16 +68,18 @@ final class Invocation {
         } catch (Exception | LinkageError e) {
             return Map.of("threw", describe(e));
         } finally {
-            model.finds.doubt();
             model.beans.called(action);
         }
     }
 
     private Callable<Object> discovered(Path path) throws Exception {
         Object owner = model.shapes.unwrapped(new Follower(model, null, Map.of()).follow(path.withoutLast()));
-        List<Overload> overloads = isAbsent(owner) ? List.of() : actions.overloads(action, owner, path.last().name.toString());
+        List<Overload> overloads = isAbsent(owner)
+                ? List.of()
+                : actions.overloads(action, owner, path.last().name.toString());
         if (overloads.isEmpty()) {
-            throw Refusal.unavailable("The object that had `" + action + "` is gone or was replaced. List the actions again.");
+            throw Refusal.unavailable(
+                    "The object that had `" + action + "` is gone or was replaced. List the actions again.");
         }
         return caller.byName(owner, overloads, given);
     }
@@ -92,7 +96,10 @@ final class Invocation {
         }
         Map<String, Object> rest = new LinkedHashMap<>(given);
         rest.keySet().removeAll(path.parameters);
-        return caller.byPosition(owner, overloads, last.kind == Path.Kind.CALL ? follower.arguments(last) : new ArrayList<>(rest.values()));
+        return caller.byPosition(
+                owner,
+                overloads,
+                last.kind == Path.Kind.CALL ? follower.arguments(last) : new ArrayList<>(rest.values()));
     }
 
     private static boolean isAbsent(Object owner) {
@@ -104,7 +111,9 @@ final class Invocation {
         Throwable cause = thrown;
         for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {
             String message = cause.getMessage();
-            text.append(i == 0 ? "" : "; caused by ").append(cause.getClass().getName()).append(message == null ? "" : ": " + message);
+            text.append(i == 0 ? "" : "; caused by ")
+                    .append(cause.getClass().getName())
+                    .append(message == null ? "" : ": " + message);
         }
         return text.toString();
     }

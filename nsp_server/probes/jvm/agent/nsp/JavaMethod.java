@@ -27,18 +27,20 @@ final class JavaMethod extends Overload {
     final Method method;
     /** Its name and descriptor. */
     final String signature;
+
     private List<String> names;
     private Reversibility reversibility;
 
     private JavaMethod(Method method) {
         super(method.getName(), typesOf(method), method.getReturnType());
         this.method = Slot.unlocked(method);
-        signature = name + MethodType.methodType(returns, method.getParameterTypes()).toMethodDescriptorString();
+        signature = name
+                + MethodType.methodType(returns, method.getParameterTypes()).toMethodDescriptorString();
     }
 
     /** By name, each in its most derived form. */
-    static Map<String, List<Overload>> of(Class<?> type, boolean onlyPublic, Predicate<Class<?>> isIncluded,
-            Predicate<JavaMethod> isWanted) {
+    static Map<String, List<Overload>> of(
+            Class<?> type, boolean onlyPublic, Predicate<Class<?>> isIncluded, Predicate<JavaMethod> isWanted) {
         Set<Class<?>> owners = new LinkedHashSet<>();
         for (Class<?> base = type; base != null; base = base.getSuperclass()) {
             owners.add(base);
@@ -47,7 +49,8 @@ final class JavaMethod extends Overload {
         Map<String, List<Overload>> byName = new TreeMap<>();
         Set<List<Object>> overridden = new HashSet<>();
         for (Class<?> owner : owners) {
-            List<JavaMethod> own = !isIncluded.test(owner) ? List.of() : onlyPublic ? PUBLIC.get(owner) : declared(owner, 0);
+            List<JavaMethod> own =
+                    !isIncluded.test(owner) ? List.of() : onlyPublic ? PUBLIC.get(owner) : declared(owner, 0);
             for (JavaMethod each : own) {
                 boolean isNearest = overridden.add(List.of(each.name, Arrays.asList(each.method.getParameterTypes())));
                 boolean isInherited = owner == type || !(owner.isInterface() && each.isStatic());
@@ -103,8 +106,9 @@ final class JavaMethod extends Overload {
         if (!method.isBridge()) {
             return method.isSynthetic();
         }
-        return PUBLIC.get(method.getDeclaringClass()).stream().anyMatch(
-                other -> !other.method.isBridge() && other.name.equals(name) && other.types.length == types.length);
+        return PUBLIC.get(method.getDeclaringClass()).stream()
+                .anyMatch(other ->
+                        !other.method.isBridge() && other.name.equals(name) && other.types.length == types.length);
     }
 
     private static List<JavaMethod> declared(Class<?> type, int modifiers) {
@@ -115,7 +119,8 @@ final class JavaMethod extends Overload {
             }
         }
         methods.sort(Comparator.comparing((JavaMethod each) -> each.method.isBridge())
-                .thenComparing(each -> each.types.length).thenComparing(each -> each.signature));
+                .thenComparing(each -> each.types.length)
+                .thenComparing(each -> each.signature));
         return methods;
     }
 

@@ -16,6 +16,7 @@ final class Layout {
 
     /** Inherited ones first. */
     final List<Slot> fields = new ArrayList<>();
+
     final List<Slot> statics = new ArrayList<>();
     private final Map<String, Slot> byName = new HashMap<>();
 

@@ -59,7 +59,8 @@ final class Model {
         for (String text : paths) {
             Path path = Path.parse(text);
             if (path.runsCode && !path.isOfBeans()) {
-                throw Refusal.invalid("`match.has` may not call a method, as `" + text + "` does. Name a class or a field.");
+                throw Refusal.invalid(
+                        "`match.has` may not call a method, as `" + text + "` does. Name a class or a field.");
             }
             if (classes.named(text).isEmpty() && follower.follow(path) == MISSING) {
                 return false;

@@ -15,6 +15,7 @@ final class Node implements JsonWriter.Part {
     final Node parent;
     /** Null in a list. */
     final String name;
+
     private final int index;
     final short depth;
     /** Whether it, or a place above it, is an item of a list or map. */
@@ -24,11 +25,13 @@ final class Node implements JsonWriter.Part {
     Object value;
     /** The unchanging object that the value was made from. */
     Object source;
+
     Cut cut;
     /** The identity hash of the object whose home this is, or 0. */
     int tenant;
     /** The home of the object that is here, if that is elsewhere. */
     Node home;
+
     Contents.Kind kind;
     Node[] children = NONE;
     int count;

@@ -7,10 +7,26 @@ import java.util.List;
 /** Converts a client's number to one of Java's, only where no digit is lost. */
 final class Numbers {
     // Each in order of preference, as javac would have it for a literal.
-    private static final List<Class<?>> FOR_WHOLE = List.of(Integer.class, Long.class, Short.class, Byte.class,
-            BigInteger.class, Double.class, BigDecimal.class, Float.class, Number.class);
-    private static final List<Class<?>> FOR_FRACTION = List.of(Double.class, BigDecimal.class, Float.class, Number.class,
-            Integer.class, Long.class, Short.class, Byte.class, BigInteger.class);
+    private static final List<Class<?>> FOR_WHOLE = List.of(
+            Integer.class,
+            Long.class,
+            Short.class,
+            Byte.class,
+            BigInteger.class,
+            Double.class,
+            BigDecimal.class,
+            Float.class,
+            Number.class);
+    private static final List<Class<?>> FOR_FRACTION = List.of(
+            Double.class,
+            BigDecimal.class,
+            Float.class,
+            Number.class,
+            Integer.class,
+            Long.class,
+            Short.class,
+            Byte.class,
+            BigInteger.class);
     private static final double LARGEST_EXACT = 0x1p53;
 
     private Numbers() {}
@@ -26,7 +42,9 @@ final class Numbers {
     /** Null if the type cannot hold it. */
     static Number convert(Number number, Class<?> boxed) {
         if (boxed == Number.class) {
-            return number instanceof Long && number.longValue() == number.intValue() ? (Number) number.intValue() : number;
+            return number instanceof Long && number.longValue() == number.intValue()
+                    ? (Number) number.intValue()
+                    : number;
         }
         boolean isFraction = number instanceof Double;
         if (isFraction && (boxed == Double.class || !Double.isFinite(number.doubleValue()))) {
@@ -36,9 +54,11 @@ final class Numbers {
         if (boxed == Double.class || boxed == Float.class) {
             Number near = boxed == Float.class ? (Number) digits.floatValue() : (Number) digits.doubleValue();
             // 0.1 is a fair float, as that is how the nearest one is spelled.
-            boolean isSame = Double.isFinite(near.doubleValue()) && (isFraction
-                    ? near.doubleValue() == number.doubleValue() || new BigDecimal(near.toString()).compareTo(digits) == 0
-                    : new BigDecimal(near.doubleValue()).compareTo(digits) == 0);
+            boolean isSame = Double.isFinite(near.doubleValue())
+                    && (isFraction
+                            ? near.doubleValue() == number.doubleValue()
+                                    || new BigDecimal(near.toString()).compareTo(digits) == 0
+                            : new BigDecimal(near.doubleValue()).compareTo(digits) == 0);
             return isSame ? near : null;
         }
         if (boxed == BigDecimal.class) {

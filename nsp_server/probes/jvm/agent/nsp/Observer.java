@@ -10,6 +10,8 @@ final class Observer {
     /** How many rounds of the walk a signature's bindings go ahead of what is discovered, and that ahead of MBeans. */
     private static final int HEAD_START = 3;
 
+    private static final int SATELLITE_DELAY = 12;
+
     final Actions actions;
 
     private final Model model;
@@ -73,7 +75,8 @@ final class Observer {
         }
         Walker once = Walker.once(model.shapes, limits, value, follower.passed);
         List<Object> cuts = new ArrayList<>();
-        once.cuts.forEach(cut -> cuts.add((JsonWriter.Part) out -> cut.writeTo(out, key + cut.node.key().substring(1))));
+        once.cuts.forEach(cut -> cuts.add(
+                (JsonWriter.Part) out -> cut.writeTo(out, key + cut.node.key().substring(1))));
         return Map.of("values", (JsonWriter.Part) out -> writeValues(once.root.children[0], key, out), "cuts", cuts);
     }
 
@@ -91,7 +94,8 @@ final class Observer {
             roots.put(Beans.ROOT, beans.count == 0 ? null : beans);
             roots.forEach((key, root) -> {
                 if (root != null && !model.bindings.hasRoot(key)) {
-                    current.add(key, root, root == beans ? start + HEAD_START : start);
+                    int delay = root == beans ? HEAD_START : model.finds.isSatellite(key) ? SATELLITE_DELAY : 0;
+                    current.add(key, root, start + delay);
                 }
             });
         }

@@ -12,7 +12,13 @@ final class Operation extends Overload {
     private final Reversibility reversibility;
     private final Body body;
 
-    Operation(String name, Class<?>[] types, List<String> names, Class<?> returns, Reversibility reversibility, Body body) {
+    Operation(
+            String name,
+            Class<?>[] types,
+            List<String> names,
+            Class<?> returns,
+            Reversibility reversibility,
+            Body body) {
         super(name, types, returns);
         this.names = names;
         this.reversibility = reversibility;

@@ -26,19 +26,12 @@ final class Origins extends ClassValue<Origins.Origin> {
     private final List<String> libraries;
     private final String mainClass;
     /** Where the main class came from, or null if that is not known. */
-    private final String mainSource;
+    private volatile String mainSource;
 
     Origins(List<String> own, List<String> libraries, String mainClass) {
         this.own = own;
         this.libraries = libraries;
         this.mainClass = mainClass;
-        String found = null;
-        for (Class<?> type : Vm.loadedClasses()) {
-            if (type.getName().equals(mainClass)) {
-                found = sourceOf(type);
-            }
-        }
-        mainSource = found;
     }
 
     static boolean isJdk(Class<?> type) {
@@ -47,6 +40,13 @@ final class Origins extends ClassValue<Origins.Origin> {
 
     static boolean isAgent(Class<?> type) {
         return type.getClassLoader() == Origins.class.getClassLoader();
+    }
+
+    /** Comes before any question about these classes. A JVM that is starting has not loaded its main class yet. */
+    void notice(Class<?>[] loaded) {
+        for (int i = 0; mainSource == null && i < loaded.length; i++) {
+            mainSource = isMain(loaded[i]) ? sourceOf(loaded[i]) : null;
+        }
     }
 
     boolean isMain(Class<?> type) {
@@ -86,7 +86,7 @@ final class Origins extends ClassValue<Origins.Origin> {
         return longest;
     }
 
-    private static String sourceOf(Class<?> type) {
+    static String sourceOf(Class<?> type) {
         ProtectionDomain domain = type.getProtectionDomain();
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL location = source == null ? null : source.getLocation();

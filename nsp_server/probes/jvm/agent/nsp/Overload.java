@@ -7,7 +7,11 @@ import java.util.StringJoiner;
 /** One way to call an action: a Java method or an MBean's operation. */
 abstract class Overload {
     /** From the safest up. */
-    enum Reversibility { READ, REVERSIBLE_WRITE, IRREVERSIBLE_WRITE }
+    enum Reversibility {
+        READ,
+        REVERSIBLE_WRITE,
+        IRREVERSIBLE_WRITE
+    }
 
     final String name;
     final Type[] types;

@@ -2,6 +2,7 @@ package nsp;
 
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodType;
@@ -10,12 +11,16 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.zip.ZipFile;
 
 /** The names of a method's parameters: from `-parameters`, else from the debug tables of `-g`, else `arg0`, `arg1`. */
 final class ParameterNames {
@@ -24,8 +29,8 @@ final class ParameterNames {
         @Override
         protected Map<String, String> computeValue(Class<?> type) {
             Map<String, String> locals = new HashMap<>();
-            try (InputStream file = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-                read(new DataInputStream(new ByteArrayInputStream(file.readAllBytes())), locals);
+            try {
+                read(new DataInputStream(new ByteArrayInputStream(classFile(type))), locals);
             } catch (IOException | RuntimeException e) {
                 // A class need not come from a file.
             }
@@ -40,22 +45,44 @@ final class ParameterNames {
         int slot = Modifier.isStatic(method.getModifiers()) ? 0 : 1;
         for (Parameter parameter : method.getParameters()) {
             Map<String, String> locals = parameter.isNamePresent() ? Map.of() : LOCALS.get(method.getDeclaringClass());
-            names.add(Keys.firstFree(locals.getOrDefault(signature + " " + slot, parameter.getName()), names::contains));
+            names.add(
+                    Keys.firstFree(locals.getOrDefault(signature + " " + slot, parameter.getName()), names::contains));
             slot += parameter.getType() == long.class || parameter.getType() == double.class ? 2 : 1;
         }
         return names;
     }
 
-    /** The constructor that takes these fields in this order, or null. Names are checked, as types alone could mislead. */
+    /** The constructor that takes these fields in this order, or null. Where types repeat, names must agree too. */
     static Constructor<?> constructorFor(Class<?> type, List<Field> fields) {
         Class<?>[] types = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
         try {
             Constructor<?> constructor = type.getDeclaredConstructor(types);
-            List<String> names = of(constructor, "<init>" + MethodType.methodType(void.class, types).toMethodDescriptorString());
+            List<String> names = of(
+                    constructor,
+                    "<init>" + MethodType.methodType(void.class, types).toMethodDescriptorString());
             boolean isUnambiguous = new HashSet<>(List.of(types)).size() == types.length;
-            return isUnambiguous || names.equals(fields.stream().map(Field::getName).collect(Collectors.toList())) ? constructor : null;
+            return isUnambiguous
+                            || names.equals(fields.stream().map(Field::getName).collect(Collectors.toList()))
+                    ? constructor
+                    : null;
         } catch (NoSuchMethodException e) {
             return null;
+        }
+    }
+
+    /** From disk where that can be done, because a class loader is the app's code, and a closed one may complain. */
+    private static byte[] classFile(Class<?> type) throws IOException {
+        String name = type.getName().replace('.', '/') + ".class";
+        String source = Origins.sourceOf(type);
+        File origin =
+                new File(source == null ? "" : URLDecoder.decode(source.replace("+", "%2B"), StandardCharsets.UTF_8));
+        if (origin.isDirectory()) {
+            return Files.readAllBytes(new File(origin, name).toPath());
+        }
+        try (ZipFile jar = origin.isFile() ? new ZipFile(origin) : null;
+                InputStream file =
+                        jar == null ? type.getResourceAsStream("/" + name) : jar.getInputStream(jar.getEntry(name))) {
+            return file.readAllBytes();
         }
     }
 
@@ -87,7 +114,9 @@ final class ParameterNames {
                 for (int variables = in.readUnsignedShort(); variables > 0; variables--) {
                     byte[] variable = in.readNBytes(10);
                     if (ConstantPool.index(variable, 0) == 0) {
-                        locals.put(member + " " + ConstantPool.index(variable, 8), pool.text(ConstantPool.index(variable, 4)));
+                        locals.put(
+                                member + " " + ConstantPool.index(variable, 8),
+                                pool.text(ConstantPool.index(variable, 4)));
                     }
                 }
             } else {

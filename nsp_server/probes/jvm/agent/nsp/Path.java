@@ -7,7 +7,13 @@ import java.util.Map;
 
 /** A state key, or a signature's way to a value or a method. docs/jvm.md gives the notation. */
 final class Path {
-    enum Kind { MEMBER, PARAMETER, CALL, EACH, PICK }
+    enum Kind {
+        MEMBER,
+        PARAMETER,
+        CALL,
+        EACH,
+        PICK
+    }
 
     static final class Step {
         final Kind kind;
@@ -15,6 +21,7 @@ final class Path {
         final Object name;
         /** Values and paths. */
         final List<Object> arguments = new ArrayList<>();
+
         final Map<String, Path> picks = new LinkedHashMap<>();
 
         Step(Kind kind, Object name) {
@@ -148,6 +155,8 @@ final class Path {
 
     /** A whole number picks from a list, and anything else by name. */
     static Object indexOf(Object value) {
-        return value instanceof Long && (long) value == (int) (long) value ? (Object) (int) (long) value : String.valueOf(value);
+        return value instanceof Long && (long) value == (int) (long) value
+                ? (Object) (int) (long) value
+                : String.valueOf(value);
     }
 }

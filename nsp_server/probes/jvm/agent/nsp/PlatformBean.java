@@ -25,8 +25,11 @@ final class PlatformBean implements Bean {
 
     static {
         add(MemoryMXBean.class, "HeapMemoryUsage NonHeapMemoryUsage", "gc");
-        add(ThreadMXBean.class, "ThreadCount DaemonThreadCount PeakThreadCount TotalStartedThreadCount",
-                "findDeadlockedThreads", "resetPeakThreadCount");
+        add(
+                ThreadMXBean.class,
+                "ThreadCount DaemonThreadCount PeakThreadCount TotalStartedThreadCount",
+                "findDeadlockedThreads",
+                "resetPeakThreadCount");
         add(RuntimeMXBean.class, "Uptime StartTime VmName VmVendor VmVersion SpecVersion");
         add(ClassLoadingMXBean.class, "LoadedClassCount TotalLoadedClassCount UnloadedClassCount");
         add(OperatingSystemMXBean.class, "Name Version Arch AvailableProcessors SystemLoadAverage");
@@ -54,9 +57,17 @@ final class PlatformBean implements Bean {
             for (String name : operations) {
                 Method method = method(type, name);
                 Overload.Reversibility risk = method.getReturnType() == void.class
-                        ? Overload.Reversibility.IRREVERSIBLE_WRITE : Overload.Reversibility.READ;
-                bean.operations.put(name, List.of(new Operation(name, new Class<?>[0], List.of(), method.getReturnType(), risk,
-                        arguments -> method.invoke(managed))));
+                        ? Overload.Reversibility.IRREVERSIBLE_WRITE
+                        : Overload.Reversibility.READ;
+                bean.operations.put(
+                        name,
+                        List.of(new Operation(
+                                name,
+                                new Class<?>[0],
+                                List.of(),
+                                method.getReturnType(),
+                                risk,
+                                arguments -> method.invoke(managed))));
             }
             ALL.put(managed.getObjectName().getCanonicalName(), bean);
         }

@@ -24,15 +24,20 @@ final class Proof {
             + "1111311111111111" + "1111111113333333" + "3333333300001111" + "1100300000000010" + "33000033";
 
     /** Methods of the JDK that cannot be overridden and change nothing. */
-    private static final Pattern PURE = Pattern.compile("java\\.(util\\.concurrent\\.atomic\\.Atomic(Integer|Long|Boolean|Reference)\\.get"
-            + "|lang\\.(Math\\.(?!random)\\w+|String\\.(length|isEmpty|equals|charAt|startsWith|endsWith|substring|trim)"
-            + "|(Boolean|Integer|Long|Double)\\.(valueOf|\\w+Value)))|kotlin\\.jvm\\.internal\\.Intrinsics\\.checkNotNull\\w*");
+    private static final Pattern PURE = Pattern.compile(String.join(
+            "|",
+            "java\\.util\\.concurrent\\.atomic\\.Atomic(Integer|Long|Boolean|Reference)\\.get",
+            "java\\.lang\\.Math\\.(?!random)\\w+",
+            "java\\.lang\\.String\\.(length|isEmpty|equals|charAt|startsWith|endsWith|substring|trim)",
+            "java\\.lang\\.(Boolean|Integer|Long|Double)\\.(valueOf|\\w+Value)",
+            "kotlin\\.jvm\\.internal\\.Intrinsics\\.checkNotNull\\w*"));
 
     private static final ClassValue<ConstantPool> POOLS = new ClassValue<>() {
         @Override
         protected ConstantPool computeValue(Class<?> type) {
             try {
-                return new ConstantPool(new DataInputStream(new ByteArrayInputStream(Vm.constantPool(type))), Integer.MAX_VALUE);
+                return new ConstantPool(
+                        new DataInputStream(new ByteArrayInputStream(Vm.constantPool(type))), Integer.MAX_VALUE);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -51,7 +56,7 @@ final class Proof {
     }
 
     private static boolean onlyReads(byte[] code, Class<?> owner) {
-        for (int at = 0; at < code.length;) {
+        for (int at = 0; at < code.length; ) {
             int opcode = code[at] & 0xFF;
             int length = opcode < HARMLESS.length() ? HARMLESS.charAt(opcode) - '0' : 0;
             if (opcode == GETSTATIC) {
@@ -59,7 +64,10 @@ final class Proof {
             } else if (opcode == INVOKEVIRTUAL || opcode == INVOKESTATIC) {
                 ConstantPool pool = POOLS.get(owner);
                 int reference = ConstantPool.index(code, at + 1);
-                length = PURE.matcher(pool.owner(reference) + "." + pool.memberName(reference)).matches() ? 3 : 0;
+                length = PURE.matcher(pool.owner(reference) + "." + pool.memberName(reference))
+                                .matches()
+                        ? 3
+                        : 0;
             }
             if (length == 0) {
                 return false;
@@ -77,9 +85,11 @@ final class Proof {
         }
         // The short loads of each type come in fours, one for each of the first slots.
         int load = (code[store - 1] & 0xFF) - 0x1a;
-        boolean loadsArgument = load >= 0 && load < 20 && load % 4 == store - 1 && (method.isStatic() || code[0] == ALOAD_0);
+        boolean loadsArgument =
+                load >= 0 && load < 20 && load % 4 == store - 1 && (method.isStatic() || code[0] == ALOAD_0);
         Slot field = loadsArgument && (code[store] & 0xFF) == (method.isStatic() ? PUTSTATIC : PUTFIELD)
-                ? ownField(code, store, owner) : null;
+                ? ownField(code, store, owner)
+                : null;
         return field != null && Shapes.nameOf(field) != null && Types.isScalar(method.types[0]);
     }
 

@@ -6,10 +6,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.EventListener;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 
 /**
@@ -22,17 +25,30 @@ final class Search {
     private static final int MOST_PER_FIND = Math.min(MOST_OBJECTS, 5000);
     /** The start of a long collection says what is in it. */
     private static final int MOST_CHILDREN = 2048;
+    /** The JDK's classes whose statics lead to what an app has handed over. */
+    private static final Set<String> JDK_HOLDERS =
+            Set.of("java.lang.ApplicationShutdownHooks", "javax.management.MBeanServerFactory");
 
     /** How the state leads to an object. */
-    private enum Reach { NOT_AT_ALL, FROM_STATICS, FROM_FIND }
+    private enum Reach {
+        NOT_AT_ALL,
+        FROM_STATICS,
+        FROM_FIND
+    }
 
+    /** In the order found, and what to call each, such as `Order` or `OrderList`. */
     final List<Object> found = new ArrayList<>();
+
+    final Map<Object, String> names = new IdentityHashMap<>();
+    /** The classes of finds that point into what the statics show, as listeners and views do. */
+    final Set<Class<?>> satellites = new HashSet<>();
 
     private final Shapes shapes;
     private final Map<Object, Reach> seen = new IdentityHashMap<>();
     private final Map<Class<?>, Integer> population = new HashMap<>();
     private final Deque<Object> machinery = new ArrayDeque<>();
     private final List<Object> met = new ArrayList<>();
+    private final List<Object> windows = Desktop.windows();
     private int machineryRoom = MOST_OBJECTS;
 
     /** Earlier finds come first, so they stay roots for as long as something other than the state holds them. */
@@ -40,9 +56,9 @@ final class Search {
         this.shapes = shapes;
         cover(new ArrayList<>(statics), Reach.FROM_STATICS, MOST_OBJECTS);
         for (Object root : Vm.roots(Threads.ours())) {
-            meet(root);
+            meetLocal(root);
         }
-        Desktop.windows().forEach(this::meet);
+        windows.forEach(this::meet);
         meetOtherStatics();
         while (!met.isEmpty() || !machinery.isEmpty() && machineryRoom > 0) {
             while (!machinery.isEmpty() && machineryRoom-- > 0) {
@@ -60,7 +76,7 @@ final class Search {
     private void meetOtherStatics() {
         for (Class<?> type : Vm.loadedClasses()) {
             boolean isHolder = Origins.isJdk(type)
-                    ? type.getName().equals("java.lang.ApplicationShutdownHooks")
+                    ? JDK_HOLDERS.contains(type.getName())
                     : !Origins.isAgent(type) && shapes.origins.get(type) != Origins.Origin.APP;
             if (isHolder && !type.isArray() && Vm.isInitialised(type)) {
                 Layout.of(type).statics.stream().filter(Slot::isReference).forEach(slot -> meet(slot.read(null)));
@@ -73,13 +89,13 @@ final class Search {
         List<Object> candidates = new ArrayList<>(met);
         met.clear();
         candidates.sort(Comparator.comparing((Object object) -> !earlier.containsKey(object))
-                .thenComparing(object -> population.get(object.getClass()))
+                .thenComparing(object -> population.getOrDefault(object.getClass(), 0))
                 .thenComparing(object -> object.getClass().getName()));
         for (Object candidate : candidates) {
             if (seen.get(candidate) == Reach.NOT_AT_ALL) {
                 found.add(candidate);
                 cover(List.of(candidate), Reach.FROM_FIND, seen.size() < 3 * MOST_OBJECTS ? MOST_PER_FIND : 1);
-            } else if (population.get(candidate.getClass()) == 1) {
+            } else if (population.getOrDefault(candidate.getClass(), 0) == 1) {
                 found.add(candidate);
             }
         }
@@ -95,6 +111,8 @@ final class Search {
                 Shape shape = shapes.of(child);
                 if (shape == Shape.OPAQUE) {
                     meet(child);
+                } else if (reach == Reach.FROM_FIND && shape.isModel && seen.get(child) == Reach.FROM_STATICS) {
+                    satellites.add(starts.get(0).getClass());
                 } else if (shape.reader != null && seen.getOrDefault(child, Reach.NOT_AT_ALL) == Reach.NOT_AT_ALL) {
                     if (seen.put(child, reach) == null && shape.isModel) {
                         population.merge(child.getClass(), 1, Integer::sum);
@@ -110,21 +128,55 @@ final class Search {
         }
     }
 
+    /** A variable of a frame or a closure. A collection of the app's objects is kept whole, so that it stays live. */
+    private void meetLocal(Object object) {
+        Shape shape = shapes.of(object);
+        boolean mayHoldModel = (object instanceof Collection || object instanceof Map || object instanceof Object[])
+                && object.getClass() != Object[].class
+                && !shape.isModel
+                && !seen.containsKey(object);
+        List<Object> items = mayHoldModel ? childrenOf(object) : List.of();
+        if (items.isEmpty() || !items.stream().allMatch(item -> shapes.of(item).isModel)) {
+            meet(object);
+            return;
+        }
+        Class<?> common = items.get(0).getClass();
+        while (!items.stream().allMatch(common::isInstance)) {
+            common = common.getSuperclass();
+        }
+        seen.put(object, Reach.NOT_AT_ALL);
+        names.put(object, Classes.simpleName(common) + (object instanceof Map ? "Map" : "List"));
+        met.add(object);
+    }
+
     private void meet(Object object) {
         Shape shape = shapes.of(object);
-        if (shape.kind == Shape.Kind.PLAIN || shape.kind == Shape.Kind.VALUE || object instanceof Class
-                || object instanceof ClassLoader || object instanceof Module || object instanceof Cut.Gap
+        if (shape.kind == Shape.Kind.PLAIN
+                || shape.kind == Shape.Kind.VALUE
+                || object instanceof Class
+                || object instanceof ClassLoader
+                || object instanceof Module
+                || object instanceof Cut.Gap
                 || Origins.isAgent(object.getClass()) && !(object instanceof Contents)
                 || !shape.isModel && machinery.size() > machineryRoom
                 || seen.putIfAbsent(object, Reach.NOT_AT_ALL) != null) {
             return;
         }
-        if (shape.isModel && !(object instanceof Throwable)) {
+        if (shape.isModel && !isPlumbing(object)) {
             population.merge(object.getClass(), 1, Integer::sum);
+            names.put(object, Classes.simpleName(object.getClass()));
             met.add(object);
         } else {
             machinery.add(object);
         }
+    }
+
+    /** An exception, or a listener or widget with no state of its own. */
+    private boolean isPlumbing(Object object) {
+        return object instanceof Throwable
+                || (object instanceof EventListener || Desktop.isSwing(object))
+                        && windows.stream().noneMatch(window -> window == object)
+                        && Layout.of(object.getClass()).fields.stream().noneMatch(shapes::isShown);
     }
 
     private void lookInside(Object holder) {
@@ -142,7 +194,12 @@ final class Search {
         }
         for (Slot slot : Layout.of(holder.getClass()).fields) {
             if (slot.isReference() && slot.owner != Reference.class && (!onlyHidden || !shapes.isShown(slot))) {
-                meet(slot.read(holder));
+                boolean isCaptured = slot.name.startsWith("arg$") || slot.name.startsWith("val$");
+                if (isCaptured && !Origins.isJdk(slot.owner)) {
+                    meetLocal(slot.read(holder));
+                } else {
+                    meet(slot.read(holder));
+                }
             }
         }
     }
@@ -151,7 +208,8 @@ final class Search {
         List<Object> children = new ArrayList<>();
         Class<?> element = holder.getClass().getComponentType();
         try {
-            Contents contents = element != null && element.isPrimitive() ? null : shapes.contents(holder, MOST_CHILDREN);
+            Contents contents =
+                    element != null && element.isPrimitive() ? null : shapes.contents(holder, MOST_CHILDREN);
             for (int i = 0; contents != null && i < contents.count; i++) {
                 Object child = shapes.unwrapped(contents.values[i]);
                 if (shapes.of(child) != Shape.PLAIN) {

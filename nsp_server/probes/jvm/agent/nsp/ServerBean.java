@@ -31,13 +31,24 @@ import nsp.Overload.Reversibility;
 /** An MBean that the app has registered. */
 final class ServerBean implements Bean {
     /** The JVM's own, some of which load code or write files. */
-    private static final Pattern PLATFORM = Pattern.compile("java\\..*|jdk\\..*|com\\.sun\\.management|JMImplementation");
+    private static final Pattern PLATFORM =
+            Pattern.compile("java\\..*|jdk\\..*|com\\.sun\\.management|JMImplementation");
     /** Getters of other types hand out the app's machinery, and may make it first. */
-    private static final Pattern DATA = Pattern.compile("[a-z]+|\\[+[A-Z]|(\\[+L)?(java\\.(lang\\.(String|Boolean|Byte|Character"
-            + "|Short|Integer|Long|Float|Double|Number|Object)|(math|time)\\.\\w+|util\\.(Date|List|Set|Map|Collection|UUID))"
+    private static final Pattern DATA = Pattern.compile("[a-z]+|\\[+[A-Z]|(\\[+L)?("
+            + "java\\.lang\\.(String|Boolean|Byte|Character|Short|Integer|Long|Float|Double|Number|Object)"
+            + "|java\\.(math|time)\\.\\w+|java\\.util\\.(Date|List|Set|Map|Collection|UUID)"
             + "|javax\\.management\\.(ObjectName|openmbean\\.\\w+));?");
-    private static final List<Class<?>> PRIMITIVES = List.of(void.class, boolean.class, byte.class, char.class,
-            short.class, int.class, long.class, float.class, double.class);
+
+    private static final List<Class<?>> PRIMITIVES = List.of(
+            void.class,
+            boolean.class,
+            byte.class,
+            char.class,
+            short.class,
+            int.class,
+            long.class,
+            float.class,
+            double.class);
 
     private final MBeanServer server;
     private final ObjectName name;
@@ -74,12 +85,16 @@ final class ServerBean implements Bean {
             return Contents.MISSING;
         }
         if (!pattern.isPattern()) {
-            return beans.containsKey(pattern.getCanonicalName()) ? beans.get(pattern.getCanonicalName()) : Contents.MISSING;
+            return beans.containsKey(pattern.getCanonicalName())
+                    ? beans.get(pattern.getCanonicalName())
+                    : Contents.MISSING;
         }
         Map<String, Bean> matching = new TreeMap<>();
         Map<String, Bean> labelled = new TreeMap<>();
         for (Map.Entry<String, Bean> bean : beans.entrySet()) {
-            ObjectName name = bean.getValue() instanceof ServerBean ? ((ServerBean) bean.getValue()).name : new ObjectName(bean.getKey());
+            ObjectName name = bean.getValue() instanceof ServerBean
+                    ? ((ServerBean) bean.getValue()).name
+                    : new ObjectName(bean.getKey());
             if (pattern.apply(name)) {
                 matching.put(bean.getKey(), bean.getValue());
                 labelled.put(label(name, pattern), bean.getValue());
@@ -104,7 +119,11 @@ final class ServerBean implements Bean {
         describe();
         Map<String, Object> values = new TreeMap<>();
         for (Attribute attribute : server.getAttributes(name, readable).asList()) {
-            values.put(attribute.getName(), plain(attribute.getValue()));
+            Object value = attribute.getValue();
+            // An attribute of type Object is often the managed object itself.
+            if (value == null || value instanceof Enum || Origins.isJdk(value.getClass())) {
+                values.put(attribute.getName(), plain(value));
+            }
         }
         return Contents.of(Contents.Kind.FIELDS, values);
     }
@@ -149,21 +168,30 @@ final class ServerBean implements Bean {
     }
 
     private void offer(MBeanOperationInfo info, Map<String, List<Overload>> offered) {
-        String[] signature = Arrays.stream(info.getSignature()).map(MBeanParameterInfo::getType).toArray(String[]::new);
+        String[] signature = Arrays.stream(info.getSignature())
+                .map(MBeanParameterInfo::getType)
+                .toArray(String[]::new);
         Class<?>[] types = Arrays.stream(signature).map(ServerBean::typeOf).toArray(Class<?>[]::new);
         if (Arrays.asList(types).contains(null)) {
             return;
         }
         List<String> names = new ArrayList<>();
         for (MBeanParameterInfo parameter : info.getSignature()) {
-            boolean isNamed = parameter.getName() != null && !parameter.getName().isEmpty();
+            boolean isNamed =
+                    parameter.getName() != null && !parameter.getName().isEmpty();
             names.add(Keys.firstFree(isNamed ? parameter.getName() : "p" + names.size(), names::contains));
         }
         Class<?> returns = typeOf(info.getReturnType()) == null ? Object.class : typeOf(info.getReturnType());
-        Reversibility risk = info.getImpact() == MBeanOperationInfo.INFO ? Reversibility.READ : Reversibility.IRREVERSIBLE_WRITE;
+        Reversibility risk =
+                info.getImpact() == MBeanOperationInfo.INFO ? Reversibility.READ : Reversibility.IRREVERSIBLE_WRITE;
         List<Overload> overloads = offered.computeIfAbsent(info.getName(), same -> new ArrayList<>());
         if (overloads.stream().noneMatch(other -> Arrays.equals(other.types, types))) {
-            overloads.add(new Operation(info.getName(), types, names, returns, risk,
+            overloads.add(new Operation(
+                    info.getName(),
+                    types,
+                    names,
+                    returns,
+                    risk,
                     arguments -> asApp(() -> plain(server.invoke(name, info.getName(), arguments, signature)))));
         }
     }
@@ -171,8 +199,11 @@ final class ServerBean implements Bean {
     /** The state holds the old value of an attribute that can also be read. */
     private Overload setter(MBeanAttributeInfo info) {
         String attribute = info.getName();
-        return new Operation("set" + Character.toUpperCase(attribute.charAt(0)) + attribute.substring(1),
-                new Class<?>[] {typeOf(info.getType())}, List.of("value"), void.class,
+        return new Operation(
+                "set" + Character.toUpperCase(attribute.charAt(0)) + attribute.substring(1),
+                new Class<?>[] {typeOf(info.getType())},
+                List.of("value"),
+                void.class,
                 info.isReadable() ? Reversibility.REVERSIBLE_WRITE : Reversibility.IRREVERSIBLE_WRITE,
                 arguments -> asApp(() -> {
                     server.setAttribute(name, new Attribute(attribute, arguments[0]));
@@ -196,7 +227,10 @@ final class ServerBean implements Bean {
         try {
             return Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {
-            return PRIMITIVES.stream().filter(type -> type.getName().equals(name)).findFirst().orElse(null);
+            return PRIMITIVES.stream()
+                    .filter(type -> type.getName().equals(name))
+                    .findFirst()
+                    .orElse(null);
         }
     }
 
@@ -214,7 +248,9 @@ final class ServerBean implements Bean {
                 return plain(table.values().toArray(new CompositeData[0]));
             }
             Map<Object, Object> map = new LinkedHashMap<>();
-            table.values().forEach(row -> map.put(((CompositeData) row).get("key"), plain(((CompositeData) row).get("value"))));
+            table.values()
+                    .forEach(row ->
+                            map.put(((CompositeData) row).get("key"), plain(((CompositeData) row).get("value"))));
             return map;
         }
         if (value instanceof CompositeData[] || value instanceof TabularData[]) {

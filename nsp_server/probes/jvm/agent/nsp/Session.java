@@ -11,6 +11,11 @@ import java.util.concurrent.Callable;
 final class Session {
     private static final long LARGEST_REQUEST = Runtime.getRuntime().maxMemory() / 16;
 
+    static {
+        // Under a security manager this throws, so that the attach is refused and no connection fails later.
+        Threads.create("nsp-check", null);
+    }
+
     private final int connection;
     private final Threads threads = new Threads();
     private boolean isClosed;

@@ -40,6 +40,12 @@ final class Shapes extends ClassValue<Shape> {
         return value == null || value instanceof String ? Shape.PLAIN : get(value.getClass());
     }
 
+    /** Whether it reads as one value. A client may not pass one on or call it by its key, as it may be a secret. */
+    boolean isScalar(Object value) {
+        Shape shape = of(unwrapped(value));
+        return shape.kind == Shape.Kind.PLAIN || shape.kind == Shape.Kind.VALUE;
+    }
+
     Object unwrapped(Object value) {
         Object inner = value;
         for (int i = 0; i < MOST_WRAPPERS && of(inner).kind == Shape.Kind.WRAPPER; i++) {
@@ -81,6 +87,15 @@ final class Shapes extends ClassValue<Shape> {
 
     @Override
     protected Shape computeValue(Class<?> type) {
+        try {
+            return choose(type);
+        } catch (RuntimeException | LinkageError | InternalError e) {
+            // A version of the JDK or of a library that keeps its data in other fields.
+            return Shape.OPAQUE;
+        }
+    }
+
+    private Shape choose(Class<?> type) {
         if (type == Contents.class) {
             return Shape.container((contents, most) -> (Contents) contents);
         }
@@ -109,7 +124,9 @@ final class Shapes extends ClassValue<Shape> {
     static boolean isAnonymous(Class<?> type) {
         String name = type.getName();
         int last = name.lastIndexOf('$');
-        return last > 0 && last + 1 < name.length() && name.substring(last + 1).chars().allMatch(Character::isDigit);
+        return last > 0
+                && last + 1 < name.length()
+                && name.substring(last + 1).chars().allMatch(Character::isDigit);
     }
 
     private static Shape.Reader merged(List<Shape.Reader> parts) {

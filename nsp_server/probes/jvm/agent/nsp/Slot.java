@@ -63,28 +63,45 @@ final class Slot {
             throw new ClassCastException(name);
         }
         switch (kind) {
-            case 'Z': return UNSAFE.getBoolean(holder, place);
-            case 'B': return UNSAFE.getByte(holder, place);
-            case 'C': return UNSAFE.getChar(holder, place);
-            case 'S': return UNSAFE.getShort(holder, place);
-            case 'I': return UNSAFE.getInt(holder, place);
-            case 'J': return UNSAFE.getLong(holder, place);
-            case 'F': return UNSAFE.getFloat(holder, place);
-            case 'D': return UNSAFE.getDouble(holder, place);
-            default: return IS_JAVA_11 ? UNSAFE.getObject(holder, place) : UNSAFE.getReference(holder, place);
+            case 'Z':
+                return UNSAFE.getBoolean(holder, place);
+            case 'B':
+                return UNSAFE.getByte(holder, place);
+            case 'C':
+                return UNSAFE.getChar(holder, place);
+            case 'S':
+                return UNSAFE.getShort(holder, place);
+            case 'I':
+                return UNSAFE.getInt(holder, place);
+            case 'J':
+                return UNSAFE.getLong(holder, place);
+            case 'F':
+                return UNSAFE.getFloat(holder, place);
+            case 'D':
+                return UNSAFE.getDouble(holder, place);
+            default:
+                return IS_JAVA_11 ? UNSAFE.getObject(holder, place) : UNSAFE.getReference(holder, place);
         }
     }
 
     private Object boxed(long bits) {
         switch (kind) {
-            case 'Z': return bits != 0;
-            case 'B': return (byte) bits;
-            case 'C': return (char) bits;
-            case 'S': return (short) bits;
-            case 'I': return (int) bits;
-            case 'F': return (float) Double.longBitsToDouble(bits);
-            case 'D': return Double.longBitsToDouble(bits);
-            default: return bits;
+            case 'Z':
+                return bits != 0;
+            case 'B':
+                return (byte) bits;
+            case 'C':
+                return (char) bits;
+            case 'S':
+                return (short) bits;
+            case 'I':
+                return (int) bits;
+            case 'F':
+                return (float) Double.longBitsToDouble(bits);
+            case 'D':
+                return Double.longBitsToDouble(bits);
+            default:
+                return bits;
         }
     }
 }

@@ -17,6 +17,7 @@ final class Statics {
     final Class<?> type;
     /** Objects whose methods count as the class's: Kotlin's `object` and `companion object`, an enum singleton. */
     final List<Object> companions = new ArrayList<>();
+
     private final String[] names;
     private final Slot[] slots;
 
@@ -65,7 +66,9 @@ final class Statics {
 
     private static boolean isCompanion(Slot slot) {
         Object value = slot.name.equals("INSTANCE") || slot.name.equals("Companion") ? slot.read(null) : null;
-        return value != null && slot.isFinal() && !Origins.isJdk(value.getClass())
+        return value != null
+                && slot.isFinal()
+                && !Origins.isJdk(value.getClass())
                 && Layout.of(value.getClass()).fields.isEmpty();
     }
 }

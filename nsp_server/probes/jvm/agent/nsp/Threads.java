@@ -20,18 +20,23 @@ final class Threads {
             0, MOST, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), work -> create("nsp-call", work));
 
     static Thread create(String name, Runnable work) {
-        Thread thread = new Thread(null, () -> {
-            RUNNING.add(Thread.currentThread());
-            try {
-                work.run();
-            } finally {
-                RUNNING.remove(Thread.currentThread());
-            }
-        }, name, 0, false);
+        Thread thread = new Thread(
+                null,
+                () -> {
+                    RUNNING.add(Thread.currentThread());
+                    try {
+                        work.run();
+                    } finally {
+                        RUNNING.remove(Thread.currentThread());
+                    }
+                },
+                name,
+                0,
+                false);
         thread.setDaemon(true);
         thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
         // An app's own handler may well exit.
-        thread.setUncaughtExceptionHandler((failed, error) -> { });
+        thread.setUncaughtExceptionHandler((failed, error) -> {});
         return thread;
     }
 

@@ -21,7 +21,8 @@ final class Types {
             return (Class<?>) ((ParameterizedType) type).getRawType();
         }
         if (type instanceof GenericArrayType) {
-            return Array.newInstance(raw(((GenericArrayType) type).getGenericComponentType()), 0).getClass();
+            return Array.newInstance(raw(((GenericArrayType) type).getGenericComponentType()), 0)
+                    .getClass();
         }
         if (type instanceof WildcardType) {
             return raw(((WildcardType) type).getUpperBounds()[0]);

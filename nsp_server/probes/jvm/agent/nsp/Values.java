@@ -26,7 +26,8 @@ final class Values {
         if (type == char[].class) {
             return Shape.wrapper(chars -> new String((char[]) chars, 0, bounded(Array.getLength(chars))));
         }
-        if (Origins.isJdk(type) && (Path.class.isAssignableFrom(type) || type.getPackageName().equals("java.time"))) {
+        if (Origins.isJdk(type)
+                && (Path.class.isAssignableFrom(type) || type.getPackageName().equals("java.time"))) {
             return type.isEnum() ? inherited(Enum.class) : Shape.value(Values::textOf);
         }
         Shape shape = exact(type);
@@ -39,11 +40,22 @@ final class Values {
     /** These call methods that a subclass could override. */
     private static Shape exact(Class<?> type) {
         switch (type.getName()) {
-            case "java.lang.String": case "java.lang.Boolean": case "java.lang.Byte": case "java.lang.Short":
-            case "java.lang.Integer": case "java.lang.Long": case "java.lang.Float": case "java.lang.Double":
+            case "java.lang.String":
+            case "java.lang.Boolean":
+            case "java.lang.Byte":
+            case "java.lang.Short":
+            case "java.lang.Integer":
+            case "java.lang.Long":
+            case "java.lang.Float":
+            case "java.lang.Double":
                 return Shape.PLAIN;
-            case "java.lang.Character": case "java.util.UUID": case "java.net.URI": case "java.util.Currency":
-            case "java.util.regex.Pattern": case "java.net.URL": case "java.net.InetSocketAddress":
+            case "java.lang.Character":
+            case "java.util.UUID":
+            case "java.net.URI":
+            case "java.util.Currency":
+            case "java.util.regex.Pattern":
+            case "java.net.URL":
+            case "java.net.InetSocketAddress":
                 return Shape.value(Object::toString);
             case "java.math.BigInteger":
                 return Shape.value(big -> ((BigInteger) big).bitLength() < Long.SIZE ? big : beyondLong(big));
@@ -53,17 +65,23 @@ final class Values {
                 return Shape.value(locale -> ((Locale) locale).toLanguageTag());
             case "java.lang.Class":
                 return Shape.wrapper(named -> ((Class<?>) named).getName());
-            case "java.net.Inet4Address": case "java.net.Inet6Address":
+            case "java.net.Inet4Address":
+            case "java.net.Inet6Address":
                 return Shape.value(address -> ((InetAddress) address).getHostAddress());
-            case "java.util.Date": case "java.sql.Timestamp":
+            case "java.util.Date":
+            case "java.sql.Timestamp":
                 return Shape.wrapper(date -> ((Date) date).toInstant());
-            case "java.sql.Date": case "java.sql.Time":
+            case "java.sql.Date":
+            case "java.sql.Time":
                 return Shape.wrapper(Object::toString);
             case "java.util.BitSet":
-                return Shape.wrapper(bits -> ((BitSet) bits).stream().limit(Limits.MOST_VALUES).toArray());
-            case ATOMIC + "LongAdder": case ATOMIC + "LongAccumulator":
+                return Shape.wrapper(bits ->
+                        ((BitSet) bits).stream().limit(Limits.MOST_VALUES).toArray());
+            case ATOMIC + "LongAdder":
+            case ATOMIC + "LongAccumulator":
                 return Shape.wrapper(sum -> ((Number) sum).longValue());
-            case ATOMIC + "DoubleAdder": case ATOMIC + "DoubleAccumulator":
+            case ATOMIC + "DoubleAdder":
+            case ATOMIC + "DoubleAccumulator":
                 return Shape.wrapper(sum -> ((Number) sum).doubleValue());
             default:
                 return null;
@@ -76,20 +94,34 @@ final class Values {
                 return Shape.wrapper(constant -> ((Enum<?>) constant).name());
             case ATOMIC + "AtomicBoolean":
                 return Shape.wrapper(flag -> ((AtomicBoolean) flag).get());
-            case ATOMIC + "AtomicInteger": case ATOMIC + "AtomicLong": case ATOMIC + "AtomicReference":
-            case "java.util.Optional": case "kotlin.InitializedLazyImpl":
-            case "javafx.beans.property.BooleanPropertyBase": case "javafx.beans.property.IntegerPropertyBase":
-            case "javafx.beans.property.LongPropertyBase": case "javafx.beans.property.DoublePropertyBase":
-            case "javafx.beans.property.StringPropertyBase": case "javafx.beans.property.ObjectPropertyBase":
+            case ATOMIC + "AtomicInteger":
+            case ATOMIC + "AtomicLong":
+            case ATOMIC + "AtomicReference":
+            case "java.util.Optional":
+            case "kotlin.InitializedLazyImpl":
+            case "javafx.beans.property.BooleanPropertyBase":
+            case "javafx.beans.property.IntegerPropertyBase":
+            case "javafx.beans.property.LongPropertyBase":
+            case "javafx.beans.property.DoublePropertyBase":
+            case "javafx.beans.property.StringPropertyBase":
+            case "javafx.beans.property.ObjectPropertyBase":
             case "kotlin.properties.ObservableProperty":
                 return field(base, "value");
-            case ATOMIC + "AtomicIntegerArray": case ATOMIC + "AtomicLongArray": case ATOMIC + "AtomicReferenceArray":
+            case ATOMIC + "AtomicIntegerArray":
+            case ATOMIC + "AtomicLongArray":
+            case ATOMIC + "AtomicReferenceArray":
                 return field(base, "array");
-            case ATOMIC + "AtomicStampedReference": case ATOMIC + "AtomicMarkableReference":
+            case ATOMIC + "AtomicStampedReference":
+            case ATOMIC + "AtomicMarkableReference":
                 return Shape.wrapper(atomic -> Layout.follow(atomic, "pair", "reference"));
-            case "java.util.OptionalInt": case "java.util.OptionalLong": case "java.util.OptionalDouble":
-                return Shape.wrapper(box -> (Boolean) Layout.follow(box, "isPresent") ? Layout.follow(box, "value") : null);
-            case "kotlin.SynchronizedLazyImpl": case "kotlin.UnsafeLazyImpl": case "kotlin.SafePublicationLazyImpl":
+            case "java.util.OptionalInt":
+            case "java.util.OptionalLong":
+            case "java.util.OptionalDouble":
+                return Shape.wrapper(
+                        box -> (Boolean) Layout.follow(box, "isPresent") ? Layout.follow(box, "value") : null);
+            case "kotlin.SynchronizedLazyImpl":
+            case "kotlin.UnsafeLazyImpl":
+            case "kotlin.SafePublicationLazyImpl":
                 return field(base, "_value");
             case "kotlin.UNINITIALIZED_VALUE":
                 return Shape.wrapper(unset -> null);
@@ -100,7 +132,8 @@ final class Values {
             case "javax.management.ObjectName":
                 return field(base, "_canonicalName");
             case "java.util.Calendar":
-                return Shape.wrapper(calendar -> Instant.ofEpochMilli((Long) Layout.of(base).find("time").read(calendar)));
+                return Shape.wrapper(calendar ->
+                        Instant.ofEpochMilli((Long) Layout.of(base).find("time").read(calendar)));
             case "java.lang.AbstractStringBuilder":
                 return Shape.wrapper(Values::built);
             default:
@@ -135,7 +168,10 @@ final class Values {
         int count = bounded((Integer) Layout.follow(builder, "count"));
         return (Byte) Layout.follow(builder, "coder") == 0
                 ? new String(bytes, 0, count, StandardCharsets.ISO_8859_1)
-                : ByteBuffer.wrap(bytes, 0, 2 * count).order(ByteOrder.nativeOrder()).asCharBuffer().toString();
+                : ByteBuffer.wrap(bytes, 0, 2 * count)
+                        .order(ByteOrder.nativeOrder())
+                        .asCharBuffer()
+                        .toString();
     }
 
     /** Refuses to copy text that would take a large part of the app's heap. */

@@ -33,6 +33,9 @@ final class Walker {
     private BiConsumer<Node, Object> onModel;
     private int round;
     private int room;
+    /** Containers are copied before they are read, and many large ones must not all be copied in full. */
+    private int snapshotRoom;
+
     private long textRoom;
     private long deadline;
 
@@ -44,7 +47,7 @@ final class Walker {
     /** Walks one value once. Its ancestors, if it points back at them, read as circular. */
     static Walker once(Shapes shapes, Limits limits, Object value, List<Object> ancestors) {
         Walker walker = new Walker(shapes, limits);
-        walker.begin((node, object) -> { });
+        walker.begin((node, object) -> {});
         for (Object ancestor : ancestors) {
             walker.homes.claim(ancestor, walker.root, 0);
         }
@@ -64,6 +67,7 @@ final class Walker {
         visited = 0;
         round = 0;
         room = limits.values;
+        snapshotRoom = 4 * limits.values;
         textRoom = limits.text;
         deadline = System.nanoTime() + limits.timeNanos;
     }
@@ -137,7 +141,8 @@ final class Walker {
             String text = (String) value;
             int most = (int) Math.min(limits.stringLength, Math.max(textRoom, 0));
             if (text.length() > most) {
-                kept = text.substring(0, most > 0 && Character.isHighSurrogate(text.charAt(most - 1)) ? most - 1 : most);
+                kept = text.substring(
+                        0, most > 0 && Character.isHighSurrogate(text.charAt(most - 1)) ? most - 1 : most);
                 cut(node, "string_length", "string", text.codePointCount(0, text.length()));
                 room--;
             }
@@ -159,14 +164,14 @@ final class Walker {
                 return;
             }
             node.home = homes.of(object);
+            if (shape.isModel && !node.isItem && (node.home == null || !node.isWithin(node.home))) {
+                onModel.accept(node, object);
+            }
             if (node.home != null) {
                 aliases.add(node);
                 return;
             }
             homes.claim(object, node, round);
-            if (shape.isModel && !node.isItem) {
-                onModel.accept(node, object);
-            }
         }
         if (opensNow && (shape.kind == Shape.Kind.OBJECT || node.depth == 0 || object instanceof Contents)) {
             open(node, object, shape);
@@ -176,10 +181,11 @@ final class Walker {
     }
 
     private void open(Node node, Object object, Shape shape) {
-        int most = node.depth >= limits.depth ? 0 : Math.max(room, 0);
+        int most = node.depth >= limits.depth ? 0 : Math.max(Math.min(room, Math.max(snapshotRoom, BATCH)), 0);
         try {
             boolean isBytes = object instanceof byte[] && node.depth > 0;
             Contents contents = shape.reader.read(object, isBytes ? Math.min(most, BYTES_SHOWN) : most);
+            snapshotRoom -= contents.count;
             new Visit(node, contents, !(object instanceof Statics)).run();
         } catch (RuntimeException | LinkageError e) {
             cutAll(node, "unreadable");

@@ -15,10 +15,12 @@ final class Widgets {
             switch (base.getName()) {
                 case "javax.swing.JPasswordField":
                     return readers;
-                case "java.awt.Frame": case "java.awt.Dialog":
+                case "java.awt.Frame":
+                case "java.awt.Dialog":
                     readers.add(shown(base, "title", "title"));
                     break;
-                case "javax.swing.JLabel": case "javax.swing.AbstractButton":
+                case "javax.swing.JLabel":
+                case "javax.swing.AbstractButton":
                     readers.add(shown(base, "text", "text"));
                     break;
                 case "javax.swing.JToggleButton":
@@ -30,10 +32,13 @@ final class Widgets {
                 case "javax.swing.JSlider":
                     readers.add(shown(base, "value", "sliderModel", "value"));
                     break;
-                case "javax.swing.JProgressBar": case "javax.swing.JSpinner":
+                case "javax.swing.JProgressBar":
+                case "javax.swing.JSpinner":
                     readers.add(shown(base, "value", "model", "value"));
                     break;
-                case "javax.swing.JList": case "javax.swing.JComboBox": case "javax.swing.JTable":
+                case "javax.swing.JList":
+                case "javax.swing.JComboBox":
+                case "javax.swing.JTable":
                     readers.add(shown(base, "model", "dataModel"));
                     break;
                 case "javax.swing.DefaultListModel":

@@ -53,7 +53,8 @@ public class Warehouse {
     }
 
     public int restock(String sku, int amount) {
-        Item item = items.stream().filter(each -> each.sku.equals(sku)).findFirst().orElseThrow();
+        Item item =
+                items.stream().filter(each -> each.sku.equals(sku)).findFirst().orElseThrow();
         item.quantity += amount;
         calls++;
         return item.quantity;
@@ -104,7 +105,9 @@ public class Warehouse {
 
     private void tick(int rate) {
         ticker = new Thread(() -> {
-            for (long due = System.nanoTime(); rate > 0 && ticker == Thread.currentThread(); due += 1_000_000_000 / rate) {
+            for (long due = System.nanoTime();
+                    rate > 0 && ticker == Thread.currentThread();
+                    due += 1_000_000_000 / rate) {
                 revision++;
                 LockSupport.parkNanos(due - System.nanoTime());
             }

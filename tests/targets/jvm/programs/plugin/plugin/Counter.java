@@ -1,0 +1,9 @@
+package plugin;
+
+public class Counter {
+    public static int hits;
+
+    public static int hit() {
+        return ++hits;
+    }
+}
