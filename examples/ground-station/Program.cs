@@ -40,5 +40,6 @@ static class Program
     }
 
     static string Status() =>
-        $"{Vehicle.Mode}, {(Vehicle.IsArmed ? "armed" : "disarmed")}, {Math.Floor(Vehicle.Telemetry.Altitude / 10) * 10} m";
+        $"{Vehicle.Mode}, {(Vehicle.IsArmed ? "armed" : "disarmed")}, "
+        + $"{Math.Floor(Vehicle.Telemetry.Altitude / 10) * 10} m";
 }

@@ -74,7 +74,8 @@ public class Vehicle
         double left = distance > Speed * seconds ? 1 - Speed * seconds / distance : 0;
         (now.North, now.East) = (target.North - north * left, target.East - east * left);
         now.GroundSpeed = distance * (1 - left) / seconds;
-        now.Altitude = Math.Clamp(target.Altitude, now.Altitude - ClimbRate * seconds, now.Altitude + ClimbRate * seconds);
+        now.Altitude =
+            Math.Clamp(target.Altitude, now.Altitude - ClimbRate * seconds, now.Altitude + ClimbRate * seconds);
         now.BatteryVoltage = Math.Max(13.2m, now.BatteryVoltage - 0.0005m);
         if (Mode == FlightMode.AUTO && target == new Waypoint(now.North, now.East, now.Altitude))
             Mission.TryDequeue(out _);

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import psutil
-
 from nsp_server.model.apps import Process
 from nsp_server.probes import system
 from nsp_server.probes.clr import programs
@@ -51,7 +49,7 @@ def bridge_socket(pid: int) -> Path:
 def remove_stale_sockets() -> None:
     """A killed app cannot remove its own."""
     for path in system.private_dir().glob("clr-*.sock"):
-        if (pid := path.stem.removeprefix("clr-")).isdigit() and not psutil.pid_exists(int(pid)):
+        if (pid := path.stem.removeprefix("clr-")).isdigit() and not system.proc(int(pid)).exists():
             path.unlink(missing_ok=True)
 
 

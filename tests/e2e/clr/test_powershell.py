@@ -36,6 +36,12 @@ async def test_a_variable_is_watched_and_set_and_the_script_reacts(serve, pwsh):
         assert not session.get("variables.PWD").startswith("[")
         assert (await session.verify(f"variables.counter > {session.get('variables.counter')} + 2", 30_000)).passed
 
+        variables = await session.clr.heap_snapshot(
+            include_prefix="System.Management.Automation.PSVariable", max_instances=500
+        )
+        values = {found["fields"].get("Name"): found["fields"].get("_value") for found in variables}
+        assert (values["mode"], values["password"]) == ("run", "[redacted]")
+
         with pytest.raises(NSPNotFoundError, match="no object to act on"):
             await session.execute("set_variable", {"name": "nothing", "value": 1})
         assert "constant" in (await session.execute("set_variable", {"name": "PID", "value": 1})).error_message

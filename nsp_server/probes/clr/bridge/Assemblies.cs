@@ -12,7 +12,8 @@ enum Origin
 /// <summary>Tells the app's own code from its packages and the framework. `chosen` is a signature's own list.</summary>
 sealed class Assemblies(string[]? chosen)
 {
-    static readonly string[] FrameworkNames = ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge"];
+    static readonly string[] FrameworkNames =
+        ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge"];
     static readonly Dictionary<string, string> Manifest = ReadManifest();
     static int loads, unloads;
 
@@ -29,7 +30,8 @@ sealed class Assemblies(string[]? chosen)
     /// <summary>Whether the app is unloading code, which what has been learnt here would keep alive.</summary>
     public bool IsStale => unloadsAtStart != unloads;
 
-    public static bool IsLoadFailure(Exception error) => error is TypeLoadException or IOException or BadImageFormatException or MissingMemberException;
+    public static bool IsLoadFailure(Exception error) =>
+        error is TypeLoadException or IOException or BadImageFormatException or MissingMemberException;
 
     public Origin OriginOf(Type type) => OriginOf(type.Assembly);
 
@@ -51,7 +53,10 @@ sealed class Assemblies(string[]? chosen)
     {
         string name = assembly.FullName!.Split(',')[0];
         string? listed = Manifest.GetValueOrDefault(name);
-        if (chosen != null ? Array.Exists(chosen, pattern => Matches(pattern, name)) : listed == "project" || assembly == Assembly.GetEntryAssembly())
+        bool isOwn = chosen != null
+            ? Array.Exists(chosen, pattern => Matches(pattern, name))
+            : listed == "project" || assembly == Assembly.GetEntryAssembly();
+        if (isOwn)
             return Origin.App;
         if (Array.Exists(FrameworkNames, stem => name == stem || name.StartsWith(stem + ".", StringComparison.Ordinal)))
             return Origin.Framework;
@@ -61,7 +66,9 @@ sealed class Assemblies(string[]? chosen)
     static bool Matches(string pattern, string name) =>
         pattern.EndsWith('*') ? name.StartsWith(pattern[..^1], StringComparison.Ordinal) : name == pattern;
 
-    /// <summary>The types of the app's assemblies that have been loaded since the last call, the entry assembly's first.</summary>
+    /// <summary>
+    /// The types of the app's assemblies that have been loaded since the last call, the entry assembly's first.
+    /// </summary>
     public List<Type> NewTypes()
     {
         var types = new List<Type>();
@@ -81,7 +88,13 @@ sealed class Assemblies(string[]? chosen)
         if (name == "" || !name.All(letter => char.IsLetterOrDigit(letter) || letter is '.' or '_' or '+' or '`'))
             return [];
         var found = Loaded().Select(assembly => Defined(assembly, name)).OfType<Type>().Distinct().ToList();
-        return found.Count > 0 ? found : [.. scanned.Values.SelectMany(types => types).Where(type => type.Name == name || type.FullName?.Replace('+', '.') == name)];
+        return found.Count > 0
+            ? found
+            : [
+                .. scanned.Values.SelectMany(types => types).Where(
+                    type => type.Name == name || type.FullName?.Replace('+', '.') == name
+                )
+            ];
     }
 
     /// <summary>A context that has begun to unload is no longer among `All`.</summary>
@@ -89,7 +102,8 @@ sealed class Assemblies(string[]? chosen)
     {
         var contexts = AssemblyLoadContext.All.ToHashSet();
         return AppDomain.CurrentDomain.GetAssemblies().Where(assembly =>
-            assembly != typeof(Assemblies).Assembly && (!assembly.IsCollectible || contexts.Contains(AssemblyLoadContext.GetLoadContext(assembly)!)));
+            assembly != typeof(Assemblies).Assembly
+                && (!assembly.IsCollectible || contexts.Contains(AssemblyLoadContext.GetLoadContext(assembly)!)));
     }
 
     static Type? Defined(Assembly assembly, string name)
@@ -132,9 +146,12 @@ sealed class Assemblies(string[]? chosen)
                 foreach (var library in target.Value.EnumerateObject())
                     if (library.Value.TryGetProperty("runtime", out var files))
                         foreach (var file in files.EnumerateObject())
-                            kinds[Path.GetFileNameWithoutExtension(file.Name)] = libraries.GetProperty(library.Name).GetProperty("type").GetString()!;
+                            kinds[Path.GetFileNameWithoutExtension(file.Name)] = libraries.GetProperty(library.Name)
+                                .GetProperty("type")
+                                .GetString()!;
         }
-        catch (Exception error) when (error is JsonException or KeyNotFoundException or InvalidOperationException or IOException)
+        catch (Exception error) when (error is JsonException or KeyNotFoundException or InvalidOperationException
+            or IOException)
         {
             // The file was replaced after the app started. Names alone decide, then.
         }

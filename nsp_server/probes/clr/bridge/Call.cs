@@ -39,7 +39,9 @@ sealed class Call(object? target, Bound bound, int mostItems)
         }
     }
 
-    /// <summary>Runs it here, or on `ui`. A call that `ui` has not begun within `patience` is withdrawn for good.</summary>
+    /// <summary>
+    /// Runs it here, or on `ui`. A call that `ui` has not begun within `patience` is withdrawn for good.
+    /// </summary>
     public Task<object?> Start(SynchronizationContext? ui, TimeSpan patience, Func<bool> isAbandoned)
     {
         var done = new TaskCompletionSource<object?>();
@@ -65,7 +67,9 @@ sealed class Call(object? target, Bound bound, int mostItems)
         {
             // The UI has shut down, which is answered as any other call that did not begin.
         }
-        return Interlocked.Exchange(ref box.Value, null) == null ? done.Task : throw Refusal.NotNow("Nothing was run, because the app's UI thread is busy. Try again.");
+        return Interlocked.Exchange(ref box.Value, null) == null
+            ? done.Task
+            : throw Refusal.NotNow("Nothing was run, because the app's UI thread is busy. Try again.");
     }
 
     void Run(TaskCompletionSource<object?> done, SynchronizationContext? ui)
@@ -80,7 +84,10 @@ sealed class Call(object? target, Bound bound, int mostItems)
             if (returned?.GetType() is { Name: "ValueTask" or "ValueTask`1" } type)
                 returned = type.GetMethod(nameof(ValueTask.AsTask))!.Invoke(returned, null);
             if (returned is Task task)
-                task.ContinueWith(_ => Finish(done, task), default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
+                task.ContinueWith(
+                    _ =>
+                        Finish(done, task), default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default
+                );
             else
                 done.SetResult(Drained(returned));
         }
@@ -96,7 +103,9 @@ sealed class Call(object? target, Bound bound, int mostItems)
         {
             task.GetAwaiter().GetResult();
             var result = task.GetType().GetProperty(nameof(Task<object>.Result));
-            done.SetResult(result is null or { PropertyType.Name: "VoidTaskResult" } ? null : Drained(result.GetValue(task)));
+            done.SetResult(
+                result is null or { PropertyType.Name: "VoidTaskResult" } ? null : Drained(result.GetValue(task))
+            );
         }
         catch (Exception error)
         {
@@ -104,7 +113,9 @@ sealed class Call(object? target, Bound bound, int mostItems)
         }
     }
 
-    /// <summary>An iterator or a query has no items until it is run, which is part of the call that was asked for.</summary>
+    /// <summary>
+    /// An iterator or a query has no items until it is run, which is part of the call that was asked for.
+    /// </summary>
     object? Drained(object? returned) =>
         returned is IEnumerable items and IEnumerator ? items.Cast<object?>().Take(mostItems + 1).ToList() : returned;
 
@@ -133,7 +144,8 @@ sealed class Call(object? target, Bound bound, int mostItems)
 
         public override SynchronizationContext CreateCopy() => this;
 
-        public override void Send(SendOrPostCallback work, object? state) => (inner ?? new SynchronizationContext()).Send(work, state);
+        public override void Send(SendOrPostCallback work, object? state) =>
+            (inner ?? new SynchronizationContext()).Send(work, state);
 
         public override void Post(SendOrPostCallback work, object? state)
         {

@@ -37,7 +37,8 @@ sealed class Catalog(Model model)
         }
         foreach (var (name, type) in model.Classes)
             Add(name, type, isStatic: true);
-        bool isSame = offers.Count == Offers.Count && offers.All(pair => Offers.GetValueOrDefault(pair.Key) == pair.Value);
+        bool isSame = offers.Count == Offers.Count
+            && offers.All(pair => Offers.GetValueOrDefault(pair.Key) == pair.Value);
         Offers = offers;
         return !isSame;
     }
@@ -46,22 +47,29 @@ sealed class Catalog(Model model)
     {
         if (methods.TryGetValue((type, isStatic), out var known))
             return known;
-        var all = type.IsArray || model.Shapes.Assemblies.OriginOf(type) != Origin.App ? [] : type.GetMethods(BindingFlags.Public | (isStatic ? BindingFlags.Static : BindingFlags.Instance));
-        return methods[(type, isStatic)] = [.. all.Where(IsOffered).GroupBy(method => method.Name).Select(overloads => overloads.ToArray())];
+        var all = type.IsArray || model.Shapes.Assemblies.OriginOf(type) != Origin.App
+            ? []
+            : type.GetMethods(BindingFlags.Public | (isStatic ? BindingFlags.Static : BindingFlags.Instance));
+        return methods[(type, isStatic)] =
+            [.. all.Where(IsOffered).GroupBy(method => method.Name).Select(overloads => overloads.ToArray())];
     }
 
     bool IsOffered(MethodInfo method)
     {
         try
         {
-            if (model.Shapes.Assemblies.OriginOf(method.DeclaringType!) != Origin.App || method.IsAbstract || !Arguments.CanCall(method, model.Shapes.Assemblies))
+            if (model.Shapes.Assemblies.OriginOf(method.DeclaringType!) != Origin.App || method.IsAbstract
+                || !Arguments.CanCall(method, model.Shapes.Assemblies))
                 return false;
             if (method.Name.StartsWith("set_", StringComparison.Ordinal))
-                return method.ReturnParameter.GetRequiredCustomModifiers().All(modifier => modifier.Name != nameof(IsExternalInit));
+                return method.ReturnParameter.GetRequiredCustomModifiers().All(
+                    modifier => modifier.Name != nameof(IsExternalInit)
+                );
             // A property that only returns a field is in the state already.
             if (method.Name.StartsWith("get_", StringComparison.Ordinal))
                 return Il.FieldReturnedBy(method) == null;
-            return !method.IsSpecialName && !(method.IsStatic && method.Name == "Main") && method.GetBaseDefinition().DeclaringType != typeof(object)
+            return !method.IsSpecialName && !(method.IsStatic && method.Name == "Main")
+                && method.GetBaseDefinition().DeclaringType != typeof(object)
                 && !method.IsDefined(typeof(CompilerGeneratedAttribute));
         }
         catch (Exception error) when (Assemblies.IsLoadFailure(error))
@@ -78,8 +86,18 @@ sealed class Catalog(Model model)
             json.WriteStartObject();
             json.WriteString("name", name);
             json.WriteString("description", string.Join("; ", offer.Overloads.Select(Arguments.Describe)));
-            json.WriteString("reversibility", offer.Overloads.Select(ReversibilityOf).Distinct().ToList() is [var agreed] ? agreed : "irreversible_write");
-            json.WriteString("returns", offer.Overloads.Select(method => ReturnsOf(method.ReturnType)).Distinct().ToList() is [var returns] ? returns : "unknown");
+            json.WriteString(
+                "reversibility", offer.Overloads.Select(ReversibilityOf).Distinct().ToList() is [var agreed]
+                    ? agreed
+                    : "irreversible_write"
+            );
+            json.WriteString(
+                "returns", offer.Overloads.Select(method => ReturnsOf(method.ReturnType))
+                    .Distinct()
+                    .ToList() is [var returns]
+                    ? returns
+                    : "unknown"
+            );
             json.WriteStartArray("parameters");
             foreach (var namesakes in offer.Overloads.SelectMany(Arguments.Asked).GroupBy(Arguments.NameOf))
                 WriteParameter(json, namesakes.Key, [.. namesakes], offer.Overloads.Length);
@@ -92,14 +110,21 @@ sealed class Catalog(Model model)
     /// <summary>Overloads share one schema, and the names that a request gives choose among them.</summary>
     static void WriteParameter(Utf8JsonWriter json, string name, ParameterInfo[] namesakes, int overloads)
     {
-        var types = namesakes.Select(parameter => Nullable.GetUnderlyingType(parameter.ParameterType) ?? parameter.ParameterType).Distinct().ToList();
+        var types = namesakes.Select(
+            parameter => Nullable.GetUnderlyingType(parameter.ParameterType) ?? parameter.ParameterType
+        )
+            .Distinct()
+            .ToList();
         json.WriteStartObject();
         json.WriteString("name", name);
         json.WriteString("type_name", Conversion.TypeNameOf(types[0]));
         json.WriteString("description", string.Join(" or ", types.Select(Conversion.Spell)));
         json.WriteBoolean("required", namesakes.Length == overloads && !namesakes.Any(Arguments.IsOptional));
         // A decimal may come as text, since a double cannot hold every one.
-        json.WriteBoolean("type_is_guess", types.Contains(typeof(object)) || types.Contains(typeof(decimal)) || types.DistinctBy(Conversion.TypeNameOf).Count() > 1);
+        json.WriteBoolean(
+            "type_is_guess", types.Contains(typeof(object)) || types.Contains(typeof(decimal))
+                || types.DistinctBy(Conversion.TypeNameOf).Count() > 1
+        );
         if (types is [{ IsEnum: true } choice] && !choice.IsDefined(typeof(FlagsAttribute)))
             json.WriteStrings("allowed_values", Enum.GetNames(choice));
         json.WriteEndObject();
@@ -116,13 +141,19 @@ sealed class Catalog(Model model)
         if (reversibilities.TryGetValue(method, out string? known))
             return known;
         // Building an argument, or starting a class, runs code that the method's own does not show.
-        bool isAlone = method.GetParameters().All(parameter => IsScalar(parameter.ParameterType)) && !(method.IsStatic && method.DeclaringType!.TypeInitializer != null && !model.StaticsOf(method.DeclaringType).IsReady);
+        bool isAlone = method.GetParameters().All(parameter => IsScalar(parameter.ParameterType))
+            && !(
+                method.IsStatic && method.DeclaringType!.TypeInitializer != null
+                    && !model.StaticsOf(method.DeclaringType).IsReady
+            );
         bool isLazy = method.ReturnType.IsInterface && method.ReturnType.IsAssignableTo(typeof(IEnumerable));
         return reversibilities[method] =
             isAlone && method.ReturnType != typeof(void) && !isLazy && Il.OnlyReads(method) ? "read"
-            : isAlone && method.Name.StartsWith("set_", StringComparison.Ordinal) && Il.FieldSetBy(method) != null ? "reversible_write"
+            : isAlone && method.Name.StartsWith("set_", StringComparison.Ordinal) && Il.FieldSetBy(method) != null
+                ? "reversible_write"
             : "irreversible_write";
     }
 
-    bool IsScalar(Type type) => model.Shapes.Of(Nullable.GetUnderlyingType(type) ?? type).Kind is Kind.Bits or Kind.Text;
+    bool IsScalar(Type type) =>
+        model.Shapes.Of(Nullable.GetUnderlyingType(type) ?? type).Kind is Kind.Bits or Kind.Text;
 }

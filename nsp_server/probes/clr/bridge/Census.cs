@@ -25,7 +25,10 @@ static class Census
         {
             var rest = LastCost * RestFactor - Rested.Elapsed;
             if (rest > patience)
-                throw Refusal.NotNow($"A heap search pauses this app for {LastCost.TotalMilliseconds:F0} ms, and one has just run. Try again.");
+                throw Refusal.NotNow(
+                    $"A heap search pauses this app for {LastCost.TotalMilliseconds:F0} ms, and one has just run. "
+                        + "Try again."
+                );
             if (rest > TimeSpan.Zero)
                 Thread.Sleep(rest);
             if (GCSettings.LatencyMode == GCLatencyMode.NoGCRegion)
@@ -52,7 +55,9 @@ static class Census
             Native.BeginCensus(perType, handles, Room);
             GC.Collect();
             if (Native.EndCensus(out count) is not 0 and var error)
-                throw Refusal.NotNow($"The heap could not be searched (0x{error:X8}). Try again, asking for fewer objects.");
+                throw Refusal.NotNow(
+                    $"The heap could not be searched (0x{error:X8}). Try again, asking for fewer objects."
+                );
             if (GC.GetGCMemoryInfo(GCKind.FullBlocking).FinalizationPendingCount > 0)
                 BuryFinalizable();
             var found = new Dictionary<Type, List<object>>();
@@ -75,7 +80,10 @@ static class Census
         if (waitingForFinalizers is not { IsAlive: true })
             waitingForFinalizers = Background.Run("nsp-finalizers", GC.WaitForPendingFinalizers);
         if (!waitingForFinalizers.Join(FinalizerPatience))
-            throw Refusal.NotNow("The app's finalizers are still running, so its dead objects cannot be told from live ones. Try again later.");
+            throw Refusal.NotNow(
+                "The app's finalizers are still running, so its dead objects cannot be told from live ones. "
+                    + "Try again later."
+            );
         GC.Collect();
     }
 }

@@ -15,9 +15,11 @@ readonly struct Contents
     public int Size { get; private init; }
     public bool IsList => members == null && names == null;
 
-    Contents(in Value record, Member[] shown) => (parent, members, Count, Size) = (record, shown, shown.Length, shown.Length);
+    Contents(in Value record, Member[] shown) =>
+        (parent, members, Count, Size) = (record, shown, shown.Length, shown.Length);
 
-    Contents(List<string>? named, List<Value> copied) => (names, values, Count, Size) = (named, copied, copied.Count, copied.Count);
+    Contents(List<string>? named, List<Value> copied) =>
+        (names, values, Count, Size) = (named, copied, copied.Count, copied.Count);
 
     Contents(in Value array, nint first, int count)
     {
@@ -54,7 +56,9 @@ readonly struct Contents
                 int length = Unsafe.As<byte, int>(ref value.Shape.Length!.In(value).Data);
                 var items = value.Shape.Items!.In(value);
                 // Another thread may be between setting the two.
-                return items.Shape.Kind == Kind.Array ? new Contents(items, 0, Math.Clamp(length, 0, ((Array)items.Owner!).Length)) : null;
+                return items.Shape.Kind == Kind.Array
+                    ? new Contents(items, 0, Math.Clamp(length, 0, ((Array)items.Owner!).Length))
+                    : null;
             case Kind.Sequence or Kind.Map:
                 return Copy(value, most);
             default:

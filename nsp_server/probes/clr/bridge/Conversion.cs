@@ -6,7 +6,10 @@ sealed class Conversion(Assemblies assemblies)
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
 
     // In the order in which an overload is preferred.
-    static readonly Type[] Integers = [typeof(int), typeof(long), typeof(uint), typeof(ulong), typeof(short), typeof(ushort), typeof(byte), typeof(sbyte)];
+    static readonly Type[] Integers = [
+        typeof(int), typeof(long), typeof(uint), typeof(ulong), typeof(short), typeof(ushort), typeof(byte),
+        typeof(sbyte)
+    ];
     static readonly Type[] Fractions = [typeof(double), typeof(decimal), typeof(float)];
     static readonly string[] Textual =
         ["String", "Char", "Guid", "DateTime", "DateTimeOffset", "DateOnly", "TimeOnly", "TimeSpan", "Uri", "Version"];
@@ -18,29 +21,37 @@ sealed class Conversion(Assemblies assemblies)
         type == typeof(bool) ? "boolean"
         : Integers.Contains(type) || Fractions.Contains(type) ? "number"
         : IsTextual(type) ? "string"
-        : type.IsAssignableTo(typeof(IEnumerable)) && !type.IsAssignableTo(typeof(IDictionary)) && MapFor(type) == null ? "array"
+        : type.IsAssignableTo(typeof(IEnumerable)) && !type.IsAssignableTo(typeof(IDictionary)) && MapFor(type) == null
+            ? "array"
         : "object";
 
     public static string Spell(Type type) =>
-        type.IsGenericType ? $"{type.Name.Split('`')[0]}<{string.Join(", ", type.GenericTypeArguments.Select(Spell))}>" : type.Name;
+        type.IsGenericType
+            ? $"{type.Name.Split('`')[0]}<{string.Join(", ", type.GenericTypeArguments.Select(Spell))}>"
+            : type.Name;
 
     public static bool CanMake(Type type, Assemblies assemblies) =>
         Nullable.GetUnderlyingType(type) is { } inner ? CanMake(inner, assemblies)
-        : type == typeof(object) || TypeNameOf(type) is "boolean" or "number" or "string" || ListFor(type) != null || MapFor(type) != null || IsBuildable(type, assemblies);
+        : type == typeof(object) || TypeNameOf(type) is "boolean" or "number" or "string" || ListFor(type) != null
+        || MapFor(type) != null || IsBuildable(type, assemblies);
 
     static bool IsTextual(Type type) => type.IsEnum || (type.Namespace == "System" && Textual.Contains(type.Name));
 
     static bool IsBuildable(Type type, Assemblies assemblies) =>
-        assemblies.OriginOf(type) != Origin.Framework && !type.IsAbstract && !type.HasElementType && !type.IsByRefLike && !type.IsSubclassOf(typeof(Delegate))
+        assemblies.OriginOf(type) != Origin.Framework && !type.IsAbstract && !type.HasElementType && !type.IsByRefLike
+            && !type.IsSubclassOf(typeof(Delegate))
         && (type.IsValueType || type.GetConstructors().Length > 0);
 
     static Type? ListFor(Type type) =>
-        type.IsSZArray ? (Layout.IsPointer(type.GetElementType()!) ? null : type) : Fitting(type, typeof(List<>)) ?? Fitting(type, typeof(HashSet<>));
+        type.IsSZArray
+            ? (Layout.IsPointer(type.GetElementType()!) ? null : type)
+            : Fitting(type, typeof(List<>)) ?? Fitting(type, typeof(HashSet<>));
 
     static Type? MapFor(Type type) => Fitting(type, typeof(Dictionary<,>));
 
     static Type? Fitting(Type type, Type generic) =>
-        type.GenericTypeArguments is var parts && parts.Length == generic.GetGenericArguments().Length && !parts.Any(part => part.IsByRefLike)
+        type.GenericTypeArguments is var parts && parts.Length == generic.GetGenericArguments().Length
+            && !parts.Any(part => part.IsByRefLike)
         && generic.MakeGenericType(parts) is var made && made.IsAssignableTo(type) ? made : null;
 
     /// <summary>Checks the value now, and returns what will build it. `where` names it in a refusal.</summary>
@@ -55,7 +66,10 @@ sealed class Conversion(Assemblies assemblies)
         if (json.ValueKind == JsonValueKind.Array && ListFor(type) is { } list)
             return PlanList(json, list, where);
         if (json.ValueKind == JsonValueKind.Object && Untagged(json) == null)
-            return MapFor(type) is { } map ? PlanMap(json, map, where) : IsBuildable(type, assemblies) && !type.IsEnum ? PlanObject(json, type, where) : throw Misfit(where, type);
+            return MapFor(type) is { } map
+                ? PlanMap(json, map, where)
+                : IsBuildable(type, assemblies) && !type.IsEnum
+                    ? PlanObject(json, type, where) : throw Misfit(where, type);
         object scalar = Checked(where, type, () => json.ValueKind switch
         {
             JsonValueKind.True or JsonValueKind.False when type == typeof(bool) => json.GetBoolean(),
@@ -67,13 +81,18 @@ sealed class Conversion(Assemblies assemblies)
         return () => scalar;
     }
 
-    static string? Untagged(JsonElement json) => json.Optional("$double") is { ValueKind: JsonValueKind.String } text ? text.GetString() : null;
+    static string? Untagged(JsonElement json) =>
+        json.Optional("$double") is { ValueKind: JsonValueKind.String } text ? text.GetString() : null;
 
     static Type NaturalTypeOf(JsonElement json) =>
         json.ValueKind switch
         {
             JsonValueKind.String => typeof(string),
-            JsonValueKind.Number => json.TryGetInt32(out _) ? typeof(int) : json.TryGetInt64(out _) ? typeof(long) : json.TryGetUInt64(out _) ? typeof(ulong) : typeof(double),
+            JsonValueKind.Number =>
+                json.TryGetInt32(out _)
+                    ? typeof(int)
+                    : json.TryGetInt64(out _)
+                        ? typeof(long) : json.TryGetUInt64(out _) ? typeof(ulong) : typeof(double),
             JsonValueKind.Array => typeof(object[]),
             JsonValueKind.Object => Untagged(json) == null ? typeof(Dictionary<string, object>) : typeof(double),
             _ => typeof(bool),
@@ -97,7 +116,9 @@ sealed class Conversion(Assemblies assemblies)
         if (type.IsEnum)
         {
             Cost += 40;
-            object? member = Number(digits, type.GetEnumUnderlyingType()) is { } number ? Enum.ToObject(type, number) : null;
+            object? member = Number(digits, type.GetEnumUnderlyingType()) is { } number
+                ? Enum.ToObject(type, number)
+                : null;
             // A number that no member stands for prints as itself.
             return Int128.TryParse(member?.ToString(), Invariant, out _) ? null : member;
         }
@@ -106,14 +127,19 @@ sealed class Conversion(Assemblies assemblies)
             Cost += rank + (isWhole ? 0 : 20);
             double given = double.Parse(digits, Invariant);
             // Past 2^53 a double no longer says which integer was meant.
-            return isWhole ? Convert.ChangeType(digits, type, Invariant) : double.IsInteger(given) && Math.Abs(given) <= 1L << 53 ? Convert.ChangeType(given, type) : null;
+            return isWhole
+                ? Convert.ChangeType(digits, type, Invariant)
+                : double.IsInteger(given) && Math.Abs(given) <= 1L << 53 ? Convert.ChangeType(given, type) : null;
         }
         if (!Fractions.Contains(type))
             return null;
         Cost += Array.IndexOf(Fractions, type) + (isWhole ? 10 : 0);
         double near = double.Parse(digits, Invariant);
         if (type == typeof(decimal))
-            return decimal.Parse(digits, NumberStyles.Float, Invariant) is var amount && double.Parse(amount.ToString(Invariant), Invariant) == near ? amount : null;
+            return decimal.Parse(digits, NumberStyles.Float, Invariant) is var amount
+                && double.Parse(amount.ToString(Invariant), Invariant) == near
+                ? amount
+                : null;
         if (type == typeof(double))
             return !isWhole || (Int128)near == whole ? near : null;
         // A float takes what it can print back, so 0.1 fits and 16777217 does not.
@@ -125,15 +151,27 @@ sealed class Conversion(Assemblies assemblies)
     {
         Cost += type == typeof(string) ? 0 : 1;
         if (type.IsEnum)
-            return text is not [>= '0' and <= '9' or '-' or '+' or ' ', ..] && (!text.Contains(',') || type.IsDefined(typeof(FlagsAttribute)))
-                && (Enum.TryParse(type, text, out object? member) || Enum.TryParse(type, text, ignoreCase: true, out member)) ? member : null;
+            return text is not [>= '0' and <= '9' or '-' or '+' or ' ', ..]
+                && (!text.Contains(',') || type.IsDefined(typeof(FlagsAttribute)))
+                && (
+                    Enum.TryParse(type, text, out object? member)
+                        || Enum.TryParse(type, text, ignoreCase: true, out member)
+                )
+                    ? member
+                    : null;
         // Other orders of day and month would be guessed at.
         bool isIsoDate = text is [_, _, _, _, '-', _, _, '-', _, _, ..];
         return type.Namespace != "System" ? null : type.Name switch
         {
             "String" => text,
             "Char" => char.Parse(text),
-            "Decimal" => decimal.Parse(text, NumberStyles.AllowLeadingSign | NumberStyles.AllowDecimalPoint, Invariant) is var amount && Significant(amount.ToString(Invariant)) == Significant(text) ? amount : null,
+            "Decimal" =>
+                decimal.Parse(
+                    text, NumberStyles.AllowLeadingSign | NumberStyles.AllowDecimalPoint, Invariant
+                ) is var amount
+                    && Significant(amount.ToString(Invariant)) == Significant(text)
+                    ? amount
+                    : null,
             "Guid" => Guid.Parse(text),
             "DateTime" when isIsoDate => DateTime.Parse(text, Invariant, DateTimeStyles.RoundtripKind),
             "DateTimeOffset" when isIsoDate => DateTimeOffset.Parse(text, Invariant),
@@ -172,7 +210,10 @@ sealed class Conversion(Assemblies assemblies)
         var entries = new Dictionary<object, Func<object?>>();
         foreach (var entry in json.EnumerateObject())
         {
-            object key = Checked($"a key of {where}", keyType, () => keyType == typeof(object) ? entry.Name : Parsed(entry.Name, keyType) ?? Number(entry.Name, keyType));
+            object key = Checked(
+                $"a key of {where}", keyType, () =>
+                    keyType == typeof(object) ? entry.Name : Parsed(entry.Name, keyType) ?? Number(entry.Name, keyType)
+            );
             if (!entries.TryAdd(key, Plan(entry.Value, valueType, Keys.Child(where, entry.Name))))
                 throw new Refusal($"two keys of `{where}` are the same {Spell(keyType)}");
         }
@@ -193,18 +234,30 @@ sealed class Conversion(Assemblies assemblies)
             if (!given.TryAdd(entry.Name, entry.Value))
                 throw new Refusal($"`{where}` has `{entry.Name}` twice");
         var constructor = type.GetConstructors()
-            .Where(candidate => candidate.GetParameters().All(parameter => parameter.HasDefaultValue || given.ContainsKey(Arguments.NameOf(parameter))))
+            .Where(
+                candidate =>
+                    candidate.GetParameters().All(
+                        parameter => parameter.HasDefaultValue || given.ContainsKey(Arguments.NameOf(parameter))
+                    )
+            )
             .MaxBy(candidate => candidate.GetParameters().Length);
         if (constructor == null && !(type.IsValueType && type.GetConstructors().Length == 0))
-            throw new Refusal($"`{where}` needs the fields {string.Join(", ", type.GetConstructors()[0].GetParameters().Select(Arguments.NameOf))}");
+            throw new Refusal(
+                $"`{where}` needs the fields "
+                    + $"{string.Join(", ", type.GetConstructors()[0].GetParameters().Select(Arguments.NameOf))}"
+            );
         var arguments = Array.ConvertAll(
             constructor?.GetParameters() ?? [],
-            parameter => given.Remove(Arguments.NameOf(parameter), out var value) ? Plan(value, parameter.ParameterType, $"{where}.{parameter.Name}") : () => Type.Missing
+            parameter =>
+                given.Remove(Arguments.NameOf(parameter), out var value)
+                    ? Plan(value, parameter.ParameterType, $"{where}.{parameter.Name}")
+                    : () => Type.Missing
         );
         var setters = given.Select(entry => PlanSetter(type, entry.Key, entry.Value, $"{where}.{entry.Key}")).ToList();
         return () =>
         {
-            object made = constructor?.Invoke(Array.ConvertAll(arguments, build => build())) ?? Activator.CreateInstance(type)!;
+            object made = constructor?.Invoke(Array.ConvertAll(arguments, build => build()))
+                ?? Activator.CreateInstance(type)!;
             setters.ForEach(set => set(made));
             return made;
         };
@@ -212,16 +265,23 @@ sealed class Conversion(Assemblies assemblies)
 
     Action<object> PlanSetter(Type type, string name, JsonElement json, string where)
     {
-        var members = type.GetMembers(BindingFlags.Public | BindingFlags.Instance).Where(member => member.Name.Equals(name, StringComparison.OrdinalIgnoreCase));
+        var members = type.GetMembers(BindingFlags.Public | BindingFlags.Instance)
+            .Where(member => member.Name.Equals(name, StringComparison.OrdinalIgnoreCase));
         return members.OrderBy(member => member.Name != name).FirstOrDefault() switch
         {
-            PropertyInfo { SetMethod.IsPublic: true } property when Plan(json, property.PropertyType, where) is var value => made => property.SetValue(made, value()),
-            FieldInfo { IsInitOnly: false } field when Plan(json, field.FieldType, where) is var value => made => field.SetValue(made, value()),
+            PropertyInfo { SetMethod.IsPublic: true } property when Plan(
+                json, property.PropertyType, where
+            ) is var value => made => property.SetValue(made, value()),
+            FieldInfo { IsInitOnly: false } field when Plan(json, field.FieldType, where) is var value =>
+                made => field.SetValue(made, value()),
             _ => throw new Refusal($"`{where}` is not something that can be set on a {Spell(type)}"),
         };
     }
 
     // The value is left out, since it may be a secret.
     static Refusal Misfit(string where, Type type) =>
-        new($"`{where}` is not exactly a {Spell(type)}{(type.IsEnum ? $" ({string.Join(", ", Enum.GetNames(type).Take(50))})" : "")}");
+        new(
+            $"`{where}` is not exactly a "
+                + $"{Spell(type)}{(type.IsEnum ? $" ({string.Join(", ", Enum.GetNames(type).Take(50))})" : "")}"
+        );
 }

@@ -9,10 +9,13 @@ static class Il
 
     // By the start of their names: instructions that write to nothing but the method's own frame.
     static readonly string[] Harmless =
-        ("nop dup pop ret ldarg ldloc stloc ldc ldnull ldstr ldfld ldlen ldelem ldind br beq bne bge bgt ble blt switch ceq cgt clt "
-        + "add sub mul div rem neg not and or xor shl shr conv isinst castclass volatile").Split(' ');
+        ("nop dup pop ret ldarg ldloc stloc ldc ldnull ldstr ldfld ldlen ldelem ldind br beq bne bge bgt ble blt switch"
+        + " ceq cgt clt add sub mul div rem neg not and or xor shl shr conv isinst castclass volatile").Split(' ');
 
-    static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
+    static readonly Dictionary<short, OpCode> Codes = typeof(OpCodes)
+        .GetFields()
+        .Select(field => (OpCode)field.GetValue(null)!)
+        .ToDictionary(code => code.Value);
 
     sealed record Instruction(string Name, int Operand);
 
@@ -27,7 +30,9 @@ static class Il
     public static FieldInfo? FieldSetBy(MethodInfo setter) =>
         Essence(setter) switch
         {
-            [{ Name: "ldarg.0" }, { Name: "ldarg.1" }, { Name: "stfld" } store, { Name: "ret" }] when !setter.IsStatic => Resolve(setter, store) as FieldInfo,
+            [
+                { Name: "ldarg.0" }, { Name: "ldarg.1" }, { Name: "stfld" } store, { Name: "ret" }
+            ] when !setter.IsStatic => Resolve(setter, store) as FieldInfo,
             [{ Name: "ldarg.0" }, { Name: "stsfld" } store, { Name: "ret" }] => Resolve(setter, store) as FieldInfo,
             _ => null,
         };
@@ -39,7 +44,8 @@ static class Il
             return Array.TrueForAll(method.GetParameters(), parameter => !parameter.ParameterType.IsByRef);
         if (method.DeclaringType == typeof(string) && method.Name is "get_Length" or "op_Equality" or "op_Inequality")
             return true;
-        return depth <= DeepestCall && Decode(method) is { } body && body.TrueForAll(instruction => instruction.Name switch
+        return depth <= DeepestCall && Decode(method) is { } body
+            && body.TrueForAll(instruction => instruction.Name switch
         {
             "call" or "callvirt" => Resolve(method, instruction) is MethodInfo callee
                 && (instruction.Name == "call" || !callee.IsVirtual || callee.IsFinal)
@@ -52,11 +58,20 @@ static class Il
     }
 
     static bool StartsNoClass(MemberInfo used, MethodInfo user) =>
-        used.DeclaringType is { } owner && (owner.TypeInitializer == null || owner.Assembly == typeof(int).Assembly || (owner == user.DeclaringType && user.IsStatic));
+        used.DeclaringType is { } owner
+            && (
+                owner.TypeInitializer == null || owner.Assembly == typeof(int).Assembly
+                    || (owner == user.DeclaringType && user.IsStatic)
+            );
 
     /// <summary>A short body without what a debug build pads it with.</summary>
     static List<Instruction>? Essence(MethodInfo? method) =>
-        Decode(method, longest: 16)?.FindAll(instruction => instruction is not ({ Name: "nop" or "stloc.0" or "ldloc.0" or "volatile." } or { Name: "br.s", Operand: 0 }));
+        Decode(method, longest: 16)?.FindAll(
+            instruction =>
+                instruction is not (
+                    { Name: "nop" or "stloc.0" or "ldloc.0" or "volatile." } or { Name: "br.s", Operand: 0 }
+                )
+        );
 
     static List<Instruction>? Decode(MethodInfo? method, int longest = LongestBody)
     {
@@ -77,7 +92,9 @@ static class Il
                 OperandType.InlineSwitch => 4 + 4 * BitConverter.ToInt32(bytes, at),
                 _ => 4,
             };
-            body.Add(new Instruction(code.Name!, size == 4 ? BitConverter.ToInt32(bytes, at) : size == 1 ? bytes[at] : 0));
+            body.Add(
+                new Instruction(code.Name!, size == 4 ? BitConverter.ToInt32(bytes, at) : size == 1 ? bytes[at] : 0)
+            );
             at += size;
         }
         return body;
@@ -99,7 +116,9 @@ static class Il
     {
         try
         {
-            return method.Module.ResolveMember(instruction.Operand, method.DeclaringType?.GetGenericArguments(), method.GetGenericArguments());
+            return method.Module.ResolveMember(
+                instruction.Operand, method.DeclaringType?.GetGenericArguments(), method.GetGenericArguments()
+            );
         }
         catch (Exception error) when (Assemblies.IsLoadFailure(error) || error is ArgumentException)
         {

@@ -24,7 +24,9 @@ static class Layout
         foreach (var field in fields)
         {
             // A field that hot reload has added lies outside the object.
-            var inline = offsets.TryGetValue(field.MetadataToken, out int offset) ? InlineShape(field, shapes) : Shape.Unreadable;
+            var inline = offsets.TryGetValue(field.MetadataToken, out int offset)
+                ? InlineShape(field, shapes)
+                : Shape.Unreadable;
             members.Add(new Member(NameOf(field), offset, inline, shapes, field));
         }
         return [.. members];
@@ -39,7 +41,9 @@ static class Layout
         {
             var field = member.Field!;
             var origin = shapes.Assemblies.OriginOf(field.DeclaringType!);
-            string? name = origin == Origin.App ? member.Name : origin == Origin.Library || IsData(field.DeclaringType!) ? PublicName(field) : null;
+            string? name = origin == Origin.App
+                ? member.Name
+                : origin == Origin.Library || IsData(field.DeclaringType!) ? PublicName(field) : null;
             if (name is null or "" || IsMachinery(field, shapes))
                 continue;
             // A base class's private field may share its name with another.
@@ -51,9 +55,12 @@ static class Layout
     }
 
     /// <summary>Whether a type of the framework is plain data, such as a vector or a tuple.</summary>
-    public static bool IsData(Type type) => type.IsValueType || (type.Namespace == "System" && type.Name.StartsWith("Tuple`", StringComparison.Ordinal));
+    public static bool IsData(Type type) =>
+        type.IsValueType || (type.Namespace == "System" && type.Name.StartsWith("Tuple`", StringComparison.Ordinal));
 
-    /// <summary>The name in the source: `&lt;Total&gt;k__BackingField` is `Total`. Empty for the compiler's own.</summary>
+    /// <summary>
+    /// The name in the source: `&lt;Total&gt;k__BackingField` is `Total`. Empty for the compiler's own.
+    /// </summary>
     public static string NameOf(FieldInfo field) =>
         field.Name switch
         {
@@ -66,7 +73,8 @@ static class Layout
     {
         if (TypeOf(field) is not { } type)
             return false;
-        return type.IsSubclassOf(typeof(Delegate)) || ((type.IsSealed || IsPointer(type)) && !shapes.IsBeingMade(type) && shapes.Of(type).Kind == Kind.Opaque);
+        return type.IsSubclassOf(typeof(Delegate))
+            || ((type.IsSealed || IsPointer(type)) && !shapes.IsBeingMade(type) && shapes.Of(type).Kind == Kind.Opaque);
     }
 
     public static bool IsPointer(Type type) => type.IsPointer || type.IsFunctionPointer || type.IsByRef;
@@ -76,8 +84,11 @@ static class Layout
         // KeyValuePair reads as the entries of a map with complex keys do.
         if (field.IsPublic || field.DeclaringType!.Name == "KeyValuePair`2")
             return field.Name;
-        var properties = field.DeclaringType.GetProperties(BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.Instance);
-        return Array.Find(properties, property => Il.FieldReturnedBy(property.GetMethod)?.HasSameMetadataDefinitionAs(field) == true)?.Name;
+        var properties =
+            field.DeclaringType.GetProperties(BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.Instance);
+        return Array.Find(
+            properties, property => Il.FieldReturnedBy(property.GetMethod)?.HasSameMetadataDefinitionAs(field) == true
+        )?.Name;
     }
 
     static Shape? InlineShape(FieldInfo field, Shapes shapes) =>

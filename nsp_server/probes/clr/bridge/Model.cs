@@ -2,12 +2,16 @@ using System.Diagnostics;
 
 namespace Nsp;
 
-/// <summary>The app's model: its classes' statics, the live objects that none of them leads to, and a signature's bindings.</summary>
+/// <summary>
+/// The app's model: its classes' statics, the live objects that none of them leads to, and a signature's bindings.
+/// </summary>
 sealed class Model
 {
     public const int MostPerType = 100;
 
-    /// <summary>What stands under one class's name. Live objects are held weakly, so they go when the app drops them.</summary>
+    /// <summary>
+    /// What stands under one class's name. Live objects are held weakly, so they go when the app drops them.
+    /// </summary>
     sealed class Root(string name, Statics statics)
     {
         public string Name => name;
@@ -46,9 +50,12 @@ sealed class Model
 
     public IEnumerable<(string Name, Type Type)> Classes => roots.Select(pair => (pair.Value.Name, pair.Key));
 
-    public Statics StaticsOf(Type type) => statics.TryGetValue(type, out var known) ? known : statics[type] = new Statics(type, Shapes);
+    public Statics StaticsOf(Type type) =>
+        statics.TryGetValue(type, out var known) ? known : statics[type] = new Statics(type, Shapes);
 
-    /// <summary>Takes in the assemblies that were loaded, and the classes that were initialised, since the last time.</summary>
+    /// <summary>
+    /// Takes in the assemblies that were loaded, and the classes that were initialised, since the last time.
+    /// </summary>
     public void Refresh()
     {
         var types = Shapes.Assemblies.NewTypes();
@@ -81,7 +88,9 @@ sealed class Model
         {
             // The statics can be read all the same, and the search is tried again later.
         }
-        searchGap = TimeSpan.FromSeconds(Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 10), 200 * Census.LastCost.TotalSeconds));
+        searchGap = TimeSpan.FromSeconds(
+            Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 10), 200 * Census.LastCost.TotalSeconds)
+        );
         sinceSearch.Restart();
     }
 
@@ -92,10 +101,14 @@ sealed class Model
         Unresolved.Clear();
         foreach (var binding in signature.Bindings)
         {
-            if (Sources.Resolve(binding.Source, discovered) is { } value)
-                Bind(top, binding.Key, value);
-            else
+            if (Sources.Resolve(binding.Source, discovered) is not { } value)
+            {
                 Unresolved.Add(binding.Text);
+                continue;
+            }
+            Bind(top, binding.Key, value);
+            foreach (var root in discovered.Values)
+                ((Group)root.Owner!).IsBound |= ((Group)root.Owner).Instance.Owner == value.Owner;
         }
         if (signature.Discovers)
         {
@@ -106,7 +119,9 @@ sealed class Model
         return top;
     }
 
-    /// <summary>The roots that need no signature. A signature's paths may start at them even if it hides them.</summary>
+    /// <summary>
+    /// The roots that need no signature. A signature's paths may start at them even if it hides them.
+    /// </summary>
     public Group Discovered()
     {
         var discovered = new Group();
@@ -166,21 +181,26 @@ sealed class Model
                     group.Add(member.Name, member.In(instance));
     }
 
-    /// <summary>Gives a key to each live object of the app's that no key leads to. The keys that exist stay as they are.</summary>
+    /// <summary>
+    /// Gives a key to each live object of the app's that no key leads to. The keys that exist stay as they are.
+    /// </summary>
     public void Learn(Dictionary<Type, List<object>> census)
     {
         Threads = census.GetValueOrDefault(typeof(Thread))?.ConvertAll(thread => new WeakReference(thread)) ?? [];
         Sources.Learn(census);
         HasNewClasses = true;
         foreach (var (type, objects) in census)
-            if (objects is [var frame] && MainClassOf(type) is { } main && Activate(main) is { } root && !root.Frames.Exists(known => known.Target == frame))
+            if (objects is [var frame] && MainClassOf(type) is { } main && Activate(main) is { } root
+                && !root.Frames.Exists(known => known.Target == frame))
                 root.Frames.Add(new WeakReference(frame));
         var orphans = Orphans.Among(census, Discovered(), Shapes);
         foreach (var (type, objects) in census.OrderBy(pair => pair.Key.Name, StringComparer.Ordinal))
         {
             if (objects.FindAll(orphans.Contains) is not [_, ..] found || Activate(type) is not { } root)
                 continue;
-            found.RemoveAll(orphan => root.Only?.Target == orphan || root.Several.Exists(known => known.Target == orphan));
+            found.RemoveAll(
+                orphan => root.Only?.Target == orphan || root.Several.Exists(known => known.Target == orphan)
+            );
             if (objects.Count == 1 && found.Count == 1 && root.Only?.IsAlive != true && root.Several.Count == 0)
                 root.Only = new WeakReference(found[0]);
             else
@@ -188,7 +208,9 @@ sealed class Model
         }
     }
 
-    public static bool IsNamedClass(Type type) => !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<') && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
+    public static bool IsNamedClass(Type type) =>
+        !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<')
+            && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
 
     /// <summary>The entry point's class, if this is one of its closures or the box around its async Main.</summary>
     static Type? MainClassOf(Type type)
@@ -196,7 +218,8 @@ sealed class Model
         var main = Assembly.GetEntryAssembly()?.EntryPoint?.DeclaringType;
         bool isBox = type.Name.StartsWith("AsyncStateMachineBox", StringComparison.Ordinal);
         var frame = isBox ? type.GenericTypeArguments[^1] : type;
-        bool holdsVariables = frame.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal) || frame.Name.Contains("<Main>");
+        bool holdsVariables = frame.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal)
+            || frame.Name.Contains("<Main>");
         return holdsVariables && frame.DeclaringType == main ? main : null;
     }
 
@@ -213,7 +236,8 @@ sealed class Model
     {
         if (roots.TryGetValue(type, out var root))
             return root;
-        string name = Spelled(type.Name), full = Spelled($"{type.DeclaringType?.FullName ?? type.Namespace}.{type.Name}".TrimStart('.'));
+        string name = Spelled(type.Name),
+            full = Spelled($"{type.DeclaringType?.FullName ?? type.Namespace}.{type.Name}".TrimStart('.'));
         for (int copy = 1; !names.Add(name); copy++)
             name = copy == 1 ? full : $"{full}_{copy}";
         try

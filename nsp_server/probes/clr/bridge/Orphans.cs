@@ -1,6 +1,8 @@
 namespace Nsp;
 
-/// <summary>Finds the app's objects that nothing in the state leads to, such as those that only a stack frame holds.</summary>
+/// <summary>
+/// Finds the app's objects that nothing in the state leads to, such as those that only a stack frame holds.
+/// </summary>
 static class Orphans
 {
     const int MostTraced = 200_000, MostItems = 1000;
@@ -53,6 +55,8 @@ static class Orphans
     }
 
     static bool IsModel(Type type, Shapes shapes) =>
-        type.IsClass && shapes.Assemblies.OriginOf(type) == Origin.App && Model.IsNamedClass(type) && !type.IsSubclassOf(typeof(Attribute))
-        && shapes.Of(type) is { IsCollection: true } or { Kind: Kind.Wrapper } or { Kind: Kind.Record, Members.Length: > 0 };
+        type.IsClass && shapes.Assemblies.OriginOf(type) == Origin.App && Model.IsNamedClass(type)
+            && !type.IsSubclassOf(typeof(Attribute))
+        && shapes.Of(type) is { IsCollection: true } or { Kind: Kind.Wrapper }
+        or { Kind: Kind.Record, Members.Length: > 0 };
 }

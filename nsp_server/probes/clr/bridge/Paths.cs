@@ -56,7 +56,11 @@ static class Paths
                 while (at < path.Length && (Keys.IsNamePart(path[at]) || char.IsLetter(path[at])))
                     at++;
                 string word = at > start ? path[start..at] : throw Malformed(path);
-                steps.Add(isBracket && int.TryParse(word, out int index) ? new Step(null, index) : new Step(word, IsParameter: isBracket));
+                steps.Add(
+                    isBracket && int.TryParse(word, out int index)
+                        ? new Step(null, index)
+                        : new Step(word, IsParameter: isBracket)
+                );
             }
             if (isBracket && (at >= path.Length || path[at++] != ']'))
                 throw Malformed(path);
@@ -65,7 +69,9 @@ static class Paths
     }
 
     /// <summary>Null where the path leads nowhere. `passed` gathers the objects on the way.</summary>
-    public static Value? Follow(Value value, IEnumerable<Step> steps, List<object>? passed = null, bool shownOnly = false)
+    public static Value? Follow(
+        Value value, IEnumerable<Step> steps, List<object>? passed = null, bool shownOnly = false
+    )
     {
         foreach (var step in steps)
         {
@@ -82,7 +88,8 @@ static class Paths
 
     static Value? Child(Value parent, Step step)
     {
-        if (Contents.Of(parent, step.Name == null && parent.Shape.Kind != Kind.Map ? step.Index + 1 : int.MaxValue) is not { } contents)
+        if (Contents.Of(parent, step.Name == null && parent.Shape.Kind != Kind.Map ? step.Index + 1 : int.MaxValue)
+            is not { } contents)
             return null;
         if (contents.IsList)
             return step.Name == null && step.Index < contents.Count ? contents[step.Index] : null;
@@ -93,7 +100,9 @@ static class Paths
     }
 
     static Value? Field(Value parent, Step step) =>
-        step.Name != null && parent.Shape.Kind != Kind.Unreadable && parent.Owner is not (string or Array) ? parent.Shape.Find(step.Name)?.In(parent) : null;
+        step.Name != null && parent.Shape.Kind != Kind.Unreadable && parent.Owner is not (string or Array)
+            ? parent.Shape.Find(step.Name)?.In(parent)
+            : null;
 
     static string? Unquoted(string quoted)
     {

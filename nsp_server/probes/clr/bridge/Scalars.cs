@@ -12,11 +12,12 @@ static class Scalars
         if (SizeOf(type) is > 0 and var size)
             return new Shape(Kind.Bits, type, shapes) { Size = size };
         // Types are told by name, so that none is loaded for the asking.
-        Func<Value, string>? text = type.Namespace is not ['S', 'y', 's', 't', 'e', 'm', ..] ? null : type.FullName switch
+        Func<Value, string>? text = type.FullName switch
         {
             "System.String" => value => (string)value.Owner!,
             "System.Text.StringBuilder" or "System.Version" or "System.Net.IPEndPoint" or "System.Net.IPAddress"
-                or "System.Net.IPAddress+ReadOnlyIPAddress" or "System.RuntimeType" or "System.Uri" => value => value.Owner!.ToString()!,
+                or "System.Net.IPAddress+ReadOnlyIPAddress" or "System.RuntimeType" or "System.Uri" =>
+                    value => value.Owner!.ToString()!,
             "System.Numerics.BigInteger" or "System.Text.Json.JsonElement" => typeof(Scalars)
                 .GetMethod(nameof(Print), BindingFlags.NonPublic | BindingFlags.Static)!
                 .MakeGenericMethod(type)
@@ -44,7 +45,10 @@ static class Scalars
         value.Shape.Kind switch
         {
             Kind.Text => WellFormed(value.Shape.Text!(value)),
-            Kind.Bits => Plain(value.Shape.Type!, BitsOf(value)) is var plain && plain is bool flag ? (flag ? "true" : "false") : Convert.ToString(plain, Invariant),
+            Kind.Bits =>
+                Plain(value.Shape.Type!, BitsOf(value)) is var plain && plain is bool flag
+                    ? (flag ? "true" : "false")
+                    : Convert.ToString(plain, Invariant),
             _ => null,
         };
 
@@ -83,7 +87,9 @@ static class Scalars
         string text = number.ToString("R", Invariant);
         // A double keeps its point, so that its type does not depend on its value.
         json.WriteRawValue(
-            !double.IsFinite(number) ? $$"""{"$double":"{{text}}"}""" : text.AsSpan().ContainsAny('.', 'E') ? text : text + ".0",
+            !double.IsFinite(number)
+                ? $$"""{"$double":"{{text}}"}"""
+                : text.AsSpan().ContainsAny('.', 'E') ? text : text + ".0",
             skipInputValidation: true
         );
     }
@@ -114,7 +120,11 @@ static class Scalars
             nameof(DateTimeOffset) => As<DateTimeOffset>(bits).ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFK", Invariant),
             nameof(DateOnly) => As<DateOnly>(bits).ToString("O", Invariant),
             nameof(TimeOnly) => As<TimeOnly>(bits).ToString("HH:mm:ss.FFFFFFF", Invariant),
-            _ => string.Create(Invariant, $"{((long)bits < 0 ? "-" : "")}PT{Math.Abs((decimal)(long)bits) / TimeSpan.TicksPerSecond}S"),
+            _ =>
+                string.Create(
+                    Invariant,
+                    $"{((long)bits < 0 ? "-" : "")}PT{Math.Abs((decimal)(long)bits) / TimeSpan.TicksPerSecond}S"
+                ),
         };
     }
 
@@ -123,7 +133,10 @@ static class Scalars
     {
         string digits = amount.ToString(Invariant);
         double near = double.Parse(digits, Invariant);
-        return decimal.TryParse(near.ToString("R", Invariant), NumberStyles.Float, Invariant, out decimal back) && back == amount ? near : digits;
+        return decimal.TryParse(near.ToString("R", Invariant), NumberStyles.Float, Invariant, out decimal back)
+            && back == amount
+            ? near
+            : digits;
     }
 
     static int SizeOf(Type type)
@@ -135,7 +148,8 @@ static class Scalars
             nameof(Boolean) or nameof(Byte) or nameof(SByte) => 1,
             nameof(Int16) or nameof(UInt16) or nameof(Char) or nameof(Half) => 2,
             nameof(Int32) or nameof(UInt32) or nameof(Single) or nameof(DateOnly) => 4,
-            nameof(Int64) or nameof(UInt64) or nameof(Double) or nameof(DateTime) or nameof(TimeSpan) or nameof(TimeOnly) => 8,
+            nameof(Int64) or nameof(UInt64) or nameof(Double) or nameof(DateTime) or nameof(TimeSpan)
+                or nameof(TimeOnly) => 8,
             nameof(Decimal) or nameof(Guid) or nameof(DateTimeOffset) or nameof(Int128) or nameof(UInt128) => 16,
             _ => 0,
         };
@@ -144,8 +158,12 @@ static class Scalars
     static T As<T>(UInt128 bits) => Unsafe.As<UInt128, T>(ref bits);
 
     static string Print<T>(Value value) where T : struct =>
-        Unsafe.As<byte, T>(ref value.Data) is var copy && copy is IFormattable number ? number.ToString(null, Invariant) : copy.ToString()!;
+        Unsafe.As<byte, T>(ref value.Data) is var copy && copy is IFormattable number
+            ? number.ToString(null, Invariant)
+            : copy.ToString()!;
 
     static string WellFormed(string text) =>
-        text.AsSpan().ContainsAnyInRange('\uD800', '\uDFFF') ? Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(text)) : text;
+        text.AsSpan().ContainsAnyInRange('\uD800', '\uDFFF')
+            ? Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(text))
+            : text;
 }

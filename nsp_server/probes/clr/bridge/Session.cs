@@ -8,7 +8,8 @@ sealed class Session(Channel channel)
 {
     const int YouthMs = 5000, MostSnapshotValues = 30_000;
 
-    static readonly JsonWriterOptions Writing = new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping, SkipValidation = true };
+    static readonly JsonWriterOptions Writing =
+        new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping, SkipValidation = true };
 
     // Guards all that follows. It is never held while the app's own code runs.
     readonly object gate = new();
@@ -85,7 +86,10 @@ sealed class Session(Channel channel)
                 Read(request.Text("key"), Limits.From(request.GetProperty("limits")), json);
                 break;
             case var unknown:
-                throw new Refusal($"The bridge in this app is from an older NSP and does not know `{unknown}`. Restart the app.", "attach_refused");
+                throw new Refusal(
+                    $"The bridge in this app is from an older NSP and does not know `{unknown}`. Restart the app.",
+                    "attach_refused"
+                );
         }
     }
 
@@ -141,7 +145,8 @@ sealed class Session(Channel channel)
         walked.WriteChanges(json);
         json.WriteStrings("unresolved", model.Unresolved);
         json.WriteNumber("walk_ms", Native.ThreadMs() - began);
-        if ((isFull || walked.IsReshaped || model.HasNewClasses) && ((signature.Discovers && catalog.Update(walked.Root, roots)) || isFull))
+        if ((isFull || walked.IsReshaped || model.HasNewClasses)
+            && ((signature.Discovers && catalog.Update(walked.Root, roots)) || isFull))
             catalog.Write(json);
         (tree, walked.IsReshaped, model.HasNewClasses) = (walked, false, false);
     }
@@ -169,8 +174,16 @@ sealed class Session(Channel channel)
             SynchronizationContext? ui;
             if (request.Text("action") == "__clr_heap_walk__")
             {
-                var (prefix, most) = (arguments.Text("include_prefix"), (int)arguments.GetProperty("max_instances").GetDouble());
-                Reply(request, json => WriteSnapshots(json, isDry ? [] : new Dispatch(model, signature, catalog, Patience()).Snapshot(prefix, most)));
+                var (prefix, most) =
+                    (arguments.Text("include_prefix"), (int)arguments.GetProperty("max_instances").GetDouble());
+                Reply(
+                    request, json =>
+                        WriteSnapshots(
+                            json, isDry
+                                ? []
+                                : new Dispatch(model, signature, catalog, Patience()).Snapshot(prefix, most)
+                        )
+                );
                 return;
             }
             lock (gate)
@@ -182,22 +195,35 @@ sealed class Session(Channel channel)
             if (isDry || plan.Bound == null)
                 Reply(request, json => WriteValue(json, "returned", isDry ? Value.Null : plan.Answer!.Value, limits));
             else if (Patience() == TimeSpan.Zero || channel.IsClosed)
-                throw Refusal.NotNow("Nothing was run, because finding the object took too long. Try again with a longer `timeout_ms`.");
+                throw Refusal.NotNow(
+                    "Nothing was run, because finding the object took too long. Try again with a longer `timeout_ms`."
+                );
             else
-                Report(request, new Call(plan.Target, plan.Bound, limits.Values).Start(ui, Patience(), () => channel.IsClosed));
+                Report(
+                    request,
+                    new Call(plan.Target, plan.Bound, limits.Values).Start(ui, Patience(), () => channel.IsClosed)
+                );
         }
         catch (Exception error)
         {
-            Reply(request, _ => throw (error as Refusal ?? new Refusal($"The .NET bridge failed: {error}", "internal")));
+            Reply(
+                request, _ => throw (error as Refusal ?? new Refusal($"The .NET bridge failed: {error}", "internal"))
+            );
         }
     }
 
-    /// <summary>Answers when the call ends, from a thread of the bridge's, so that no thread of the app's waits for the gate.</summary>
+    /// <summary>
+    /// Answers when the call ends, from a thread of the bridge's, so that no thread of the app's waits for the gate.
+    /// </summary>
     void Report(JsonElement request, Task<object?> call)
     {
         if (!call.IsCompleted)
         {
-            call.ContinueWith(_ => Background.Run("nsp-call", () => Report(request, call)), default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
+            call.ContinueWith(
+                _ =>
+                    Background.Run("nsp-call", () => Report(request, call)), default,
+                    TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default
+            );
             return;
         }
         string? threw = call.Exception?.InnerException is { } error ? Describe(error) : null;
@@ -226,18 +252,35 @@ sealed class Session(Channel channel)
     void WriteSnapshots(Utf8JsonWriter json, List<object> objects)
     {
         int share = Math.Max(1, objects.Count);
-        var each = limits with { Values = MostSnapshotValues / share, Text = 1_500_000 / share, Depth = 8, TimeMs = Math.Max(20, limits.TimeMs / share) };
+        var each = limits with {
+            Values = MostSnapshotValues / share, Text = 1_500_000 / share, Depth = 8,
+            TimeMs = Math.Max(20, limits.TimeMs / share)
+        };
         json.WriteStartObject("returned");
         json.WriteStartArray("snapshots");
         foreach (object instance in objects)
         {
             json.WriteStartObject();
             json.WriteString("type_name", instance.GetType().ToString());
-            WriteValue(json, "fields", model.Shapes.ValueOf(instance), each);
+            WriteValue(json, "fields", FieldsOf(model.Shapes.ValueOf(instance)), each);
             json.WriteEndObject();
         }
         json.WriteEndArray();
         json.WriteEndObject();
+    }
+
+    /// <summary>
+    /// An object that was asked for by its class shows its fields, even if it is machinery or a collection.
+    /// </summary>
+    static Value FieldsOf(Value instance)
+    {
+        if (instance.Shape.Kind == Kind.Record)
+            return instance;
+        var fields = new Group { Instance = instance };
+        foreach (var member in instance.Shape.Fields.DistinctBy(member => member.Name))
+            if (!Layout.IsMachinery(member.Field!, instance.Shape.Shapes))
+                fields.Add(member.Name, member.In(instance));
+        return fields.AsValue;
     }
 
     /// <summary>Never fails: the call has run by now, and a refusal would say that it had not.</summary>

@@ -22,7 +22,8 @@ enum Kind
 /// <summary>How the values of one type are read.</summary>
 sealed class Shape(Kind kind, Type? type = null, Shapes? shapes = null)
 {
-    public static readonly Shape Null = new(Kind.Null), Unreadable = new(Kind.Unreadable), Group = new(Kind.Group), Row = new(Kind.Row);
+    public static readonly Shape Null = new(Kind.Null), Unreadable = new(Kind.Unreadable), Group = new(Kind.Group),
+        Row = new(Kind.Row);
 
     public readonly Kind Kind = kind;
     public readonly Type? Type = type;

@@ -1,6 +1,8 @@
 namespace Nsp;
 
-/// <summary>Decides how each type is read. `readAs` is a signature's: for a type, the paths that stand for it.</summary>
+/// <summary>
+/// Decides how each type is read. `readAs` is a signature's: for a type, the paths that stand for it.
+/// </summary>
 sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> readAs)
 {
     // These hand every call to what they wrap, which may be the app's code, so the wrapped field is read instead.
@@ -29,10 +31,10 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
     [
         .. """
         Dictionary`2 SortedDictionary`2 SortedList`2 OrderedDictionary`2 ConcurrentDictionary`2 ImmutableDictionary`2
-        ImmutableSortedDictionary`2 FrozenDictionary`2 Hashtable SortedList OrderedDictionary ListDictionary HybridDictionary
-        HashSet`1 SortedSet`1 Queue`1 Stack`1 LinkedList`1 Queue Stack ConcurrentQueue`1 ConcurrentStack`1 ConcurrentBag`1
-        ImmutableList`1 ImmutableHashSet`1 ImmutableSortedSet`1 ImmutableQueue`1 ImmutableStack`1 FrozenSet`1 BitArray
-        ExpandoObject
+        ImmutableSortedDictionary`2 FrozenDictionary`2 Hashtable SortedList OrderedDictionary ListDictionary
+        HybridDictionary HashSet`1 SortedSet`1 Queue`1 Stack`1 LinkedList`1 Queue Stack ConcurrentQueue`1
+        ConcurrentStack`1 ConcurrentBag`1 ImmutableList`1 ImmutableHashSet`1 ImmutableSortedSet`1 ImmutableQueue`1
+        ImmutableStack`1 FrozenSet`1 BitArray ExpandoObject
         """.Split([' ', '\n']),
     ];
 
@@ -76,12 +78,16 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         for (var level = type; level != null; level = level.BaseType)
         {
             if (readAs.TryGetValue($"{level.Namespace}.{level.Name}", out var paths))
-                return paths.Length == 0 ? Opaque(type) : Wrapper(type, value => FirstReadable(new Value(value.Owner, value.Offset, record), paths));
-            if (level.Namespace is ['S', 'y', 's', 't', 'e', 'm', ..] && assemblies.OriginOf(level) == Origin.Framework && Container(level, record) is { } container)
+                return paths.Length == 0
+                    ? Opaque(type)
+                    : Wrapper(type, value => FirstReadable(new Value(value.Owner, value.Offset, record), paths));
+            if (IsSystem(level) && assemblies.OriginOf(level) == Origin.Framework
+                && Container(level, record) is { } container)
                 return container;
         }
         // A fixed buffer or an inline array declares only the first of its items.
-        if (type.IsValueType && (type.IsDefined(typeof(UnsafeValueTypeAttribute)) || type.IsDefined(typeof(InlineArrayAttribute))))
+        if (type.IsValueType
+            && (type.IsDefined(typeof(UnsafeValueTypeAttribute)) || type.IsDefined(typeof(InlineArrayAttribute))))
             return Opaque(type);
         return assemblies.OriginOf(type) switch
         {
@@ -91,11 +97,14 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         };
     }
 
-    /// <summary>The shape of `record`'s type, if `level`, which is that type or a base of it, is a known container.</summary>
+    /// <summary>
+    /// The shape of `record`'s type, if `level`, which is that type or a base of it, is a known container.
+    /// </summary>
     Shape? Container(Type level, Shape record)
     {
         var type = record.Type!;
-        Member? Field(string name) => Array.Find(record.Fields, member => member.Field!.DeclaringType == level && member.Name == name);
+        Member? Field(string name) =>
+            Array.Find(record.Fields, member => member.Field!.DeclaringType == level && member.Name == name);
 
         if (Wrappers.TryGetValue(level.Name, out string? wrapped))
             return Field(wrapped) is { } inner ? Wrapper(type, value => inner.In(value)) : Opaque(type);
@@ -109,7 +118,8 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
             return null;
         bool isMap = typeof(IDictionary).IsAssignableFrom(level);
         var methods = level.GetInterfaceMap(isMap ? typeof(IDictionary) : typeof(IEnumerable));
-        var enumerate = methods.TargetMethods[Array.FindIndex(methods.InterfaceMethods, method => method.Name == "GetEnumerator")];
+        var enumerate =
+            methods.TargetMethods[Array.FindIndex(methods.InterfaceMethods, method => method.Name == "GetEnumerator")];
         // A view of a sorted set asks its comparer, and the collections that predate generics have virtual methods.
         if (type.Name == "TreeSubSet" || (!level.IsGenericType && Overrides(type, level)))
             return Opaque(type);
@@ -120,8 +130,13 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         };
     }
 
+    static bool IsSystem(Type type) => type.Namespace?.StartsWith("System", StringComparison.Ordinal) == true;
+
     static bool Overrides(Type type, Type level) =>
-        Array.Exists(type.GetMethods(), method => method.Name is "GetEnumerator" or "get_Count" && method.DeclaringType!.IsSubclassOf(level));
+        Array.Exists(
+            type.GetMethods(), method =>
+                method.Name is "GetEnumerator" or "get_Count" && method.DeclaringType!.IsSubclassOf(level)
+        );
 
     Shape ArrayOf(Type type)
     {

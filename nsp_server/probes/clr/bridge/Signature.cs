@@ -4,7 +4,9 @@ sealed record Binding(string Text, List<Step> Key, List<Step> Source);
 
 sealed record DeclaredCall(List<Step> Path, string[] Parameters);
 
-/// <summary>The part of a signature that is carried out inside the app. The daemon has checked its `[probe]` table.</summary>
+/// <summary>
+/// The part of a signature that is carried out inside the app. The daemon has checked its `[probe]` table.
+/// </summary>
 sealed class Signature
 {
     public bool Discovers { get; } = true;
@@ -22,9 +24,12 @@ sealed class Signature
         Discovers = json.GetProperty("discover").GetBoolean();
         Has.AddRange(json.GetProperty("has").Strings().Select(Paths.Parse));
         foreach (var binding in json.GetProperty("bindings").EnumerateArray())
-            Bindings.Add(new(binding.Text("key"), Paths.Parse(binding.Text("key")), Paths.Parse(binding.Text("source"))));
+            Bindings.Add(
+                new(binding.Text("key"), Paths.Parse(binding.Text("key")), Paths.Parse(binding.Text("source")))
+            );
         foreach (var action in json.GetProperty("actions").EnumerateArray())
-            Calls[action.Text("name")] = new(Paths.Parse(action.Text("call")), action.GetProperty("parameters").Strings());
+            Calls[action.Text("name")] =
+                new(Paths.Parse(action.Text("call")), action.GetProperty("parameters").Strings());
         var probe = json.GetProperty("probe");
         SearchesHeap = probe.Optional("heap_search")?.GetBoolean() ?? true;
         Assemblies = probe.Optional("assemblies")?.Strings();

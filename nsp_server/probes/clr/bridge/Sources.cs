@@ -1,6 +1,8 @@
 namespace Nsp;
 
-/// <summary>Resolves a signature's paths: a key, or a class and then a static or a field of its one live instance.</summary>
+/// <summary>
+/// Resolves a signature's paths: a key, or a class and then a static or a field of its one live instance.
+/// </summary>
 sealed class Sources(Model model)
 {
     readonly Dictionary<string, (int Loads, Type? Type)> classes = [];
@@ -16,7 +18,8 @@ sealed class Sources(Model model)
     }
 
     public void Learn(Dictionary<Type, List<object>> census) =>
-        singles = census.ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new WeakReference(only) : null);
+        singles =
+            census.ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new WeakReference(only) : null);
 
     /// <summary>A path that is a key of the discovered state means what that key does.</summary>
     public Value? Resolve(List<Step> path, Group discovered)
@@ -32,22 +35,28 @@ sealed class Sources(Model model)
 
     Value? Resolve(Type type, List<Step> steps)
     {
-        if (steps is [{ Name: { } name }, ..] && model.StaticsOf(type) is var statics && statics.Find(name) is { } field)
+        if (steps is [{ Name: { } name }, ..] && model.StaticsOf(type) is var statics
+            && statics.Find(name) is { } field)
             return statics.TryRead(field) is { } start ? Paths.Follow(start, steps.Skip(1)) : null;
         needsHeap = true;
-        return OnlyInstanceOf(type)?.Target is { } instance ? Paths.Follow(model.Shapes.ValueOf(instance), steps) : null;
+        return OnlyInstanceOf(type)?.Target is { } instance
+            ? Paths.Follow(model.Shapes.ValueOf(instance), steps)
+            : null;
     }
 
     /// <summary>The class that the path starts with, and how many steps spell its name.</summary>
     public (Type? Type, int Length) Head(List<Step> path)
     {
         string name = "";
-        for (int length = 1; length <= path.Count && path[length - 1] is { Name: { } word, IsParameter: false }; length++)
+        for (int length = 1; length <= path.Count
+            && path[length - 1] is { Name: { } word, IsParameter: false }; length++)
         {
             name = length == 1 ? word : $"{name}.{word}";
             // Looking for a class that is not loaded is too slow to repeat at every capture.
             if (!classes.TryGetValue(name, out var known) || (known.Type == null && known.Loads != Assemblies.Loads))
-                classes[name] = known = (Assemblies.Loads, model.Shapes.Assemblies.Named(name) is [var type] ? type : null);
+                classes[name] = known = (
+                    Assemblies.Loads, model.Shapes.Assemblies.Named(name) is [var type] ? type : null
+                );
             if (known.Type != null)
                 return (known.Type, length);
         }
@@ -55,5 +64,7 @@ sealed class Sources(Model model)
     }
 
     public WeakReference? OnlyInstanceOf(Type type) =>
-        singles.TryGetValue(type, out var exact) ? exact : singles.Where(pair => pair.Key.IsAssignableTo(type)).Take(2).ToList() is [var only] ? only.Value : null;
+        singles.TryGetValue(type, out var exact)
+            ? exact
+            : singles.Where(pair => pair.Key.IsAssignableTo(type)).Take(2).ToList() is [var only] ? only.Value : null;
 }

@@ -39,7 +39,9 @@ static class StartupHook
         }
     }
 
-    /// <summary>A child on an older runtime would die of this hook. Only the SDK passes it on, for `dotnet run`.</summary>
+    /// <summary>
+    /// A child on an older runtime would die of this hook. Only the SDK passes it on, for `dotnet run`.
+    /// </summary>
     static void SpareChildren()
     {
         if (Assembly.GetEntryAssembly()?.GetName().Name == "dotnet")
@@ -53,7 +55,9 @@ static class StartupHook
         if (Environment.GetEnvironmentVariable(variable) is { } list && list.Contains(file))
             Environment.SetEnvironmentVariable(
                 variable,
-                string.Join(separator, list.Split(separator).Where(entry => !entry.Contains(file))) is [_, ..] rest ? rest : null
+                string.Join(separator, list.Split(separator).Where(entry => !entry.Contains(file))) is [_, ..] rest
+                    ? rest
+                    : null
             );
     }
 }

@@ -16,7 +16,9 @@ sealed class Statics
         (Type, this.shapes) = (type, shapes);
         fields = type.IsEnum || type.ContainsGenericParameters ? [] : Array.FindAll(
             type.GetFields(Layout.Declared | BindingFlags.Static),
-            field => !field.IsLiteral && !field.Attributes.HasFlag(FieldAttributes.HasFieldRVA) && Layout.NameOf(field) != "" && !IsPerThread(field)
+            field =>
+                !field.IsLiteral && !field.Attributes.HasFlag(FieldAttributes.HasFieldRVA) && Layout.NameOf(field) != ""
+                    && !IsPerThread(field)
         );
         IsReady = IsEmpty || (type.TypeInitializer == null && !MayAwaitModuleInitializer(type.Module));
     }
@@ -37,7 +39,11 @@ sealed class Statics
     {
         if (!IsReady)
             return;
-        shown ??= [.. fields.Where(field => !Layout.IsMachinery(field, shapes)).Select(field => (Layout.NameOf(field), field)).DistinctBy(pair => pair.Item1)];
+        shown ??= [
+            .. fields.Where(field => !Layout.IsMachinery(field, shapes))
+                .Select(field => (Layout.NameOf(field), field))
+                .DistinctBy(pair => pair.Item1)
+        ];
         foreach (var (name, field) in shown)
             group.Add(name, Read(field));
     }
@@ -81,12 +87,15 @@ sealed class Statics
         }
     }
 
-    /// <summary>A module initializer is the first method of its module, and runs at the first touch of any static.</summary>
+    /// <summary>
+    /// A module initializer is the first method of its module, and runs at the first touch of any static.
+    /// </summary>
     static bool MayAwaitModuleInitializer(Module module)
     {
         try
         {
-            return module.Assembly != Assembly.GetEntryAssembly() && module.ResolveMethod(0x06000001) is { Name: ".cctor", DeclaringType: null };
+            return module.Assembly != Assembly.GetEntryAssembly()
+                && module.ResolveMethod(0x06000001) is { Name: ".cctor", DeclaringType: null };
         }
         catch (Exception error) when (Assemblies.IsLoadFailure(error) || error is ArgumentException)
         {

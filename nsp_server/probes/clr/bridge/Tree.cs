@@ -10,7 +10,9 @@ enum Leaf : byte
     EmptyMap,
 }
 
-/// <summary>What the last walk saw under one key. It holds no object of the app's but strings, so none is kept alive.</summary>
+/// <summary>
+/// What the last walk saw under one key. It holds no object of the app's but strings, so none is kept alive.
+/// </summary>
 sealed class Node(Node? parent, string key, string? name)
 {
     public readonly Node? Parent = parent;
@@ -122,7 +124,8 @@ sealed class Tree(string rootKey)
 
     void Reshape(Node node, Shape shape)
     {
-        IsReshaped |= !node.IsInCollection && node.Shape != shape && (node.Shape.Kind >= Kind.Record || shape.Kind >= Kind.Record);
+        IsReshaped |= !node.IsInCollection && node.Shape != shape
+            && (node.Shape.Kind >= Kind.Record || shape.Kind >= Kind.Record);
         node.Shape = shape;
     }
 
@@ -167,7 +170,10 @@ sealed class Tree(string rootKey)
     /// <summary>Writes the tree as one value. A result has no list of cuts, so each is marked where it is.</summary>
     public void WriteNested(Utf8JsonWriter json)
     {
-        var marks = Cuts.ToDictionary(cut => cut.Node, cut => cut.Reason == "unreadable" ? "[unreadable]" : $"[cut: {cut.Reason}, size {cut.Size}]");
+        var marks = Cuts.ToDictionary(
+            cut =>
+                cut.Node, cut => cut.Reason == "unreadable" ? "[unreadable]" : $"[cut: {cut.Reason}, size {cut.Size}]"
+        );
         Write(Root);
 
         void Write(Node node)
@@ -209,6 +215,10 @@ sealed class Tree(string rootKey)
         else if (node.Leaf == Leaf.Text)
             Scalars.Write(json, node.Shape.Type, node.Text!);
         else
-            json.WriteRawValue(node.Leaf == Leaf.EmptyList ? "[]" : node.Leaf == Leaf.EmptyMap ? "{}" : "null", skipInputValidation: true);
+            json.WriteRawValue(
+                node.Leaf == Leaf.EmptyList
+                    ? "[]"
+                    : node.Leaf == Leaf.EmptyMap ? "{}" : "null", skipInputValidation: true
+            );
     }
 }

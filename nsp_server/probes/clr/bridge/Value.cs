@@ -54,7 +54,9 @@ sealed class Member(string name, nint offset, Shape? inline, Shapes shapes, Fiel
     }
 }
 
-/// <summary>Named values that the bridge has put together: the roots, or a class's statics and its one instance.</summary>
+/// <summary>
+/// Named values that the bridge has put together: the roots, or a class's statics and its one instance.
+/// </summary>
 sealed class Group(Type? type = null)
 {
     public readonly List<string> Names = [];
@@ -62,6 +64,9 @@ sealed class Group(Type? type = null)
 
     public Type? Type => type;
     public Value Instance { get; set; } = Value.Null;
+
+    /// <summary>Whether a signature has named the instance, whose home is then under that name.</summary>
+    public bool IsBound { get; set; }
     public Value AsValue => new(this, 0, Shape.Group);
 
     public void Add(string name, Value value)

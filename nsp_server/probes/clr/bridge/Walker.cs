@@ -1,17 +1,5 @@
 namespace Nsp;
 
-sealed record Limits(int Values, int Depth, int StringLength, long Text, int TimeMs)
-{
-    // The walk recurses, and a stack overflow would end the app.
-    const int Deepest = 200;
-
-    public static Limits From(JsonElement json)
-    {
-        int Get(string name) => (int)Math.Min(json.GetProperty(name).GetDouble(), int.MaxValue / 2);
-        return new(Get("values"), Math.Min(Get("depth"), Deepest), Get("string_length"), Get("text"), Get("time_ms"));
-    }
-}
-
 /// <summary>
 /// One walk, by the rules of docs/agent-protocol.md. Objects that are still at their homes are read first, then
 /// newcomers, breadth first, and then copies. Collections wait for the fields around them, smallest first, so that a
@@ -41,10 +29,15 @@ sealed class Walker
     public int Visited { get; private set; }
 
     Walker(Tree tree, Limits limits, double deadline, Dictionary<object, Node> homes) =>
-        (this.tree, this.limits, this.deadline, this.homes, left, text) = (tree, limits, deadline, homes, limits.Values, limits.Text);
+        (this.tree, this.limits, this.deadline, this.homes, left, text) =
+            (tree, limits, deadline, homes, limits.Values, limits.Text);
 
-    /// <summary>Brings the tree up to date, and returns how many values were looked at. `homes` is scratch space.</summary>
-    public static int Walk(Tree tree, Value root, Limits limits, Dictionary<object, Node> homes, List<object>? ancestors = null)
+    /// <summary>
+    /// Brings the tree up to date, and returns how many values were looked at. `homes` is scratch space.
+    /// </summary>
+    public static int Walk(
+        Tree tree, Value root, Limits limits, Dictionary<object, Node> homes, List<object>? ancestors = null
+    )
     {
         double deadline = Native.ThreadMs() + limits.TimeMs;
         bool isFirst = tree.Root.Children == null;
@@ -63,7 +56,12 @@ sealed class Walker
             }
             // A first walk that ran out has read a little of everything. With homes known, the next reads whole items.
             bool hasTime = Native.ThreadMs() is var now && now + 2 * (now - began) < deadline;
-            if (!(isFirst && walker.hasAdopted && pass < MostPasses && hasTime && tree.Cuts.Exists(cut => cut.Reason == "values")))
+            if (
+                !(
+                    isFirst && walker.hasAdopted && pass < MostPasses && hasTime
+                        && tree.Cuts.Exists(cut => cut.Reason == "values")
+                )
+            )
                 return walker.Visited;
         }
     }
@@ -134,7 +132,7 @@ sealed class Walker
     void VisitView(Node node, in Value value)
     {
         node.HomeOf = 0;
-        if (value.Owner is Group { Instance.Identity: { } instance })
+        if (value.Owner is Group { Instance.Identity: { } instance, IsBound: false })
             homes.TryAdd(instance, node);
         Fill(node, value, mayWait: false);
     }
@@ -241,7 +239,9 @@ sealed class Walker
             AddCut(node, isLate ? "time" : "values", contents.IsList ? "list" : "map", contents.Size);
     }
 
-    /// <summary>Puts the child of this name at `index`. Those that were there and after it wait in `displaced`.</summary>
+    /// <summary>
+    /// Puts the child of this name at `index`. Those that were there and after it wait in `displaced`.
+    /// </summary>
     static void Place(Node parent, int index, string? name, ref Dictionary<string, Node>? displaced)
     {
         var children = parent.Children!;
@@ -274,7 +274,11 @@ sealed class Walker
             return;
         }
         var start = whole.AsSpan(0, kept > 0 && char.IsHighSurrogate(whole[kept - 1]) ? kept - 1 : kept);
-        Set(node, value.Shape, Leaf.Text, text: node.Text != null && start.SequenceEqual(node.Text) ? node.Text : start.ToString());
+        Set(
+            node, value.Shape, Leaf.Text, text: node.Text != null && start.SequenceEqual(node.Text)
+                ? node.Text
+                : start.ToString()
+        );
         tree.Cuts.Add(new Cut(node, "string_length", "string", whole.Length));
     }
 
@@ -307,7 +311,9 @@ sealed class Walker
             return;
         }
         tree.Clear(node);
-        AddCut(node, reason, contents == null ? "unknown" : contents.Value.IsList ? "list" : "map", contents?.Size ?? 0);
+        AddCut(
+            node, reason, contents == null ? "unknown" : contents.Value.IsList ? "list" : "map", contents?.Size ?? 0
+        );
     }
 
     void AddCut(Node node, string reason, string kind, int size)

@@ -41,7 +41,9 @@ public class Desk
     public string Take(string value) => $"string {value}";
     public string Take(string value, int times) => $"string {value} x{times}";
 
-    public object[] Narrow(byte small = 1, float single = 1, decimal amount = 1, Colour colour = Colour.Green, DateTime? when = null)
+    public object[] Narrow(
+        byte small = 1, float single = 1, decimal amount = 1, Colour colour = Colour.Green, DateTime? when = null
+    )
     {
         calls++;
         return [small, single, amount, colour, when];
@@ -56,7 +58,10 @@ public class Desk
     public async ValueTask<string> Soon() { await Task.Yield(); return "soon"; }
     public async Task Sour() { await Task.Yield(); throw new InvalidOperationException("sour"); }
     public async void Careless() { await Task.Delay(10); throw new InvalidOperationException("careless"); }
-    public async Task<int[]> Threads() { int first = Environment.CurrentManagedThreadId; await Task.Delay(1); return [first, Environment.CurrentManagedThreadId]; }
+    public async Task<int[]> Threads() {
+        int first =
+            Environment.CurrentManagedThreadId; await Task.Delay(1); return [first, Environment.CurrentManagedThreadId];
+    }
     public Task Never() => Task.Delay(Timeout.Infinite);
     public void Quit() => Environment.Exit(3);
 }

@@ -41,7 +41,9 @@ public static class Jumble
     {
         List<object> found = [Tangle.Root];
         for (int index = 0; index < found.Count; index++)
-            foreach (object child in found[index] as IEnumerable<object> ?? ((Dictionary<string, object>)found[index]).Values)
+            foreach (
+                object child in found[index] as IEnumerable<object> ?? ((Dictionary<string, object>)found[index]).Values
+            )
                 if (child is List<object> or Dictionary<string, object> && !found.Contains(child))
                     found.Add(child);
         return found;

@@ -71,12 +71,18 @@ static class Program
             case "storm": new Thread(Storm) { IsBackground = true }.Start(); break;
             case "ballast": ballast = Ballast(int.Parse(words[1])); break;
             case "paused": return GC.GetTotalPauseDuration().TotalMilliseconds;
-            case "load": (plugins = new("plugins", isCollectible: true)).LoadFromAssemblyPath(Path.Combine(AppContext.BaseDirectory, "Plugin.dll")); break;
+            case "load": (plugins = new("plugins", isCollectible: true))
+                .LoadFromAssemblyPath(Path.Combine(AppContext.BaseDirectory, "Plugin.dll")); break;
             case "use": plugins.Assemblies.First().GetType("Extension").GetMethod("Use").Invoke(null, null); break;
             case "plugin": return AppContext.GetData("plugin") ?? "untouched";
-            case "unload": plugins.Unload(); (unloading, plugins) = (new(plugins, trackResurrection: true), null); break;
+            case "unload": plugins.Unload(); (unloading, plugins) =
+                (new(plugins, trackResurrection: true), null); break;
             case "unloaded": GC.Collect(); GC.WaitForPendingFinalizers(); return !unloading.IsAlive;
-            case "child-sees": return Process.Start(new ProcessStartInfo("printenv", words[1]) { RedirectStandardOutput = true }).StandardOutput.ReadToEnd().Trim();
+            case "child-sees": return Process.Start(
+                new ProcessStartInfo("printenv", words[1]) { RedirectStandardOutput = true }
+            )
+                .StandardOutput.ReadToEnd()
+                .Trim();
         }
         return "ok";
     }
@@ -102,7 +108,8 @@ static class Program
         GC.Collect();
         long before = GC.GetGCMemoryInfo(GCKind.Background).Index;
         GC.Collect(2, GCCollectionMode.Forced, blocking: false);
-        return SpinWait.SpinUntil(() => GC.GetGCMemoryInfo(GCKind.Background).Index > before, 20_000) && GCSettings.LatencyMode == GCLatencyMode.Interactive;
+        return SpinWait.SpinUntil(() => GC.GetGCMemoryInfo(GCKind.Background).Index > before, 20_000)
+            && GCSettings.LatencyMode == GCLatencyMode.Interactive;
     }
 
     // Changes a dictionary without a lock, allocates, pins, and starts background collections.
@@ -113,7 +120,9 @@ static class Program
         {
             Graph.Busy[$"k{turn % 200}"] = turn;
             Graph.Busy.Remove($"k{(turn + 100) % 200}");
-            kept[turn % kept.Length] = turn % 5000 == 0 ? GC.AllocateArray<byte>(100_000, pinned: turn % 2 == 0) : new int[turn % 50];
+            kept[turn % kept.Length] = turn % 5000 == 0
+                ? GC.AllocateArray<byte>(100_000, pinned: turn % 2 == 0)
+                : new int[turn % 50];
             if (turn % 20_000 == 0)
                 GC.Collect(2, GCCollectionMode.Forced, blocking: false);
             if (turn % 1000 == 0)

@@ -62,7 +62,9 @@ static class Program
                     warehouse.featured = warehouse.items[0];
                     break;
                 case "rows":
-                    warehouse.rows = [.. Enumerable.Range(0, number).Select(i => new Row(i, $"user{i}@example.com", $"Subject {i}"))];
+                    warehouse.rows = [
+                        .. Enumerable.Range(0, number).Select(i => new Row(i, $"user{i}@example.com", $"Subject {i}"))
+                    ];
                     break;
                 case "churn":
                     for (int index = 0; index < warehouse.rows.Count; index += 20)
