@@ -24,7 +24,8 @@ class Rate:
             return
         now = time.monotonic()
         backlog = max(self._full_at.get(key.id, 0.0) - now, 0.0) + 1 / self._per_second
-        if backlog > 1:
+        # The margin is for rounding, which would refuse the last call of a full burst.
+        if backlog > 1 + 1e-6:
             raise NspError(
                 Code.RATE_LIMITED,
                 f"This key may make {self._per_second} {self._what} a second. "

@@ -60,10 +60,14 @@ def digest(secret: str) -> bytes:
 def owner_secret(path: Path) -> str:
     if given := os.environ.get("NSP_API_KEY", "").strip():
         return given
-    if not path.exists():
-        with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(new_secret() + "\n")
-    if not (stored := path.read_text(encoding="utf-8-sig").strip()):
+    try:
+        if not path.exists():
+            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(new_secret() + "\n")
+        stored = path.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeError) as error:
+        raise SetupError(f"{path} cannot be used: {error}. Delete it, and a new key will be made.") from error
+    if not stored:
         raise SetupError(f"{path} is empty. Delete it, and a new key will be made.")
     return stored
 

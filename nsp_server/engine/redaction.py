@@ -4,11 +4,11 @@ import hmac
 import re
 import secrets
 
+from nsp_server.engine.known_secrets import KnownSecrets
 from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, scrub, secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.signatures.model import RedactionRules, matches
 
-MAX_REMEMBERED = 1000
 MAX_MESSAGE_LENGTH = 4000
 
 # Long, unbroken, and mixing letters with digits or signs: no ordinary word, so it can be hidden wherever it turns up.
@@ -50,8 +50,10 @@ class Redactor:
         self._exempt: tuple[str, ...] = ()
         # A result has no keys, so there a signature's rule applies to any field with the rule's last name.
         self._added_names: tuple[str, ...] = ()
-        # Whether each is distinctive, oldest first.
-        self._seen: dict[str, bool] = {}
+        # The state's own are looked for first, so that a caller's choice of "secret" cannot break one in two.
+        self._in_state = KnownSecrets(whole_words=False)
+        self._in_calls = KnownSecrets(whole_words=False)
+        self._words = KnownSecrets(whole_words=True)
 
     def follow(self, rules: RedactionRules) -> None:
         self._added, self._exempt = _covered(rules.add), _covered(rules.exempt)
@@ -68,29 +70,21 @@ class Redactor:
             return True
         return False if self._exempt and matches(self._exempt, key) else None
 
-    def hide(self, value: Value) -> str:
-        text = str(value)
-        if 4 <= len(text) <= 512 and text != REDACTED and text not in self._seen:
-            if len(self._seen) >= MAX_REMEMBERED:
-                del self._seen[next(iter(self._seen))]
-            self._seen[text] = bool(_DISTINCTIVE.fullmatch(text))
-        return REDACTED
+    def hide(self, value: Value, place: str = "") -> str:
+        """For a value of the state. `place` is the shape of its key."""
+        return self._remembered(value, place, self._in_state)
 
     def hide_copies(self, values: dict[str, Value], among: list[str]) -> None:
         """Hides distinctive secrets in the strings under the keys `among`."""
-        if not self._seen:
-            return
-        everything = "\n".join([values[key] for key in among])
-        for secret, is_distinctive in self._seen.items():
-            if is_distinctive and secret in everything:
+        for known in (self._in_state, self._in_calls):
+            if known and known.spans("\n".join([values[key] for key in among])):
                 for key in among:
-                    values[key] = values[key].replace(secret, REDACTED)
+                    values[key] = known.hidden_in(values[key])
 
     def text(self, text: str) -> str:
-        for secret, is_distinctive in self._seen.items():
-            if secret in text:
-                pattern = re.escape(secret) if is_distinctive else rf"(?<!\w){re.escape(secret)}(?!\w)"
-                text = re.sub(pattern, REDACTED, text)
+        for known in (self._in_state, self._in_calls, self._words):
+            if known:
+                text = known.hidden_in(text)
         return scrub(text)
 
     def message(self, text: str) -> str:
@@ -114,8 +108,8 @@ class Redactor:
                 for field, item in value.items()
             }
         if is_hidden(value, secrecy):
-            return self.hide(value)
-        if type(value) is int and str(value) in self._seen:
+            return self._remembered(value, "", self._in_calls)
+        if type(value) is int and self._words and self._words.spans(str(value)):
             return REDACTED
         return self.text(value) if type(value) is str else value
 
@@ -124,6 +118,12 @@ class Redactor:
             name: self.value(value, topic if topic and name not in {*_NAMING_PARAMETERS, "timeout_ms"} else name)
             for name, value in arguments.items()
         }
+
+    def _remembered(self, value: Value, place: str, if_distinctive: KnownSecrets) -> str:
+        text = str(value)
+        if 4 <= len(text) <= 512 and text not in REDACTED:
+            (if_distinctive if _DISTINCTIVE.fullmatch(text) else self._words).add(text, place)
+        return REDACTED
 
     def _is_added(self, name: str) -> bool:
         return bool(self._added_names) and matches(self._added_names, _last_name(name))

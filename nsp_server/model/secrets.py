@@ -57,7 +57,9 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
 
 # Each pattern starts at a boundary and never backtracks, so that time stays linear in hostile text. Each also matches
 # a secret that was cut short.
-_MAY_HOLD_SECRET = re.compile(r"[=:]|eyJ|-----BEGIN|earer |[kpsotu]_|xox|sk-|AKIA|AIza|glpat-|^[3-6]\d{3}")
+_MAY_HOLD_SECRET = re.compile(
+    r"[=:]|eyJ|-----BEGIN|earer |[kpsotu]_|xox|sk-|AKIA|AIza|glpat-|^[3-6]\d{3}|[ -]\d{4}[ -]\d{4}"
+)
 _WHOLE = re.compile(
     r"""(?<![\w-])eyJ[\w-]{6,}+(?:\.[\w-]*+){1,4}+
       | -----BEGIN\ (?!PUBLIC|CERTIFICATE)[A-Z0-9 ]{1,40}+-----
@@ -69,12 +71,22 @@ _WHOLE = re.compile(
     re.VERBOSE,
 )
 _URL_USER = re.compile(r"(?<=://)([^\s/:@?#]*+:)?[^\s/?#@]++(?:@[^\s/?#@]++(?=@))*+(?=@)")
-_ASSIGNED = re.compile(r"(?<![\w.%-])([\w.%-]{2,60}+)=")
-_ASSIGNED_VALUE = re.compile(r"[^\s&#;\"'<>]*+")
-_JSON_MEMBER = re.compile(r'"([\w.$ -]{2,60}+)"\s?:\s?"((?:[^"\\]++|\\.)++)')
+_ASSIGNED = re.compile(
+    r"""((?<=")[\w.$ -]{2,60}+(?=") | (?<![\w.%-])[\w.%-]{2,60}+)
+        (?:(=)(?!=) | \\?["']?+\ ?[=:](?![=:/])\ ?)""",
+    re.VERBOSE,
+)
+_ASSIGNED_VALUE = re.compile(r"""\\?"((?:[^"\\]++|\\.)*+)|'([^']*+)|([^\s&#;"'<>]*+)""")
+# All that follows one of these on its line is secret.
+_HEADER = re.compile(r"(?i:(?<=authorization: )(?=\w++ \S{8})|(?<=cookie: )(?=[^\s=]{1,80}+=))[^\r\n\"']++")
+_NO_WORD = re.compile(r"(?=.{0,80}?[0-9@$%^*+]).{4}")
 # In a URL these names hold a secret only when the value is long enough to be one.
 _URL_NAMES = frozenset({"key", "code", "sig", "signature", "auth", "session", "sid", "ticket", "x-amz-signature"})
+_NAME_HINT = re.compile(f"{_HINT.pattern}|code|sig|ticket")
+_COUNT = re.compile(r"\d{1,5}[,.)}\]]*")
 _CARD = re.compile(r"(?:4\d{3}|5[1-5]\d\d|6011)(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}")
+# Inside other text, only the grouping tells a card number from an id.
+_GROUPED_CARD = re.compile(r"(?<![\w-])[3-6]\d{3}(?:[ -]\d{4}){3}(?![\w-])")
 
 
 def scrub(text: str) -> str:
@@ -86,9 +98,10 @@ def scrub(text: str) -> str:
     text = _WHOLE.sub(REDACTED, text)
     if "@" in text:
         text = _URL_USER.sub(_without_credentials, text)
-    if '":' in text or '" :' in text:
-        text = _JSON_MEMBER.sub(lambda m: m[0][: -len(m[2])] + REDACTED if secrecy_of(m[1]) else m[0], text)
-    return _without_assigned_secrets(text) if "=" in text else text
+    text = _GROUPED_CARD.sub(lambda card: REDACTED if _passes_luhn(card[0]) else card[0], text)
+    if ("=" in text or ":" in text) and _NAME_HINT.search(text.lower()):
+        text = _without_assigned_secrets(_HEADER.sub(REDACTED, text))
+    return text
 
 
 def _without_credentials(match: re.Match[str]) -> str:
@@ -97,17 +110,21 @@ def _without_credentials(match: re.Match[str]) -> str:
 
 
 def _without_assigned_secrets(text: str) -> str:
+    """Covers URLs, connection strings, JSON, YAML, XML attributes and what a `toString` writes."""
     parts, position = [], 0
     for name in _ASSIGNED.finditer(text):
-        secrecy = secrecy_of(name[1])
-        if name.start() < position or not (secrecy or name[1].lower() in _URL_NAMES):
+        secrecy, is_tight = secrecy_of(name[1]), bool(name[2])
+        if name.start() < position or not (secrecy or (is_tight and name[1].lower() in _URL_NAMES)):
             continue
-        value = _ASSIGNED_VALUE.match(text, name.end())
-        assert value is not None
-        is_count = secrecy == Secrecy.TEXT and len(value[0]) < 6 and value[0].isdigit()
-        if len(value[0]) >= (1 if secrecy else 16) and not is_count:
-            parts += [text[position : name.end()], REDACTED]
-            position = value.end()
+        found = _ASSIGNED_VALUE.match(text, name.end())
+        assert found is not None and found.lastindex
+        value, is_quoted = found[found.lastindex], found.lastindex < 3
+        is_count = secrecy == Secrecy.TEXT and not is_quoted and _COUNT.fullmatch(value)
+        # "Password: required" is prose.
+        is_prose = not (is_tight or is_quoted or _NO_WORD.match(value))
+        if len(value) >= (1 if secrecy else 16) and not (is_count or is_prose):
+            parts += [text[position : found.start(found.lastindex)], REDACTED]
+            position = found.end()
     return "".join(parts) + text[position:]
 
 

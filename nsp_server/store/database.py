@@ -16,7 +16,7 @@ MIGRATIONS = (
         id TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, name TEXT NOT NULL, scopes TEXT NOT NULL, apps TEXT NOT NULL,
         created_at REAL NOT NULL, expires_at REAL, revoked_at REAL);
     CREATE TABLE journal (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, started_at REAL NOT NULL, app_id TEXT NOT NULL, identity TEXT NOT NULL,
+        id INTEGER PRIMARY KEY, app_id TEXT NOT NULL, identity TEXT NOT NULL,
         idempotency BLOB UNIQUE, fingerprint BLOB, entry BLOB NOT NULL);
     CREATE TABLE app_ids (app_id TEXT PRIMARY KEY, instance TEXT NOT NULL);
     CREATE TABLE schemas (app_id TEXT PRIMARY KEY, record TEXT NOT NULL)
@@ -35,6 +35,8 @@ def open_database(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3
         # With a write-ahead log, a commit survives the daemon's death without waiting for the disk.
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
+        # What retention drops is overwritten, not left in the file's free pages.
+        database.execute("PRAGMA secure_delete = ON")
         _migrate(database, migrations)
     except (sqlite3.OperationalError, OSError) as error:
         raise SetupError(f"{path} cannot be opened: {error}. Check the folder's permissions and free space.") from error
@@ -52,11 +54,11 @@ def _version(database: sqlite3.Connection) -> int:
 def _inspect(path: Path, newest: int) -> None:
     """Read-only, so that a file that is refused stays untouched."""
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-        if (version := _version(database)) > newest:
-            raise SetupError(f"{path} has format {version}, and this NSP knows formats up to {newest}. Upgrade NSP.")
         is_empty = database.execute("SELECT 1 FROM sqlite_master").fetchone() is None
         if not is_empty and database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise sqlite3.DatabaseError("it is not NSP's")
+        if (version := _version(database)) > newest:
+            raise SetupError(f"{path} has format {version}, and this NSP knows formats up to {newest}. Upgrade NSP.")
         if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(" ".join(verdict.split()))
 

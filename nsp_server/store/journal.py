@@ -15,6 +15,10 @@ from nsp_server.model.results import ActionResult, JournalEntry, JournalPage
 
 PAGE_BYTES = 1_000_000
 
+# An entry's id is the microsecond at which it began, or the next one free. A page token is an id, and a running count
+# would tell a key that is limited to one app how much was done in the others.
+_INSERT = "INSERT INTO journal VALUES (max(?, (SELECT ifnull(max(id), 0) + 1 FROM journal)), ?, ?, ?, ?, ?)"
+
 _log = logging.getLogger(__name__)
 _ENTRIES = msgspec.msgpack.Decoder(JournalEntry)
 
@@ -34,17 +38,17 @@ class Journal:
     def begin(self, entry: JournalEntry, identity: str, idempotency: Idempotency | None) -> int:
         """Stores the intent. If that cannot be done, the action must not be dispatched."""
         key, fingerprint = (idempotency.key, idempotency.fingerprint) if idempotency else (None, None)
-        row = (entry.started_at, entry.app_id, identity, key, fingerprint, msgspec.msgpack.encode(entry))
+        row = (int(entry.started_at * 1e6), entry.app_id, identity, key, fingerprint, msgspec.msgpack.encode(entry))
         try:
             if idempotency:
                 # The promise to run at most once must outlast a power cut too, which takes a sync.
                 self._database.execute("PRAGMA synchronous = FULL")
-            return self._database.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+            return self._database.execute(_INSERT, row).lastrowid or 0
         except sqlite3.Error as error:
             raise NspError(
                 Code.JOURNAL_UNAVAILABLE,
                 f"The action was not run, because the journal cannot be written ({error}). "
-                "Free some space on the disk that holds NSP_HOME.",
+                "Free some space on the disk that holds NSP_HOME, and close any other program that writes to nsp.db.",
             ) from error
         finally:
             if idempotency:
@@ -58,7 +62,7 @@ class Journal:
         self._try("DELETE FROM journal WHERE id = ?", row)
 
     def prune(self) -> None:
-        self._try("DELETE FROM journal WHERE started_at < ?", time.time() - self._retention_s)
+        self._try("DELETE FROM journal WHERE id < ?", (time.time() - self._retention_s) * 1e6)
 
     def recall(self, idempotency: Idempotency) -> ActionResult | None:
         query = "SELECT fingerprint, entry FROM journal WHERE idempotency = ?"
@@ -72,14 +76,16 @@ class Journal:
         return _ENTRIES.decode(found[1]).result
 
     def page(self, request: JournalRequest, may_see: Callable[[str, str], bool]) -> JournalPage:
-        query = """SELECT id, app_id, identity, entry FROM journal
+        # The entry is read only once it is known to be wanted.
+        query = """SELECT id, app_id, identity FROM journal
                    WHERE id <= ? AND app_id = ifnull(?, app_id) ORDER BY id DESC"""
         entries: list[JournalEntry] = []
         room = PAGE_BYTES
         with closing(self._database.execute(query, (int(request.page_token or 2**62), request.app_id or None))) as rows:
-            for row, app_id, identity, entry in rows:
+            for row, app_id, identity in rows:
                 if not may_see(app_id, identity):
                     continue
+                (entry,) = self._database.execute("SELECT entry FROM journal WHERE id = ?", (row,)).fetchone()
                 room -= len(entry)
                 if len(entries) == request.page_size or (entries and room < 0):
                     return JournalPage(entries, str(row))

@@ -1,0 +1,90 @@
+"""Secrets inside text, and secrets that are known from elsewhere."""
+
+import pytest
+
+from nsp_server.engine.known_secrets import MAX_REMEMBERED
+from nsp_server.engine.redaction import Redactor
+from nsp_server.model.secrets import scrub
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("User{name='ann', password='open sesame'}", "User{name='ann', password='[redacted]'}"),
+        ('<user name="ann" password="sesame"/>', '<user name="ann" password="[redacted]"/>'),
+        ("{'api_key': 'sesame', 'page': 2}", "{'api_key': '[redacted]', 'page': 2}"),
+        ('{"password": "a \\" b", "page": 2}', '{"password": "[redacted]", "page": 2}'),
+        ('{"API Key" : "sesame"}', '{"API Key" : "[redacted]"}'),
+        ('{"pin": 1234 }', '{"pin": [redacted] }'),
+        ("db_password = s3same\nport = 5", "db_password = [redacted]\nport = 5"),
+        ("secret: s3same\nport: 5", "secret: [redacted]\nport: 5"),
+        ("Server=db;Password=sesame;Pooling=true", "Server=db;Password=[redacted];Pooling=true"),
+        ("Authorization: Basic YW5uOnNlc2FtZQ\r\nHost: a", "Authorization: [redacted]\r\nHost: a"),
+        ("Cookie: theme=dark; id=sesame\nHost: a", "Cookie: [redacted]\nHost: a"),
+        ("card 4111 1111 1111 1111 was declined", "card [redacted] was declined"),
+    ],
+)
+def test_a_secret_inside_text_is_hidden_and_the_rest_is_kept(text, shown):
+    assert scrub(text) == shown == scrub(shown)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Password: required",
+        "Top secret: the plan for Tuesday",
+        '{"max_tokens": 4096, "key": "a-long-key-of-a-table-row"}',
+        "if (password === other) return Token::new(1)",
+        "https://auth.example:8443/token?page=2",
+        "order 4111 1111 1111 1112, id 41111111-1111-1111-1111-111111111111",
+    ],
+)
+def test_ordinary_text_is_kept(text):
+    assert scrub(text) == text
+
+
+@pytest.mark.parametrize(
+    "unit", ["password=", "password: x ", 'token="\\', "pin: '", "cookie: ", "authorization: ", "eyJ", "://a:", " 4111"]
+)
+def test_hostile_text_takes_no_more_than_a_pass(unit):
+    """Anything quadratic would run into the suite's time limit."""
+    assert scrub(unit * 100_000 + "\n'\"\nlast").endswith("last")
+
+
+def test_a_password_that_was_seen_as_it_was_typed_is_hidden_whole():
+    redactor, password = Redactor(), "hunter2-and-the-rest"
+    for length in range(len(password) + 1):
+        redactor.hide(password[:length], "form.password")
+    assert redactor.message(f"wrong: {password}.") == "wrong: [redacted]."
+
+
+def test_tokens_that_rotate_do_not_push_out_the_password():
+    redactor = Redactor()
+    redactor.hide("hunter2-planted", "user.password")
+    for number in range(3 * MAX_REMEMBERED):
+        redactor.hide(f"rotating-{number}-token", f"tokens{number % 7}")
+    assert redactor.message(f"hunter2-planted rotating-{number}-token") == "[redacted] [redacted]"
+
+
+def test_a_callers_own_secret_cannot_split_the_apps():
+    redactor = Redactor()
+    redactor.hide("hunter2-planted", "user.password")
+    redactor.arguments({"password": "door-7/h"}, "")
+    assert redactor.message("door-7/hunter2-planted") == "door-7/[redacted]"
+
+
+def test_a_plain_word_is_hidden_only_where_it_stands_alone():
+    redactor = Redactor()
+    redactor.hide("mint")
+    redactor.hide(4821)
+    assert redactor.text("é \udcff mint, minted, spearmint") == "é \udcff [redacted], minted, spearmint"
+    assert redactor.value([4821, 48210]) == ["[redacted]", 48210]
+
+
+def test_many_secrets_in_many_strings_take_one_pass():
+    redactor = Redactor()
+    for number in range(MAX_REMEMBERED):
+        redactor.hide(f"secret-{number}-x", f"place{number}")
+    values = {f"notes[{number}]": f"see secret-{number % MAX_REMEMBERED}-x" for number in range(100_000)}
+    redactor.hide_copies(values, list(values))
+    assert set(values.values()) == {"see [redacted]"}
