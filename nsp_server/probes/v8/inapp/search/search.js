@@ -23,6 +23,8 @@ const MAX_OPENED_IF_CLAIMED = 80;
 const MAX_OFFERS = 300;
 
 const MAX_HEAP_QUERIES = 3;
+// A lower-case word under one of these names is the program's, even if the screen shows it too.
+const KIND = /^_*(?:key|type|kind|tag|id|op|event|mode)$/;
 const MAX_HITS = 5000;
 const MAX_EXPLAINING = 50_000;
 // A search is followed by this many times its length in rest, and twice as much after each that finds nothing.
@@ -96,7 +98,7 @@ class Search {
         (this.runs && hasModel ? fresh : [...screen.texts.keys()]).filter((text) => !explained.has(text)),
       );
       const most = found.isClaimed && explained.size && !this.runs ? MAX_OPENED_IF_CLAIMED : MAX_OPENED;
-      const { graph, hits } = yield* this.explore(found, screen, wanted, most);
+      const { graph, hits } = yield* this.explore(found, screen, { wanted, most, isChoosy: hasModel && !this.runs });
       reconsider();
       const offers = this.pick(graph, hits, screen, found, hasModel);
       if (site.isPage) offers.push(...this.pickStorage(screen, wanted, offers, hasModel));
@@ -111,10 +113,11 @@ class Search {
     return isDue;
   }
 
-  *explore(found, screen, wanted, most) {
+  *explore(found, screen, { wanted, most, isChoosy }) {
     const hits = [];
+    const isLabel = (name, string) => /^[a-z]\w*$/.test(string) && (isChoosy || KIND.test(String(name)));
     const graph = new Graph((place, name, string) => {
-      const text = hits.length < MAX_HITS && name !== string && screen.textShowing(string);
+      const text = hits.length < MAX_HITS && name !== string && !isLabel(name, string) && screen.textShowing(string);
       if (wanted.has(text)) hits.push([place, text, text === string]);
     }, found.originOf);
     attempt(() => found.seedMore());
