@@ -20,7 +20,7 @@ REMEMBERED_STATES = 200
 class Subject:
     def __init__(self, app, run, random):
         self.app = app
-        # Held while the app is told something, and while it is stopped.
+        # Held while the app is told something, and while it is stopped or killed on purpose.
         self.line = asyncio.Lock()
         self._run = run
         self._random = random
@@ -40,10 +40,10 @@ class Subject:
 
     async def tell(self, order):
         async with self.line:
+            assert self.app.is_alive(), f"{self.app.label} died"
             return await asyncio.to_thread(self.app.tell, order)
 
     async def check_counter(self):
-        assert self.app.is_alive(), f"{self.app.label} died"
         before = self._books.allowed()
         calls = int(await self.tell("calls"))
         after = self._books.allowed()
