@@ -26,8 +26,8 @@ from nsp_server.tasks import Tasks
 
 # Past the walk's own time limit, the agent can only be stuck in the app's code, and is stopped.
 GRACE_MS = 1500
-# A reload, or a proxy that hangs, each cost one try.
-TRIES = 4
+# A reload costs one try, and a proxy that hangs costs two.
+TRIES = 5
 MAX_ROUNDS = 300
 # After this long, discovery is reported as slow work, which lengthens the engine's deadline.
 SLOW_S = 1.0
@@ -122,7 +122,7 @@ class V8Connection:
         capture = wire.decode_capture(await self._walk(agent, full, began))
         capture.walk_ms += refresh_ms
         if self._is_tab and identity_of(capture.url or "") != self._identity:
-            self._lose(_NOT_LOADED if (capture.url or "").startswith("chrome-error:") else _ELSEWHERE)
+            self._lose(_ELSEWHERE)
             self._check_usable()
         self.signature = dict[int | None, Signature](enumerate(self._options.signatures)).get(agent.status.signature)
         if capture.actions is not None:
@@ -192,6 +192,7 @@ class V8Connection:
     async def _attempt(self, work: Callable[[RemoteAgent], Awaitable[_T]]) -> _T:
         if self._agent is None:
             settings = {
+                "isPage": self._is_tab,
                 "limits": self._options.limits,
                 "signatures": list(self._options.signatures),
                 "reservedRoots": sorted(keys.RESERVED_ROOTS),
@@ -208,6 +209,10 @@ class V8Connection:
             raise DevToolsError("the page has not begun to load")
         self._moved({"frame": frame})
         self._check_usable()
+        if "unreachableUrl" in frame:
+            raise NspError(Code.PROBE_DETACHED, _NOT_LOADED)
+        if frame["url"].startswith("http"):
+            return f"location.origin === {literal(self._identity)}"
         return f"(location.href + '#').startsWith({literal(frame['url'] + '#')})"
 
     def _moved(self, event: Json) -> None:

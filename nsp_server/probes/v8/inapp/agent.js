@@ -5,11 +5,12 @@ const bell = require("bell");
 const { Discovery, now } = require("discover/discovery");
 const site = require("discover/site");
 const globals = require("finders/globals");
+const { blame } = require("hangs");
 const inspector = require("inspector");
 const { join, split, startsWith } = require("keys");
 const { encode, wellFormed } = require("read/json");
 const { step } = require("read/view");
-const { Walker, blameLastTouched } = require("read/walker");
+const { Walker } = require("read/walker");
 const { attempt } = require("reflect");
 const settings = require("settings");
 const { Signatures } = require("signature");
@@ -24,8 +25,8 @@ const signatures = new Signatures(settings.signatures, {
   extras: site.isPage ? {} : { require: require("finders/node").appRequire() },
 });
 
-// The daemon reaches the agent through this. `trials` are calls for it to run with side effects forbidden.
-const handle = { __proto__: null, agent: null, trials: [] };
+// The daemon reaches the agent through this. `trials` and `read` are calls for it to run with side effects forbidden.
+const handle = { __proto__: null, agent: null, trials: [], read: null };
 let mounts = [];
 let unresolved = [];
 let surveyed = null;
@@ -49,7 +50,7 @@ function resolve(key, places) {
 
 function schemaOf(action) {
   const { name, parameters, description } = action;
-  return { name, parameters, description, reversibility: proof.isRead(action) ? "read" : undefined };
+  return { name, parameters, description, reversibility: proof.isProven(action) ? "read" : action.reversibility };
 }
 
 // Takes up what the last survey found.
@@ -86,7 +87,7 @@ function reply(answer) {
 // If the last call never ended, the daemon stopped it inside one of the app's proxies.
 function begin() {
   if (isWorking) {
-    blameLastTouched();
+    blame();
     walker.reset();
     discovery.isUrgent = true;
   }
@@ -175,8 +176,12 @@ module.exports = {
   invoke,
   read,
   nextChange: bell.next,
-  finishRead: ([value, failure]) => (failure ? threw(failure.error, limits) : returned(value, limits)),
+  finishRead([value, failure]) {
+    handle.read = null;
+    return failure ? threw(failure.error, limits) : returned(value, limits);
+  },
   revokeRead() {
+    handle.read = null;
     proof.revoke(prepared);
     listing = null;
   },

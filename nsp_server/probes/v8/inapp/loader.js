@@ -28,8 +28,7 @@ module.exports = function load(modules, settings, getEventListeners) {
     } catch {
       // One of them is missing altogether.
     }
-    if (typeof document !== "object")
-      return process[Symbol.for("nsp.node")].require("node:vm").runInNewContext("globalThis");
+    if (!settings.isPage) return process[Symbol.for("nsp.node")].require("node:vm").runInNewContext("globalThis");
     const frame = document.documentElement.appendChild(document.createElement("iframe"));
     const real = frame.contentWindow;
     const kept = {

@@ -1,8 +1,8 @@
 // Finds the functions that the offered objects hold, nearest to a root first.
 const { adapterOf } = require("adapters/index");
+const { touch } = require("hangs");
 const { isMadeUp, isPlumbing } = require("keys");
 const { entriesOf, field, isList, step, unwrap, viewOf } = require("read/view");
-const { touch } = require("read/walker");
 const {
   attempt,
   isFunction,

@@ -44,7 +44,7 @@ function plan(actions) {
 
 module.exports = {
   plan,
-  isRead: (action) => action.isRead || verdicts.get(idOf(action)) === true,
+
   isProven: (action) => verdicts.get(idOf(action)) === true,
   // Those that the daemon had no time for are tried after a rest.
   learn(passed) {

@@ -3,9 +3,9 @@ const { survey } = require("act/methods");
 const { parametersOf } = require("act/parameters");
 const { adapterOf } = require("adapters/index");
 const { partsOf } = require("discover/judge");
+const { touch } = require("hangs");
 const { join, root, startsWith } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
-const { touch } = require("read/walker");
 const { attempt, isObject, isReference } = require("reflect");
 
 const MAX_ACTIONS = 2000;
@@ -39,7 +39,7 @@ class Found {
   }
 
   // `{path, bind}`, where `bind` gives the function to call now. With `like` or `parameters`, and `description`,
-  // `isRead` and `settle` if need be.
+  // `reversibility` and `settle` if need be.
   action(action) {
     this.actions.push(action);
   }

@@ -95,7 +95,14 @@ function offerState(component, root, names, found, settle) {
     found.state({ id: cell.id, path: [root, name], get: cell.get, isDerived: cell.isDerived });
     const verb = cell.set ? "set" : cell.dispatch ? "dispatch" : null;
     const path = [root, `${verb}${name[0].toUpperCase()}${name.slice(1)}`];
-    if (verb) found.action({ path, bind: () => cell.set ?? cell.dispatch, parameters: [VALUE], settle });
+    if (verb)
+      found.action({
+        path,
+        bind: () => cell.set ?? cell.dispatch,
+        parameters: [VALUE],
+        reversibility: cell.set && "reversible_write",
+        settle,
+      });
   }
   for (const { name, ...action } of component.methods ?? []) found.action({ path: [root, name], ...action, settle });
   for (const [name, value] of component.given) {

@@ -65,14 +65,19 @@ class Discovery {
   *look() {
     this.isStale = this.isUrgent = false;
     this.globals = countGlobals();
-    let [found, place, cost] = this.survey();
-    for (let round = 0; round < MAX_ROUNDS && inspector.hasQuestions(); round++) {
-      yield;
-      [found, place, cost] = this.survey();
-    }
-    if (yield* this.search.run(place, found, this.catalogue)) [, , cost] = this.survey();
+    let last = yield* this.settledSurvey();
+    if (yield* this.search.run(last.place, last.found, this.catalogue)) last = yield* this.settledSurvey();
     this.surveyedAt = now();
-    this.restedAt = this.surveyedAt + cost * REST;
+    this.restedAt = this.surveyedAt + last.cost * REST;
+  }
+
+  // Surveys until the finders have no more questions for the inspector.
+  *settledSurvey() {
+    for (let round = 1; ; round++) {
+      const survey = this.survey();
+      if (round === MAX_ROUNDS || !inspector.hasQuestions()) return survey;
+      yield;
+    }
   }
 
   survey() {
@@ -90,7 +95,7 @@ class Discovery {
     for (const finder of finders) attempt(() => finder.find(place, found));
     this.search.offer(found);
     this.catalogue.update(found);
-    return [found, place, now() - began];
+    return { found, place, cost: now() - began };
   }
 }
 

@@ -1,8 +1,8 @@
 // Tells data from machinery, and cuts the data out of an object that is both.
 const { adapterOf } = require("adapters/index");
+const { touch } = require("hangs");
 const { isMadeUp, isPlumbing } = require("keys");
 const { entriesOf, isList, step, unwrap, viewOf } = require("read/view");
-const { touch } = require("read/walker");
 const { attempt, isFunction, isObject, isPlain } = require("reflect");
 
 const SAMPLE = 800;

@@ -1,9 +1,10 @@
 // What finders look through: the globals, and in a page every element, those in frames and shadow roots included.
 const { ring } = require("bell");
 const { attempt } = require("reflect");
+const { isPage } = require("settings");
 
 const MAX_ELEMENTS = 30_000;
-const isPage = typeof document === "object" && typeof window === "object";
+
 const WATCHED = { childList: true, characterData: true, subtree: true };
 
 let hasChanged = true;

@@ -1,9 +1,9 @@
 // Globals that the platform did not put there, top-level `let` and `const` included.
 const { isOffered } = require("act/methods");
 const { adapterOf } = require("adapters/index");
+const { touch } = require("hangs");
 const { camel, isMadeUp } = require("keys");
 const { field } = require("read/view");
-const { touch } = require("read/walker");
 const { attempt, hasMethods, isFunction, isNative, isObject, isReference, own, peek } = require("reflect");
 
 const PLATFORM = new Set(

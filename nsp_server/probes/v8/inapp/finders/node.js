@@ -1,8 +1,8 @@
 // Node: the exports of the app's own modules, and the handles, timers and listeners that lead to their closures.
-const { entriesOf, step } = require("read/view");
 const { isOffered, method } = require("act/methods");
 const { detailsOf } = require("inspector");
 const { camel, isTelling } = require("keys");
+const { entriesOf, step } = require("read/view");
 const { attempt, isFunction, isObject, isPlain, own, sourceOf } = require("reflect");
 
 const AGENT = Symbol.for("nsp.node");

@@ -1,5 +1,6 @@
 // How the language's own classes read, and which objects belong to the platform and not to the app.
 const { isNative, isObject, nameOf, own, peek, prototypesOf } = require("reflect");
+const { isPage } = require("settings");
 
 const { apply } = Reflect;
 const { getPrototypeOf } = Object;
@@ -80,7 +81,6 @@ const NODE_CLASSES = new Set(
   `Stream Server Timeout Immediate ChildProcess Module Agent Interface InterfaceConstructor Worker FSWatcher Console
   process AsyncLocalStorage AsyncResource AbortSignal AbortController KeyObject SecureContext URL`.split(/\s+/),
 );
-const isNode = typeof window === "undefined";
 
 function dataOf(object) {
   return Object.fromEntries(Object.keys(object).map((name) => [name, own(object, name)]));
@@ -92,7 +92,7 @@ function classify(object) {
   for (const known of ["TypedArray", "Error"]) if (names.includes(known)) return ADAPTERS[known];
   for (const [i, prototype] of chain.entries()) {
     const name = names[i];
-    const isPlatform = name && (isNative(own(prototype, "constructor")) || (isNode && isNodeClass(name, prototype)));
+    const isPlatform = name && (isNative(own(prototype, "constructor")) || (!isPage && isNodeClass(name, prototype)));
     if (isPlatform) return name in ADAPTERS ? ADAPTERS[name] : HIDDEN;
     // Generators and iterators have no constructor of their own.
     if (!name && /Generator|Iterator/.test(own(prototype, Symbol.toStringTag))) return HIDDEN;
@@ -108,10 +108,12 @@ function isNodeClass(name, prototype) {
   return NODE_CLASSES.has(name) && (!telltale || telltale in prototype);
 }
 
+const environment = !isPage && process.env;
 const byPrototype = new WeakMap();
 
 // Null for an object that is read by its properties.
 function builtinOf(object) {
+  if (object === environment) return HIDDEN;
   const prototype = getPrototypeOf(object);
   if (!isObject(prototype)) return null;
   let adapter = byPrototype.get(prototype);

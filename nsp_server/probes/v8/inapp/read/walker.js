@@ -1,66 +1,27 @@
 // Walks the app against a shadow of the last walk, and reports what differs. docs/agent-protocol.md has the rules.
 const { adapterOf } = require("adapters/index");
-const { child } = require("keys");
+const { note, touch } = require("hangs");
 const { scalar } = require("read/json");
-const { field, isList, isShown, namesOf, unwrap, viewOf } = require("read/view");
+const { Difference, MAX_KEY_LENGTH, Shadow, isShadow } = require("read/shadow");
+const { field, isList, namesOf, unwrap, viewOf } = require("read/view");
 const { isPlain } = require("reflect");
 
-const { stringify } = JSON;
 const { isView } = ArrayBuffer;
 const { now } = Date;
 
 const MAX_COPY = 256;
 // Services that NSP found by itself all point at one another, so only something the size of a record is copied.
 const MAX_LEAN_COPY = 16;
-const MAX_KEY_LENGTH = 4000;
 // Bytes would crowd out the model, so a long buffer has to be asked for by name.
 const MAX_BYTES = 1024;
 // In what NSP found by itself, instances nested deeper than this lead into the app's machinery.
 const MAX_NESTED_INSTANCES = 4;
 // Once the state has overflowed, lists stop at this share of the limit, which leaves room for what follows them.
 const LIST_SHARE = 0.9;
-const NONE = [];
 
-// A list or a map as it was last read. Each slot holds a scalar, a Shadow, or undefined for nothing.
-class Shadow {
-  constructor(parent, step, key) {
-    this.parent = parent;
-    this.step = step;
-    this.key = key;
-    this.depth = parent ? parent.depth + 1 : 0;
-    this.source = null;
-    this.adapter = null;
-    this.isHome = false;
-    this.walk = 0;
-    this.size = 0;
-    this.instances = 0;
-    this.lean = false;
-    // Null for a list.
-    this.names = NONE;
-    this.shown = NONE;
-    this.slots = [];
-    // What the key itself holds while there is nothing under it: "[]", "{}" or "[circular]", as JSON.
-    this.leaf = "";
-  }
-
-  get isNspInternal() {
-    return true;
-  }
-
-  keyOf(i) {
-    if (!this.parent) return this.names[i];
-    return child(this.key, this.names ? this.names[i] : i);
-  }
-}
-
-const isShadow = (slot) => typeof slot === "object" && slot !== null;
-
-// Objects that a walk was stopped in, as a proxy's trap never returned.
-const endless = new WeakSet();
-let touching = null;
-
-class Walker {
+class Walker extends Difference {
   constructor(limits, { readsBytes = false } = {}) {
+    super();
     this.limits = limits;
     this.readsBytes = readsBytes;
     this.walks = 0;
@@ -94,6 +55,7 @@ class Walker {
     this.values = this.removed = "";
     this.cuts = [];
     this.aliases = [];
+    this.reserved = new Map();
     this.count = this.visited = this.text = this.clockAt = 0;
     this.deadline = now() + limits.time_ms;
     this.isLate = this.overflowed = false;
@@ -111,15 +73,15 @@ class Walker {
     }
     // Only now is it known which homes still stand.
     for (let i = 0; i < this.aliases.length; i++) this.alias(this.aliases[i]);
-    touching = null;
+    this.reserved = null;
+    note(null);
   }
 
-  // `copy` is null, or `{original, room}` inside the copy of a shared object.
+  // `copy` is null, or `{original, most, room}` inside the copy of a shared object. `room` stops copies within copies.
   put(parent, i, value, copy) {
     const old = parent.slots[i];
     if ((typeof value === "object" && value !== null) || typeof value === "function") {
-      if (endless.has(value)) return this.unreadable(parent, i);
-      touching = value;
+      if (!touch(value)) return this.unreadable(parent, i);
       if (!(isShadow(old) && old.source === value)) value = unwrap(value);
       if (typeof value === "object" && value !== null) return this.putObject(parent, i, value, copy);
     }
@@ -162,7 +124,7 @@ class Walker {
     if (copy) return this.share(shadow, copy);
     if (!shadow.isHome) {
       const home = this.homes.get(object);
-      if (home?.isHome && home.source === object) {
+      if ((home?.isHome && home.source === object) || (this.reserved.get(object) ?? parent) !== parent) {
         // Room is kept for the cut that it may become.
         this.count += 1;
         this.aliases[this.aliases.length] = shadow;
@@ -190,7 +152,11 @@ class Walker {
     try {
       const original = this.homeOf(shadow.source);
       if (original)
-        return this.share(shadow, { original, room: shadow.lean && shadow.instances ? MAX_LEAN_COPY : MAX_COPY });
+        return this.share(shadow, {
+          original,
+          most: shadow.lean && shadow.instances ? MAX_LEAN_COPY : MAX_COPY,
+          room: 4 * MAX_COPY,
+        });
       this.claim(shadow);
       this.fill(shadow, null);
     } catch {
@@ -210,7 +176,7 @@ class Walker {
     let inside = home;
     while (inside && inside !== copy.original) inside = inside.parent;
     // An adapter's view may make new objects each time, and those have no home.
-    if (!home || (inside && home.size <= copy.room)) return this.fill(shadow, copy);
+    if (!home || (inside && home.size <= copy.most && copy.room > 0)) return this.fill(shadow, copy);
     const view = viewOf(shadow.source, 1, shadow.adapter);
     const size = shadow.adapter?.size?.(shadow.source) ?? (isList(view) ? view.length : namesOf(view).length);
     if (size) this.stop(shadow, "shared", isList(view) ? "list" : "map", size);
@@ -232,7 +198,9 @@ class Walker {
     }
     if (size > MAX_BYTES && !this.readsBytes && isView(view)) return this.stop(shadow, "values", kind, size);
     if (shadow.isHome) shadow.walk = this.walks;
+    const known = shadow.slots.length;
     this.align(shadow, names, view);
+    if (!copy && length > known && length > 1) this.reserve(shadow, view, known, length);
     const { shown } = shadow;
     const room = (names ? limits.values : this.listRoom) - shadow.depth;
     const before = this.count;
@@ -241,10 +209,9 @@ class Walker {
       if (this.count >= room || this.text >= limits.text || (++this.visited > this.clockAt && this.isOverdue())) break;
       if (names && !shown[i]) continue;
       try {
-        touching = shadow.source;
-        const counted = this.count;
+        note(shadow.source);
+        if (copy) copy.room -= 1;
         this.put(shadow, i, field(view, names ? names[i] : i), copy);
-        if (copy && !isShadow(shadow.slots[i])) copy.room -= this.count - counted;
       } catch {
         this.unreadable(shadow, i);
       }
@@ -257,95 +224,30 @@ class Walker {
     // A map of nothing but functions or elements is no data, though a list's item must keep its place.
     const isEmpty = this.count === before && (size === 0 || !shadow.parent.names);
     if (isEmpty || shadow.leaf) this.setLeaf(shadow, isEmpty ? (names ? "{}" : "[]") : "");
-    if (copy && isEmpty) copy.room -= 1;
+
     shadow.size = this.count - before;
+  }
+
+  // A container's new items are at home in it, even if an earlier item points at a later one.
+  reserve(shadow, view, from, to) {
+    for (
+      let i = from;
+      i < to && i < from + this.limits.values - this.count && this.reserved.size < this.limits.values;
+      i++
+    ) {
+      try {
+        const item = shadow.names && !shadow.shown[i] ? null : field(view, shadow.names ? shadow.names[i] : i);
+        if (typeof item === "object" && item !== null && !this.reserved.has(item)) this.reserved.set(item, shadow);
+      } catch {
+        // It is reported when its turn comes.
+      }
+    }
   }
 
   isOverdue() {
     this.isLate ||= now() > this.deadline;
     if (!this.isLate) this.clockAt = this.visited + 64;
     return this.isLate;
-  }
-
-  // Moves each slot to where its name now is.
-  align(shadow, names, view) {
-    const { names: old, slots } = shadow;
-    if (!names || !old) {
-      if (!names === !old) return;
-      this.truncate(shadow, 0);
-      shadow.names = names && NONE;
-      return this.align(shadow, names, view);
-    }
-    let same = 0;
-    while (same < names.length && names[same] === old[same]) same++;
-    if (same === names.length && same === old.length) return;
-    const moved = new Map();
-    for (let i = same; i < slots.length; i++) moved.set(old[i], i);
-    const [placed, shown] = [[], []];
-    for (let i = 0; i < names.length; i++) {
-      shown[i] = i < same ? shadow.shown[i] : !view || this.shows(shadow, names[i], view);
-      placed[i] = i < same ? slots[i] : moved.size ? slots[moved.get(names[i])] : undefined;
-      if (moved.size) moved.delete(names[i]);
-    }
-    moved.forEach((i) => this.clear(shadow, i));
-    shadow.names = names;
-    shadow.shown = shown;
-    shadow.slots = placed;
-  }
-
-  shows(shadow, name, view) {
-    return shadow.key.length + name.length < MAX_KEY_LENGTH && isShown(name, view, shadow.lean);
-  }
-
-  truncate(shadow, length) {
-    for (let i = length; i < shadow.slots.length; i++) this.clear(shadow, i);
-    shadow.slots.length = length;
-  }
-
-  clear(parent, i) {
-    const old = parent.slots[i];
-    if (isShadow(old)) this.drop(old, false);
-    else if (old !== undefined) this.remove(parent.keyOf(i));
-    parent.slots[i] = undefined;
-  }
-
-  // `keepsKey` is for a shadow whose key is about to get a value.
-  drop(shadow, keepsKey) {
-    this.truncate(shadow, 0);
-    if (shadow.leaf && !keepsKey) this.remove(shadow.key);
-    shadow.isHome = false;
-  }
-
-  setLeaf(shadow, json) {
-    if (json) this.count += 1;
-    if (json === shadow.leaf) return;
-    if (json) this.send(shadow.key, json);
-    else this.remove(shadow.key);
-    shadow.leaf = json;
-  }
-
-  stop(shadow, reason, kind, size) {
-    this.truncate(shadow, 0);
-    this.setLeaf(shadow, "");
-    this.cut(shadow.key, reason, kind, size);
-  }
-
-  unreadable(parent, i) {
-    this.clear(parent, i);
-    this.cut(parent.keyOf(i), "unreadable", "unknown", 0);
-  }
-
-  cut(path, reason, kind, size) {
-    this.count += 1;
-    this.cuts[this.cuts.length] = { path, reason, kind, size };
-  }
-
-  send(key, json) {
-    this.values += `${this.values && ","}${stringify(key)}:${json}`;
-  }
-
-  remove(key) {
-    this.removed += `${this.removed && ","}${stringify(key)}`;
   }
 }
 
@@ -360,10 +262,4 @@ function snapshot(value, limits) {
   return plain(new Walker(limits).walk([{ key: "result", get: () => value, lean: false }]).top.slots[0]);
 }
 
-module.exports = {
-  Walker,
-  snapshot,
-  blameLastTouched: () => touching && endless.add(touching),
-  // For other readers of the app: false if the object has hung one before.
-  touch: (object) => !endless.has((touching = object)),
-};
+module.exports = { Walker, snapshot };

@@ -1,11 +1,11 @@
 // Goes breadth first through everything that the seeds reach, closures included, and remembers the way to each object.
 const { adapterOf } = require("adapters/index");
 const { holdsRecords } = require("discover/judge");
+const { touch } = require("hangs");
 const inspector = require("inspector");
 const { isPlumbing, isTelling } = require("keys");
 const { builtinOf } = require("read/builtins");
 const { entriesOf, field, isList, step, unwrap } = require("read/view");
-const { touch } = require("read/walker");
 const {
   attempt,
   isFunction,
@@ -247,7 +247,7 @@ class Graph {
           isLarge: names.length > LARGE_SCOPE,
           users: [],
         });
-        scope.isOutermost = index >= scopes.length - 1 || description === "Module";
+        scope.isOutermost = scope.isLarge || description === "Module";
         this.scopesByNames.set(id, [...alike, scope]);
         this.scopes.push(scope);
       }

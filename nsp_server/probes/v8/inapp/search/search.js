@@ -1,9 +1,9 @@
 // The slow way in, for what no finder reaches: closures, module scopes, web storage, and at last the heap.
 // It runs at the attach, and again only when the screen shows new text that the state does not hold.
 const { holdsRecords, judge, reconsider } = require("discover/judge");
+const { touch } = require("hangs");
 const inspector = require("inspector");
 const { entriesOf, unwrap } = require("read/view");
-const { touch } = require("read/walker");
 const { attempt, isObject, isReference } = require("reflect");
 const { Graph } = require("search/graph");
 const { actionsNear } = require("search/nearby");

@@ -1,0 +1,123 @@
+import pytest
+
+from nsp_server.model.actions import Reversibility
+from nsp_server.model.errors import NspError
+from nsp_server.probes.interface import Returned, Threw
+
+SHOP = """
+var shop = {
+  items: [{sku: "A-1"}, {sku: "B-2"}],
+  lookups: 0,
+  order(sku, amount = 1, {gift} = {}) { return [sku, amount, gift]; },
+  async later(text) { await new Promise((resolve) => setTimeout(resolve, 5)); return {text, at: new Date(0)}; },
+  reject: () => Promise.reject(new RangeError("sold out")),
+  drop(item) { this.items.splice(this.items.indexOf(item), 1); },
+  kindOf: (value) => typeof value,
+  countItems() { return this.items.length; },
+  getTicket() { return ++this.lookups; },
+  findItem(sku) { if (sku === "B-2") this.lookups += 1; return this.items.find((item) => item.sku === sku); },
+};
+"""
+
+SIGNATURE = """
+name = "Corner shop"
+discover = false
+[match]
+runtime = "v8"
+has = ["shop.items"]
+[state]
+"stock.skus" = "shop.items.map((item) => item.sku)"
+"stock.till" = "till.float"
+"stock.absent" = "shop.cellar.wine"
+[probe.find]
+till = ["float", "openDrawer"]
+[actions.count]
+call = "shop.countItems"
+[actions.add]
+call = "(sku) => shop.items.push({sku})"
+parameters = [{ name = "sku", type = "string" }]
+[actions.missing]
+call = "shop.nothing"
+"""
+
+
+async def test_parameters_come_from_the_source(visit):
+    page = await visit(SHOP)
+    described = [(p.name, p.type_name, p.required) for p in page.actions["shop.order"].parameters]
+    assert described == [("sku", "string", True), ("amount", "number", False), ("arg3", "object", False)]
+    assert await page.call("shop.order", sku="A-1", arg3={"gift": True}) == Returned(["A-1", 1, True])
+
+
+async def test_promises_are_awaited(visit):
+    page = await visit(SHOP)
+    assert await page.call("shop.later", text="hi") == Returned({"text": "hi", "at": "1970-01-01T00:00:00.000Z"})
+    assert await page.call("shop.reject") == Threw("RangeError: sold out")
+
+
+async def test_an_argument_can_be_the_apps_own_object_or_a_bigint(visit):
+    page = await visit(SHOP)
+    await page.call("shop.drop", item={"$key": "shop.items[0]"})
+    assert await page.run("shop.items") == [{"sku": "B-2"}]
+    with pytest.raises(NspError, match="must name a list or a map"):
+        await page.call("shop.drop", item={"$key": "shop.items[0].sku"})
+    assert await page.call("shop.kindOf", value=2**60) == Returned("bigint")
+
+
+async def test_a_read_is_proved_and_can_never_write(visit):
+    page = await visit(SHOP)
+    reads = {name for name, action in page.actions.items() if action.reversibility == Reversibility.READ}
+    assert {"shop.countItems", "shop.findItem"} <= reads
+    assert not reads & {"shop.getTicket", "shop.drop", "shop.later"}
+    assert await page.call("shop.findItem", sku="A-1") == Returned({"sku": "A-1"})
+
+    with pytest.raises(NspError, match="no longer offered as a read"):
+        await page.call("shop.findItem", sku="B-2")
+    assert (await page.capture())["shop.lookups"] == 0
+    assert page.actions["shop.findItem"].reversibility == Reversibility.IRREVERSIBLE_WRITE
+    assert await page.call("shop.findItem", sku="B-2") == Returned({"sku": "B-2"})
+
+
+async def test_a_signature_works_under_a_strict_content_security_policy(visit):
+    policy = "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'"
+    page = await visit(
+        SHOP + "((till) => setInterval(() => till, 1000))({float: 50, openDrawer() {}});",
+        html=f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        signature=SIGNATURE,
+    )
+    assert page.connection.signature.name == "Corner shop"
+    assert page.state == {"stock.skus[0]": "A-1", "stock.skus[1]": "B-2", "stock.till": 50}
+    assert (page.last.unresolved, page.actions) == (["stock.absent"], {})
+    assert await page.call("add", sku="'); throw 1; //") == Returned(3)
+    assert await page.call("count") == Returned(3)
+    with pytest.raises(NspError, match="no function"):
+        await page.call("missing")
+
+
+async def test_a_signature_comes_into_force_once_the_app_has_loaded(visit):
+    page = await visit("var loading = true", signature=SIGNATURE)
+    assert page.connection.signature is None
+    await page.run(SHOP)
+    await page.until(lambda state: "stock.skus[0]" in state)
+    assert page.last.full
+    assert "loading" not in page.state
+
+
+async def test_webmcp_tools_come_with_their_schemas_and_annotations(visit):
+    page = await visit("""
+        var cart = [];
+        document.modelContext.registerTool({
+          name: "add-to-cart", description: "Adds one.", execute: async ({size}) => String(cart.push(size)),
+          inputSchema: {type: "object", properties: {size: {type: "string", enum: ["S", "M"]}}, required: ["size"]},
+        });
+        document.modelContext.registerTool({
+          name: "peek", description: "Fails.", annotations: {readOnlyHint: true},
+          execute: async () => { throw new Error("closed"); },
+        });
+    """)
+    await page.until(lambda _: "tools.peek" in page.actions)
+    add = page.actions['tools["add-to-cart"]']
+    assert (add.reversibility, add.parameters[0].allowed_values) == (Reversibility.IRREVERSIBLE_WRITE, ["S", "M"])
+    assert page.actions["tools.peek"].reversibility == Reversibility.READ
+    assert isinstance(await page.call(add.name, size="M"), Returned)
+    assert (await page.capture())["cart[0]"] == "M"
+    assert "closed" in (await page.call("tools.peek")).message
