@@ -1,6 +1,7 @@
 """Discovered actions, a signature's paths, and direct calls."""
 
 import math
+from urllib.parse import urlsplit
 
 import nelieo_nsp
 import pytest
@@ -191,8 +192,8 @@ async def test_secrets_stay_redacted_in_direct_calls(app, serve):
         till = await jvm.read_field("acme.shop.Main", "till")
         assert (till["password"], till["pin"], till["recipe"], till["label"]) == (*["[redacted]"] * 3, "front")
 
-    async with nelieo_nsp.NSPClient(api_key=daemon.key, base_url=daemon.base_url) as vendor:
-        jvm = (await vendor.attach(pid=app.pid)).jvm
+    async with nelieo_nsp.NSPClient(daemon.key, port=urlsplit(daemon.base_url).port, timeout=90) as vendor:
+        jvm = (await vendor.attach_by_pid(app.pid)).jvm
         assert await jvm.invoke("acme.shop.Till", "pick", ["a", True]) == "String, boolean"
         assert await jvm.read_field("acme.shop.Till", "label") == "front"
         assert await jvm.read_field("acme.shop.Till", "password") == "[redacted]"

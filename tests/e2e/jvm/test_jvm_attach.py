@@ -17,6 +17,7 @@ from nsp_client import NSPAttachError
 from nsp_server.model import keys
 from nsp_server.model.errors import NspError
 from nsp_server.probes import system
+from nsp_server.probes.jvm.artifacts import AGENT
 from nsp_server.probes.jvm.probe import JvmProbe
 from tests.support.daemon import NSP
 from tests.support.tools import need_program
@@ -135,6 +136,14 @@ async def test_a_source_file_is_a_program_too():
             assert {keys.split(key)[0] for key in mirror.values} == {"warehouse", "mbeans"}
             # Compiled with no debug tables.
             assert await mirror.call("warehouse.restock", arg0="A-1", arg1=1) == 4
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can make a mount namespace")
+async def test_a_jvm_with_its_own_file_system_gets_a_copy_of_the_agent():
+    hidden = (AGENT.ensure(), system.private_dir())
+    hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
+    with Program(need_program("unshare"), "--mount", "sh", "-c", hide, *hidden, *depot().command()) as app:
+        assert await name_of(app) == "Central"
 
 
 async def test_a_stopped_jvm_is_refused():

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Predicate;
 
 /**
  * Finds the application's live objects that no static leads to: those held by a stack frame, a window, a thread or
@@ -50,6 +51,7 @@ final class Search {
     private final List<Object> met = new ArrayList<>();
     private final List<Object> windows = Desktop.windows();
     private int machineryRoom = MOST_OBJECTS;
+    private boolean isCutShort;
 
     /** Earlier finds come first, so they stay roots for as long as something other than the state holds them. */
     Search(Shapes shapes, Collection<Statics> statics, Map<Object, ?> earlier) {
@@ -59,26 +61,34 @@ final class Search {
             meetLocal(root);
         }
         windows.forEach(this::meet);
-        meetOtherStatics();
-        while (!met.isEmpty() || !machinery.isEmpty() && machineryRoom > 0) {
-            while (!machinery.isEmpty() && machineryRoom-- > 0) {
-                lookInside(machinery.poll());
-            }
-            adopt(earlier);
-        }
+        meetStatics(type -> JDK_HOLDERS.contains(type.getName()));
+        spread(earlier);
+        // Libraries have vast statics that seldom lead to the app, so they may not use up the first turn.
+        meetStatics(type ->
+                !Origins.isJdk(type) && !Origins.isAgent(type) && shapes.origins.get(type) != Origins.Origin.APP);
+        spread(earlier);
     }
 
     /** Whether the object is known to be alive, or the search ended too soon to say that it is not. */
     boolean mayBeAlive(Object object) {
-        return seen.containsKey(object) || machineryRoom <= 0;
+        return seen.containsKey(object) || isCutShort;
     }
 
-    private void meetOtherStatics() {
+    private void spread(Map<Object, ?> earlier) {
+        while (!met.isEmpty() || !machinery.isEmpty() && machineryRoom > 0) {
+            for (; !machinery.isEmpty() && machineryRoom > 0; machineryRoom--) {
+                lookInside(machinery.poll());
+            }
+            adopt(earlier);
+        }
+        isCutShort |= machineryRoom == 0;
+        machinery.clear();
+        machineryRoom = MOST_OBJECTS;
+    }
+
+    private void meetStatics(Predicate<Class<?>> isHolder) {
         for (Class<?> type : Vm.loadedClasses()) {
-            boolean isHolder = Origins.isJdk(type)
-                    ? JDK_HOLDERS.contains(type.getName())
-                    : !Origins.isAgent(type) && shapes.origins.get(type) != Origins.Origin.APP;
-            if (isHolder && !type.isArray() && Vm.isInitialised(type)) {
+            if (isHolder.test(type) && !type.isArray() && Vm.isInitialised(type)) {
                 Layout.of(type).statics.stream().filter(Slot::isReference).forEach(slot -> meet(slot.read(null)));
             }
         }
