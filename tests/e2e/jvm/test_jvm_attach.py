@@ -141,7 +141,7 @@ async def test_a_source_file_is_a_program_too():
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can make a mount namespace")
 async def test_a_jvm_with_its_own_file_system_gets_a_copy_of_the_agent():
     hidden = (AGENT.ensure(), system.private_dir())
-    hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
+    hide = 'mount -t tmpfs none "$0" && mount -t tmpfs -o mode=700 none "$1" && shift && exec "$@"'
     with Program(need_program("unshare"), "--mount", "sh", "-c", hide, *hidden, *depot().command()) as app:
         assert await name_of(app) == "Central"
 
