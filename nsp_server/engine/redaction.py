@@ -1,10 +1,14 @@
 """Keeps one app's secrets out of everything that leaves the tracker."""
 
 import hmac
+import itertools
 import re
 import secrets
+from collections.abc import Iterable
 
 from nsp_server.engine.known_secrets import KnownSecrets
+from nsp_server.model import keys
+from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, scrub, secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.signatures.model import RedactionRules, matches
@@ -17,6 +21,14 @@ _DISTINCTIVE = re.compile(r"(?=.*[0-9!@#$%^&*+])(?=.*[A-Za-z])\S{8,}")
 _NAMING_PARAMETERS = frozenset(
     {"name", "key", "path", "field", "property", "attribute", "setting", "method", "class", "type", "instance"}
 )
+# Headers, form fields and settings are often kept as `{name: "password", value: …}`. For each way to spell the value's
+# field, those that may name it.
+NAMED_BY = {
+    "value": ("name", "key", "type", "id"),
+    "Value": ("Name", "Key", "Type", "Id"),
+    "_value": ("_name", "_key", "_type", "_id"),
+    "value_": ("name_", "key_", "type_", "id_"),
+}
 _ACCESSOR = re.compile(r"^[gs]et(?=[A-Z_])")
 _SALT = secrets.token_bytes(16)
 
@@ -28,11 +40,33 @@ def _covered(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 def safe_name(name: str, parent: str) -> str:
     """A map's key, unless that is itself a secret, as in a table of sessions by their token."""
-    if len(name) < 16:
+    if len(name) < 16 or (scrub(name) == name and not (_holds_secrets(parent) and _DISTINCTIVE.fullmatch(name))):
         return name
-    holds_secrets = secrecy_of(parent) or parent.lower().endswith("sessions")
-    if scrub(name) == name and not (holds_secrets and _DISTINCTIVE.fullmatch(name)):
-        return name
+    return _stand_in(name)
+
+
+def secrecy_by_sibling(key: str, field: str, raw: dict[str, Value], held: dict[str, Value]) -> Secrecy:
+    """For a key whose last name, `field`, is in `NAMED_BY`."""
+    stem = key.removesuffix(field)
+    return secrecy_of(_secret_among(raw.get(stem + name, held.get(stem + name)) for name in NAMED_BY[field]))
+
+
+def with_siblings(key: str) -> str:
+    """What must be read to tell whether the value at `key` is a secret."""
+    parent, _, field = key.rpartition(".")
+    return parent if parent and field in NAMED_BY else key
+
+
+def _secret_among(names: Iterable[Value]) -> str:
+    texts = (name for name in names if type(name) is str and len(name) < 80 and secrecy_of(name))
+    return max(texts, key=secrecy_of, default="")
+
+
+def _holds_secrets(name: str) -> bool:
+    return bool(secrecy_of(name[-80:])) or name.lower().endswith("sessions")
+
+
+def _stand_in(name: str) -> str:
     return f"[redacted:{hmac.digest(_SALT, name.encode(), 'sha256').hex()[:12]}]"
 
 
@@ -61,8 +95,16 @@ class Redactor:
 
     def topic_of(self, action: str, arguments: dict[str, Value]) -> str:
         """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
+        instance = arguments.get("instance")
+        if action.startswith("__") and type(instance) is str and self._is_secret(instance):
+            raise NspError(
+                Code.FORBIDDEN,
+                "`instance` names a secret, whose own methods would give it away piece by piece. "
+                "If it is none, exempt it in a signature's [redact] table.",
+            )
         naming = (value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str)
-        return next((name for name in (action, *naming) if secrecy_of(name[-80:]) or self._is_added(name)), "")
+        topics = [name for name in (action, *naming) if _holds_secrets(name) or self._is_added(name)]
+        return max(topics, key=lambda name: (self._is_added(name), secrecy_of(name[-80:])), default="")
 
     def ruling(self, key: str) -> bool | None:
         """True or False where the signature says whether this key is a secret."""
@@ -73,6 +115,13 @@ class Redactor:
     def hide(self, value: Value, place: str = "") -> str:
         """For a value of the state. `place` is the shape of its key."""
         return self._remembered(value, place, self._in_state)
+
+    def note_names(self, key: str) -> None:
+        """Remembers the names in a key that are themselves secrets."""
+        names = (name for name in keys.split(key) if type(name) is str)
+        for parent, name in itertools.pairwise(names):
+            if safe_name(name, parent) != name:
+                self.hide(name, f"names in {parent}")
 
     def hide_copies(self, values: dict[str, Value], among: list[str]) -> None:
         """Hides distinctive secrets in the strings under the keys `among`."""
@@ -94,17 +143,17 @@ class Redactor:
 
     def value(self, value: Value, name: str = "", inherited: Secrecy = Secrecy.NONE) -> Value:
         """A parameter or a result. `name` is what it goes by."""
+        if isinstance(value, dict) and value.keys() == {"return_value"}:
+            # The wrapper around what `__jvm_invoke__` gives.
+            return {"return_value": self.value(value["return_value"], name, inherited)}
         secrecy = max(secrecy_of(name), min(inherited, Secrecy.TEXT))
         if name and self._is_added(name):
             return REDACTED
         if isinstance(value, list):
             return [self.value(item, name, inherited) for item in value]
         if isinstance(value, dict):
-            label = value.get("name", value.get("key"))
             return {
-                safe_name(field, name): self.value(
-                    item, label if field == "value" and type(label) is str else field, secrecy
-                )
+                self._safe_field(field, name): self.value(item, self._name_of(field, value), secrecy)
                 for field, item in value.items()
             }
         if is_hidden(value, secrecy):
@@ -114,10 +163,24 @@ class Redactor:
         return self.text(value) if type(value) is str else value
 
     def arguments(self, arguments: dict[str, Value], topic: str) -> dict[str, Value]:
-        return {
-            name: self.value(value, topic if topic and name not in {*_NAMING_PARAMETERS, "timeout_ms"} else name)
-            for name, value in arguments.items()
-        }
+        shown = {name: self.value(value, name) for name, value in arguments.items()}
+        about_topic = shown.keys() - {*_NAMING_PARAMETERS, "timeout_ms"} if topic else ()
+        return shown | {name: self.value(shown[name], topic) for name in about_topic}
+
+    def _name_of(self, field: str, record: dict[str, Value]) -> str:
+        if field not in NAMED_BY:
+            return field
+        names = [name for sibling in NAMED_BY[field] if type(name := record.get(sibling)) is str]
+        return next(filter(self._is_added, names), None) or _secret_among(names) or field
+
+    def _safe_field(self, field: str, parent: str) -> str:
+        is_known = self._in_state and self._in_state.spans(field)
+        return _stand_in(field) if is_known else safe_name(field, parent)
+
+    def _is_secret(self, key: str) -> bool:
+        if (ruling := self.ruling(key)) is not None or not keys.is_valid(key):
+            return bool(ruling)
+        return any(type(name) is str and secrecy_of(name) for name in keys.split(key))
 
     def _remembered(self, value: Value, place: str, if_distinctive: KnownSecrets) -> str:
         text = str(value)

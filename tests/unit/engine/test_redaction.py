@@ -88,3 +88,28 @@ def test_many_secrets_in_many_strings_take_one_pass():
     values = {f"notes[{number}]": f"see secret-{number % MAX_REMEMBERED}-x" for number in range(100_000)}
     redactor.hide_copies(values, list(values))
     assert set(values.values()) == {"see [redacted]"}
+
+
+@pytest.mark.parametrize("record", [("name", "value"), ("Key", "Value"), ("_name", "_value"), ("type", "value")])
+def test_a_value_in_a_result_is_judged_by_the_name_beside_it(record):
+    secret, plain = ({record[0]: name, record[1]: "sesame"} for name in ("password", "colour"))
+    assert Redactor().value(plain) == plain
+    assert Redactor().value(secret) == secret | {record[1]: "[redacted]"}
+
+
+def test_a_token_that_is_a_maps_key_is_hidden_in_results_and_messages():
+    token = "9f8e7d6c5b4a39281706"
+    redactor = Redactor()
+    assert token not in repr(redactor.value({token: "ann"}, redactor.topic_of("getSessions", {})))
+    redactor.note_names(f'app.sessions["{token}"].user')
+    assert token not in repr((redactor.value({token: "ann"}), redactor.message(f"{token} has expired")))
+
+
+def test_a_parameter_is_as_secret_as_its_own_name_or_its_calls():
+    redactor = Redactor()
+    given = {"pin": 1234, "to": "sesame", "days": 3}
+    assert redactor.arguments(given, redactor.topic_of("setToken", given)) == {
+        "pin": "[redacted]",
+        "to": "[redacted]",
+        "days": 3,
+    }
