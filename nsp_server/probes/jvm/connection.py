@@ -11,7 +11,7 @@ from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
 from nsp_server.model.capture import Capture
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.secrets import REDACTED, is_hidden, secrecy_of
+from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.probes.agent import AgentConnection, Channel
 from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned, Threw
@@ -81,19 +81,15 @@ class JvmConnection(AgentConnection):
         return Returned({"return_value": REDACTED if self._is_secret(call, answer.value) else answer.value})
 
     def _is_secret(self, call: Call, value: Value) -> bool:
-        """The engine sees only `return_value`, so what the call itself says of its result is judged here."""
-        method, instance = call.arguments["method"], call.arguments.get("instance", "")
-        stem = method.removeprefix("get")
-        fields = (stem, stem[:1].lower() + stem[1:])
+        """The engine judges a result by the method's name. Its object and its first argument can tell as much."""
+        instance = call.arguments.get("instance", "")
         rules = self.signature.redact.add if self.signature else ()
-        if any(rule.endswith(keys.child("", field)) for rule in rules for field in fields) or (
-            instance and matches((rule + rest for rule in rules for rest in ("", ".*", "[*")), instance)
-        ):
+        if instance and matches((rule + rest for rule in rules for rest in ("", ".*", "[*")), instance):
             return value is not None
         # As in `getProperty("db.password")`, or `get(0)` on a list of tokens.
-        texts = [text for text in call.arguments.get("args", ()) if isinstance(text, str)][:1]
-        holders = [name for name in keys.split(instance) if isinstance(name, str)] if keys.is_valid(instance) else []
-        secrecy = max(secrecy_of(name[-80:]) for name in (method, *texts, *holders))
+        words = [*call.arguments.get("args", ())[:1], *(keys.split(instance) if keys.is_valid(instance) else ())]
+        names = (word[-80:] for word in words if isinstance(word, str) and " " not in word)
+        secrecy = max(map(secrecy_of, names), default=Secrecy.NONE)
         return any(is_hidden(item, secrecy) for item in (value if isinstance(value, list) else [value]))
 
 

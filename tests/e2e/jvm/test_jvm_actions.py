@@ -186,7 +186,7 @@ async def test_secrets_stay_redacted_in_direct_calls(app, serve):
     daemon = serve(app.pid, signature=HEAD.replace("false", "true") + '[redact]\nadd = ["Main.till.recipe"]')
     async with daemon.client() as client:
         jvm = (await client.wait_for_app(app.pid)).jvm
-        for field in ("password", "pin"):
+        for field in ("password", "pin", "recipe"):
             assert await jvm.read_field("acme.shop.Till", field) == "[redacted]"
         assert await jvm.invoke("acme.shop.Till", "setting", ["db.password"]) == "[redacted]"
         till = await jvm.read_field("acme.shop.Main", "till")
