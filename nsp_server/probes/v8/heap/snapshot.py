@@ -1,18 +1,22 @@
 """Takes a heap snapshot, and turns what is found in it into handles on live objects."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from nsp_server.model import keys
 from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
 from nsp_server.probes.v8.heap.reader import Reader
-from nsp_server.probes.v8.heap.search import search
+from nsp_server.probes.v8.heap.search import Leads, search
 
 MAX_FUNCTIONS = 24
 MAX_OBJECTS = 24
+RESOLVE_BUDGET_S = 1.0
 
+_LEAST_TRIES = 6
 _GROUP = "nsp-heap"
 # A heap of tiny objects gives a snapshot of up to four times its size.
 _TEXT_PER_HEAP_BYTE = 6
@@ -32,10 +36,7 @@ async def find(session: Session, heap_bytes: int, progress: Callable[[str], None
         snapshot = await _take(session, heap_bytes * _TEXT_PER_HEAP_BYTE + _TEXT_OF_NO_HEAP, progress)
         progress("Searching the heap snapshot")
         leads = await asyncio.to_thread(search, snapshot, with_packages=with_packages)
-        world = await session.send("Runtime.evaluate", {"expression": "this", "objectGroup": _GROUP})
-        ids = [*leads.functions, *(heap_id for heap_id, _ in leads.objects)]
-        resolving = (_resolve(session, world["result"]["objectId"], heap_id) for heap_id in ids)
-        live = {heap_id: found for heap_id, found in zip(ids, await asyncio.gather(*resolving), strict=True) if found}
+        live = await _resolve_best(session, leads)
     finally:
         # Until then, V8 tracks every object that it moves.
         session.post("HeapProfiler.disable")
@@ -66,6 +67,20 @@ async def _take(session: Session, limit: int, progress: Callable[[str], None]) -
     finally:
         unsubscribe()
     return snapshot
+
+
+async def _resolve_best(session: Session, leads: Leads) -> dict[int, str]:
+    """V8 goes through the whole heap for each, so they are asked for in turn, the best of each kind first."""
+    world = (await session.send("Runtime.evaluate", {"expression": "this", "objectGroup": _GROUP}))["result"]
+    deadline = time.monotonic() + RESOLVE_BUDGET_S
+    ranked = chain.from_iterable(zip_longest((heap_id for heap_id, _ in leads.objects), leads.functions))
+    live: dict[int, str] = {}
+    for tries, heap_id in enumerate(filter(None, ranked)):
+        if len(live) == MAX_FUNCTIONS + MAX_OBJECTS or (tries >= _LEAST_TRIES and time.monotonic() > deadline):
+            break
+        if handle := await _resolve(session, world["objectId"], heap_id):
+            live[heap_id] = handle
+    return live
 
 
 async def _resolve(session: Session, world: str, heap_id: int) -> str | None:
