@@ -13,7 +13,7 @@ RETRY_S = 0.1
 # After these nothing is known of an action. After one of `REFUSED` it did not run.
 LOST = {"unavailable", "deadline_exceeded"}
 GONE = {"probe_detached", "app_not_found"}
-REFUSED = {"execution_timeout", *GONE}
+REFUSED = {"execution_timeout", "attach_refused", *GONE}
 REMEMBERED_STATES = 200
 
 
