@@ -135,7 +135,9 @@ class Action:
             checked = structs.replace(
                 checked, expression=hide(checked.expression), computed_value=hide(checked.computed_value)
             )
-        return structs.replace(self.entry, result=structs.replace(result, verification=checked))
+        # A parameter with a plain name may be known for a secret by now, from where the app has put it.
+        parameters = self._tracker.redactor.arguments(self.entry.parameters, "")
+        return structs.replace(self.entry, parameters=parameters, result=structs.replace(result, verification=checked))
 
     def _condition_of(self, expression: str, before: Baseline | None) -> verify.Condition:
         condition = verify.Condition(expression, self._tracker, self._evaluator, before)

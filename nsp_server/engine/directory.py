@@ -112,6 +112,12 @@ class Directory:
             raise NspError(Code.AMBIGUOUS_APP, f"{len(found)} apps match. Name one of them: {choices}.")
         if not found:
             raise self._not_found(request, key)
+        if to_act and not found[0].was_attached and any(entry.answers_to(request, key) for entry in self._gone):
+            raise NspError(
+                Code.PROBE_DETACHED,
+                f"The app that had this pid has exited or gone to another site, and {found[0].stable_id} has it now. "
+                "To act on that one, read it first or name it by its id.",
+            )
         return found[0]
 
     async def tracker(self, entry: Entry, *, signal: bool = False) -> Tracker:

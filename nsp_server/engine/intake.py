@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 from msgspec import Struct, structs
 
 from nsp_server.engine.labels import Label, Labels, renamed
-from nsp_server.engine.redaction import Redactor
+from nsp_server.engine.redaction import NAMED_BY, Redactor, secrecy_by_sibling
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
-from nsp_server.model.secrets import Secrecy, is_hidden, scrub, secrecy_of
+from nsp_server.model.secrets import is_hidden, scrub
 from nsp_server.model.state import Context
 from nsp_server.model.values import Value
 from nsp_server.signatures.model import RedactionRules, Signature
@@ -115,16 +115,17 @@ class Intake:
                 if (label := self._label(key)) is None:
                     continue
                 if label.needs_renaming:
+                    redactor.note_names(key)
                     key = renamed(key)
                 if key not in labelled:
                     new[key] = label
             secrecy = label.secrecy
-            if label.name == "value" and not secrecy:
-                secrecy = _secrecy_by_sibling(key, raw, held)
+            if label.name in NAMED_BY and not secrecy:
+                secrecy = secrecy_by_sibling(key, label.name, raw, held)
             if has_rules and (ruling := redactor.ruling(key)) is not None:
-                values[key] = redactor.hide(value) if ruling and value not in (None, [], {}) else value
+                values[key] = redactor.hide(value, label.shape) if ruling and value not in (None, [], {}) else value
             elif secrecy and is_hidden(value, secrecy):
-                values[key] = redactor.hide(value)
+                values[key] = redactor.hide(value, label.shape)
             elif type(value) is str:
                 values[key] = scrub(value)
                 strings.append(key)
@@ -158,13 +159,6 @@ class Intake:
             if not (cut.kind == "string" and (label.secrecy if ruling is None else ruling)):
                 kept.append(structs.replace(cut, path=renamed(cut.path)) if label.needs_renaming else cut)
         return tuple(kept)
-
-
-def _secrecy_by_sibling(key: str, raw: dict[str, Value], held: dict[str, Value]) -> Secrecy:
-    """Headers, form fields and settings are often kept as `{name: "password", value: …}`."""
-    stem = key.removesuffix("value")
-    names = (raw.get(stem + field, held.get(stem + field)) for field in ("name", "key", "type", "id"))
-    return max((secrecy_of(name) for name in names if type(name) is str and len(name) < 80), default=Secrecy.NONE)
 
 
 def _location(url: str) -> str | None:

@@ -13,8 +13,9 @@ from nsp_server import metrics
 from nsp_server.config import Config
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.pacing import Pacing
-from nsp_server.engine.redaction import Redactor
+from nsp_server.engine.redaction import Redactor, with_siblings
 from nsp_server.engine.schema import SchemaVersion
+from nsp_server.model import keys
 from nsp_server.model.apps import Candidate
 from nsp_server.model.capture import Capture, Cut
 from nsp_server.model.errors import Code, NspError
@@ -125,10 +126,14 @@ class Tracker:
         limits = self._config.walk.widened()
         try:
             async with asyncio.timeout((self._config.capture_timeout_ms + limits.time_ms) / 1000):
-                capture = await self.connection.read(key, limits)
+                capture = await self.connection.read(with_siblings(key), limits)
         except (NspError, TimeoutError) as error:
             raise self.explained(error) from None
-        return self.intake.admit_fetched(capture)
+        values, cuts = self.intake.admit_fetched(capture)
+        if with_siblings(key) != key:
+            values = {found: value for found, value in values.items() if keys.contains(key, found)}
+            cuts = tuple(cut for cut in cuts if keys.contains(key, cut.path) or keys.contains(cut.path, key))
+        return values, cuts
 
     def acted(self) -> None:
         """No earlier capture may be served from now on."""
