@@ -36,7 +36,9 @@ that. MailDev has no form, so its words come by SMTP; `late-store` is attached t
   that one useful action works, not that all those offered do.
 - **Attach** runs from the first request until the state holds the word. **Capture** is the median of nine fresh reads
   with nothing changed. Both are timed at the SDK.
-- The finders were developed against these apps, so expect less on an app that is new to them.
+- Where the function that the app's own button calls is not offered, or leaves the screen stale, a lesser one counts:
+  Optuna Dashboard's only shows a notice, and Gradio's is the framework's own.
+- The finders were developed against these apps, those added later included, so expect less on a new one.
 """
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from tests.targets.web import servers
 from tests.targets.web.driver import ENTRY, TEXT, Act, Driver, text_of, type_line
+from tests.targets.web.later import LATER
 
 
 def _own(name, *acts, **options):
@@ -136,7 +137,12 @@ THIRD_PARTY = [
     Driver(
         "tiddlywiki", servers.tiddlywiki, (Act("addTiddler", {"title": "$:/SiteTitle", "text": TEXT}),), _write_tiddler
     ),
-    Driver("node-red", servers.node_red, (Act(r"RED\.notify", TEXT),), _rename_flow),
+    Driver(
+        "node-red",
+        servers.node_red,
+        (Act("importNodes", [{"id": "a1", "type": "comment", "name": TEXT, "x": 200, "y": 100}]),),
+        _rename_flow,
+    ),
     Driver(
         "jupyterlab",
         servers.jupyterlab,
@@ -156,5 +162,5 @@ THIRD_PARTY = [
     Driver("monaco", partial(servers.package, "monaco", "monaco-editor", "min"), (Act("setValue", TEXT),), _type_code),
 ]
 
-GROUPS = {"Third-party apps": THIRD_PARTY, "Minified builds of our own": CORPUS}
+GROUPS = {"Third-party apps": THIRD_PARTY, "Third-party apps added later": LATER, "Minified builds of our own": CORPUS}
 DRIVERS = {driver.name: driver for drivers in GROUPS.values() for driver in drivers}

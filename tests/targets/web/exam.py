@@ -16,7 +16,7 @@ ENTERED_AFTER = "Numbat"
 SENT_BY_ACTION = "Bilby"
 MAX_NAMESAKES = 3
 # What was entered also lingers in such places, and they are not the model.
-ECHOES = ("history", "undo", "search", "_index", "debounce", "widget")
+ECHOES = ("history", "undo", "search", "_index", "debounce", "widget", "snack")
 
 
 @dataclass

@@ -1,0 +1,104 @@
+"""Apps that were first tried once the finders had been written. Only the scorecard drives them."""
+
+import itertools
+import subprocess
+from functools import partial
+
+from tests.support.tools import need_cached, need_program
+from tests.targets.web import servers
+from tests.targets.web.driver import TEXT, Act, Driver, type_line
+
+
+def _ungit():
+    script = [need_cached("node-24", "env", "bin", "node"), need_cached("ungit", "node_modules", ".bin", "ungit")]
+
+    def command(port, home):
+        git = [need_program("git"), "-C", home]
+        subprocess.run([*git, "init", "--quiet"], check=True)
+        (home / ".gitconfig").write_text("[user]\nname = Alice\nemail = alice@example.com\n")
+        # Its update check cannot be switched off, so it is sent to Ungit itself.
+        (home / ".npmrc").write_text(f"registry=http://127.0.0.1:{port}/\n")
+        return [*script, f"--port={port}", "--no-launchBrowser", "--no-autoFetch", "--no-bugtracking"]
+
+    return servers.program(command)
+
+
+async def _commit(page, site, text):
+    if "#/repository" not in page.url:
+        await page.goto(f"{site.url}#/repository?path={site.home}")
+    (site.home / f"{len(list(site.home.iterdir()))}.txt").touch()
+    await page.locator(".staging .files .file").first.wait_for()
+    await page.get_by_placeholder("Title (required)").press_sequentially(text)
+    await page.locator(".commit-btn").click()
+
+
+def _marimo():
+    script = need_cached("marimo", "env", "bin", "marimo")
+    options = ["--headless", "--no-token", "--no-sandbox", "--skip-update-check"]
+    return servers.program(lambda port, home: [script, "edit", home / "notes.py", f"--port={port}", *options])
+
+
+async def _write_cell(page, site, text):
+    await page.locator(".marimo-cell .cm-content").first.fill(f"# {text}")
+
+
+def _optuna_dashboard():
+    tools = need_cached("optuna-dashboard", "env", "bin")
+
+    def command(port, home):
+        storage = f"sqlite:///{home}/studies.db"
+        subprocess.run([tools / "optuna", "create-study", "--storage", storage], check=True, capture_output=True)
+        return [tools / "optuna-dashboard", storage, f"--port={port}"]
+
+    return servers.program(command)
+
+
+async def _create_study(page, site, text):
+    await page.get_by_role("button", name="Create").first.click()
+    await page.get_by_role("dialog").get_by_role("textbox").first.fill(text)
+    await page.get_by_role("dialog").get_by_role("button", name="Create").click()
+    await page.get_by_role("dialog").wait_for(state="detached")
+
+
+def _gradio():
+    python = need_cached("gradio", "env", "bin", "python")
+    script = servers.PAGES / "gradio" / "chat.py"
+    return servers.program(
+        lambda port, home: ["env", f"GRADIO_SERVER_PORT={port}", python, script], GRADIO_ANALYTICS_ENABLED="False"
+    )
+
+
+async def _chat(page, site, text):
+    answers = page.get_by_text("That has")
+    answered = await answers.count()
+    await type_line(page, site, text, "textarea")
+    await answers.nth(answered).wait_for()
+
+
+_HEIGHTS = itertools.cycle(range(200, 600, 80))
+
+
+async def _draw_text(page, site, text):
+    await page.locator("canvas.interactive").dblclick(position={"x": 640, "y": next(_HEIGHTS)})
+    await page.locator("textarea").fill(text)
+    await page.keyboard.press("Escape")
+
+
+LATER = [
+    Driver("ungit", _ungit, (Act("editGitignore", shows="/.gitignore"),), _commit),
+    Driver("marimo", _marimo, (Act("setValue", TEXT),), _write_cell),
+    Driver(
+        "optuna-dashboard",
+        _optuna_dashboard,
+        (Act("createNewStudy", TEXT, ["minimize"]), Act("enqueueSnackbar", TEXT)),
+        _create_study,
+    ),
+    Driver("gradio", _gradio, (Act("update_state_cb", 6, {"value": []}, shows=None),), _chat),
+    Driver(
+        "excalidraw",
+        partial(servers.package, "excalidraw", "site"),
+        (Act("updateScene", {"elements": []}),),
+        _draw_text,
+        shown=None,
+    ),
+]

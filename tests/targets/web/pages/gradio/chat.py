@@ -1,0 +1,3 @@
+import gradio
+
+gradio.ChatInterface(lambda message, history: f"That has {len(message)} letters.").launch()
