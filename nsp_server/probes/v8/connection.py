@@ -62,6 +62,7 @@ class V8Connection:
         self._actions: list[ActionSchema] = []
         self._identity: str | None = None
         self._lost: str | None = None
+        self._calls = 0
         self._turn = asyncio.Lock()
         self._tasks = Tasks()
         self._bell: asyncio.Task[None] | None = None
@@ -121,6 +122,7 @@ class V8Connection:
         refresh_ms = (time.monotonic() - began) * 1000 if agent.status.watched else 0
         capture = wire.decode_capture(await self._walk(agent, full, began))
         capture.walk_ms += refresh_ms
+        capture.follows_call = agent.status.ended == self._calls
         if self._is_tab and identity_of(capture.url or "") != self._identity:
             self._lose(_ELSEWHERE)
             self._check_usable()
@@ -147,10 +149,12 @@ class V8Connection:
         raise NspError(Code.EXECUTION_TIMEOUT, "The search for the app's model did not end. Try again.")
 
     async def _invoke(self, agent: RemoteAgent, call: Call) -> Returned | Threw:
+        self._calls += 1
         if self._tools.has(call.action):
             return await self._tools.invoke(call)
         arguments = literal({name: _encoded(value) for name, value in call.arguments.items()})
-        values = ({"value": each} for each in (call.action, arguments, call.dry_run))
+        values = ({"value": each} for each in (call.action, arguments, call.dry_run, self._calls))
+        call.sending()
         invoked = _decoded(await agent.call("invoke", *values, wait=True))
         if invoked.is_read:
             async with self._turn:

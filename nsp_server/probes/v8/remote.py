@@ -40,6 +40,7 @@ class Status(Struct):
     watched: int = 0
     version: int = 0
     signature: int | None = None
+    ended: int = 0
 
 
 class _Watched(Struct):

@@ -34,6 +34,8 @@ let sent = { cuts: null, actions: null };
 let listing = "[]";
 let isWorking = false;
 let prepared = null;
+// The daemon's number for the last call that has ended.
+let ended = 0;
 
 function resolve(key, places) {
   const path = split(key) ?? [];
@@ -80,7 +82,7 @@ function list() {
 // A reply is a line of status, and then the answer if there is one yet.
 function reply(answer) {
   isWorking = false;
-  const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index };
+  const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index, ended };
   return wellFormed(`${encode(status)}\n${answer}`);
 }
 
@@ -132,7 +134,7 @@ function read(key, wider) {
   return reply(`{"values":{${values}},"cuts":${encode(cuts)}}`);
 }
 
-function invoke(name, json, isDryRun) {
+function invoke(name, json, isDryRun, number) {
   const declared = signatures.chosen?.actions.get(name);
   const action = declared ?? catalogue.actions.get(name);
   let call, values;
@@ -166,7 +168,7 @@ function invoke(name, json, isDryRun) {
     (inner, wrapper) => () => wrapper(inner),
     () => call(...values),
   );
-  return outcomeOf(wrapped, action.settle, limits);
+  return outcomeOf(wrapped, action.settle, limits, () => (ended = number));
 }
 
 module.exports = {

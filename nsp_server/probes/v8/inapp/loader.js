@@ -4,6 +4,7 @@ module.exports = function load(modules, settings, getEventListeners) {
   function builtins() {
     const { Array, Date, JSON, Map, Math, Object, Reflect, Set, WeakMap, WeakRef, WeakSet } = globalThis;
     const relied = () => [
+      Array.from,
       Array.isArray,
       Date.now,
       JSON.parse,
@@ -11,7 +12,9 @@ module.exports = function load(modules, settings, getEventListeners) {
       Map.prototype.get,
       Map.prototype.set,
       Math.min,
+      Object.assign,
       Object.entries,
+      Object.values,
       Object.getOwnPropertyDescriptor,
       Object.getOwnPropertyNames,
       Object.getPrototypeOf,

@@ -49,7 +49,7 @@ function threw(error, limits) {
 }
 
 // `settle` gives the framework time to draw. Some objects that have a `then` start work when it is called.
-async function outcomeOf(call, settle, limits) {
+async function outcomeOf(call, settle, limits, onEnd) {
   try {
     let value = call();
     if (isFunction(peek(value, "then"))) value = await value;
@@ -58,6 +58,8 @@ async function outcomeOf(call, settle, limits) {
     return reply;
   } catch (error) {
     return threw(error, limits);
+  } finally {
+    onEnd();
   }
 }
 

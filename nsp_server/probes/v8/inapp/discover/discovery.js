@@ -29,6 +29,7 @@ const { countGlobals } = require("finders/globals");
 // A survey is followed by this many times its length in rest.
 const REST = 50;
 const ROUTINE_MS = 1000;
+const AFTER_FAILURE_MS = 30_000;
 const MAX_ROUNDS = 4;
 
 const now = performance.now.bind(performance);
@@ -66,7 +67,12 @@ class Discovery {
     this.isStale = this.isUrgent = false;
     this.globals = countGlobals();
     let last = yield* this.settledSurvey();
-    if (yield* this.search.run(last.place, last.found, this.catalogue)) last = yield* this.settledSurvey();
+    try {
+      if (yield* this.search.run(last.place, last.found, this.catalogue)) last = yield* this.settledSurvey();
+    } catch {
+      // What the finders found is still good.
+      this.search.restedAt = Date.now() + AFTER_FAILURE_MS;
+    }
     this.surveyedAt = now();
     this.restedAt = this.surveyedAt + last.cost * REST;
   }

@@ -5,7 +5,7 @@ const { holdsRecords, isScalar, judge } = require("discover/judge");
 const { isPlumbing } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
 const { attempt, isFunction, isObject, isPlain } = require("reflect");
-const { CELL, FIELD, Place, SCOPE, VARIABLE } = require("search/graph");
+const { CELL, FIELD, Place, SCOPE, SEED, VARIABLE } = require("search/graph");
 const { isLabel, objectAt } = require("search/offers");
 
 const MAX_PICKS = 12;
@@ -173,9 +173,20 @@ function isImported(name, { origin }) {
   return Boolean(lines?.some((line) => line.split(/[^\w$]+/).includes(name)));
 }
 
-// Variables that have kept their names, in scopes that are the app's. `isKnown` says that the model has been found.
-function byName(graph, isKnown) {
-  const scopes = graph.scopes.filter((scope) => isAppScope(scope, isKnown || Boolean(graph.originOf)));
+// Variables that have kept their names, in scopes that are the app's. `isKnown` says that the model has been found
+// by other means, and `onScreen` is what was picked by the screen.
+function byName(graph, isKnown, onScreen) {
+  const hosts = new Set(onScreen.filter(([place]) => place.by === VARIABLE).map(([place]) => place.parent));
+  // Failing that, a listener's own closure, if it holds more than settings.
+  const isLikely = (scope) =>
+    !onScreen.length &&
+    scope.parent.by === SEED &&
+    Object.values(scope.value).some((value) => Array.isArray(value) || typeof value === "number");
+  const scopes = graph.scopes.filter(
+    (scope) =>
+      isAppScope(scope, true) ||
+      (!graph.originOf && !scope.isLarge && (hosts.has(scope) || (isAppScope(scope, isKnown) && isLikely(scope)))),
+  );
   return scopes.flatMap((scope) =>
     Object.entries(scope.value)
       .filter(

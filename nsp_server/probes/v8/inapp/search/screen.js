@@ -1,5 +1,6 @@
 // The text that the user sees. Data that is on the screen is the surest sign of the model.
 const { labelOf } = require("discover/components");
+const { attempt } = require("reflect");
 
 const MAX_TEXTS = 5000;
 const MAX_LENGTH = 400;
@@ -17,8 +18,8 @@ class Screen {
     // What a canvas shows cannot be compared with data, and Node shows nothing.
     this.isBlind = !elements.length || elements.some(({ localName }) => localName === "canvas");
     for (const tree of trees) {
-      const nodes = document.createTreeWalker(tree, SHOW_TEXT);
-      while (nodes.nextNode() && this.texts.size < MAX_TEXTS) {
+      const nodes = attempt(() => document.createTreeWalker(tree, SHOW_TEXT));
+      while (nodes?.nextNode() && this.texts.size < MAX_TEXTS) {
         const { data, parentElement } = nodes.currentNode;
         if (!data.trim() || parentElement?.checkVisibility?.() === false) continue;
         for (const line of data.split("\n", 200)) this.add(line, parentElement);

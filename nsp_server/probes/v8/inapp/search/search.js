@@ -82,7 +82,10 @@ class Search {
     if (began < this.restedAt) return false;
     const screen = new Screen(site);
     const values = catalogue.mounts.map(({ get }) => attempt(get));
-    const hasModel = values.some((value) => attempt(() => judge(unwrap(value)).values));
+    const isModel = (value) => attempt(() => judge(unwrap(value)).values);
+    // A library's global is no model, and none of it is on the screen.
+    const hasModel =
+      values.some(isModel) && (this.runs > 0 || found.isClaimed || screen.isBlind || textsIn(values, screen).size > 0);
     const fresh = [...screen.texts.keys()].filter((text) => !this.seenTexts.has(text));
     const explained = fresh.length || !this.runs ? textsIn(values, screen) : new Set();
     const hasMoved = fresh.length > 0 || screen.texts.size !== this.seenTexts.size;
@@ -101,8 +104,8 @@ class Search {
       const { graph, hits } = yield* this.explore(found, screen, { wanted, most, isChoosy: hasModel && !this.runs });
       reconsider();
       const offers = this.pick(graph, hits, screen, found, hasModel);
-      if (site.isPage) offers.push(...this.pickStorage(screen, wanted, offers, hasModel));
-      if (wanted.size && !hasModel && !offers.length && this.heapQueries < MAX_HEAP_QUERIES)
+      if (site.isPage) offers.push(...this.pickStorage(screen, wanted, offers, values.some(isModel)));
+      if (wanted.size && !values.some(isModel) && !offers.length && this.heapQueries < MAX_HEAP_QUERIES)
         offers.push(...(yield* this.queryHeap(screen)));
       this.misses = this.keep(offers, graph) ? 0 : Math.min(this.misses + 1, MAX_DOUBLINGS);
       this.runs += 1;
@@ -146,14 +149,16 @@ class Search {
       stores.map(([{ value }]) => value),
       screen,
     );
+    const isChoosy = !this.runs && (hasModel || inStores.size > 0);
+    const onScreen = byScreen(
+      hits.filter(([, text]) => !inStores.has(text)),
+      screen,
+      { isChoosy },
+    );
     const picks = [
       ...stores,
-      ...byName(graph, found.isClaimed || hasModel || stores.length > 0),
-      ...byScreen(
-        hits.filter(([, text]) => !inStores.has(text)),
-        screen,
-        { isChoosy: !this.runs && (hasModel || inStores.size > 0) },
-      ),
+      ...byName(graph, found.isClaimed || hasModel || stores.length > 0, onScreen),
+      ...onScreen,
     ];
     if (!hasModel && screen.isBlind && !picks.some(([place]) => isReference(place.value)))
       picks.push(...byShape(graph.places));
