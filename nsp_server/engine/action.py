@@ -113,7 +113,7 @@ class Action:
         if verification is None:
             with suppress(NspError, TimeoutError):
                 async with asyncio.timeout(AFTERMATH_S):
-                    await self._tracker.refresh(fresh=True)
+                    await self._tracker.catch_up()
         # Redacted only now, when the secrets that the action itself brought into the state are known.
         if isinstance(answer, Threw):
             return self._result(Outcome.FAILED, error_message=self._tracker.redactor.message(answer.message))
@@ -147,19 +147,19 @@ class Action:
 
     async def _invoke(self) -> Returned | Threw:
         request = self._request
-        call = Call(request.action, self._arguments, request.timeout_ms, request.dry_run)
-        try:
-            async with asyncio.timeout(request.timeout_ms / 1000):
-                return await self._tracker.connection.invoke(call)
-        except NspError as error:
-            raise self._tracker.explained(error) from None
+        async with asyncio.timeout(request.timeout_ms / 1000):
+            return await self._tracker.invoke(
+                Call(request.action, self._arguments, request.timeout_ms, request.dry_run)
+            )
 
     async def _verify(self, answer: Returned) -> Verification:
         assert self._condition
         if "$result" in self._condition.expression:
             self._condition.names["$result"] = self._redacted_result(answer)
         try:
-            verification = await verify.wait_for(self._condition, self._tracker, self._request.verify_timeout_ms)
+            verification = await verify.wait_for(
+                self._condition, self._tracker, self._request.verify_timeout_ms, after_action=True
+            )
         except NspError as error:
             verification = verify.interrupted(self._condition, error)
         if not self._already_true:

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from msgspec import structs
 from uuid6 import uuid7
@@ -22,7 +23,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets, Stamp
 from nsp_server.model.values import Value
-from nsp_server.probes.interface import AttachOptions, Connection, Probe
+from nsp_server.probes.interface import AttachOptions, Call, Connection, Probe, Returned, Threw
 from nsp_server.signatures.model import Signature
 from nsp_server.tasks import Tasks
 
@@ -66,6 +67,8 @@ class Tracker:
         self._began_at = self._loaded_at = float("-inf")
         self._needs_full = True
         self._capturing: asyncio.Task[None] | None = None
+        self._ahead: asyncio.Task[None] | None = None
+        self._follows_call = False
         self._deadline: asyncio.Timeout | None = None
         self._changed = asyncio.Event()
         self._pushed = False
@@ -139,6 +142,21 @@ class Tracker:
         """No earlier capture may be served from now on."""
         self._pacing.acted_at = time.monotonic()
 
+    async def invoke(self, call: Call) -> Returned | Threw:
+        self._ahead = None
+        try:
+            return await self.connection.invoke(call if call.dry_run else replace(call, sending=self._capture_ahead))
+        except NspError as error:
+            raise self.explained(error) from None
+
+    async def catch_up(self) -> None:
+        """Brings the effect of the action that has just returned into the ledger."""
+        if ahead := self._ahead:
+            await asyncio.wait([ahead])
+            if self._follows_call:
+                self._pacing.acted_at = min(self._pacing.acted_at, self._began_at)
+        await self.refresh(fresh=False)
+
     @contextmanager
     def following(self) -> Iterator[None]:
         """Keeps captures coming. Without a follower, the app is left alone."""
@@ -204,6 +222,11 @@ class Tracker:
         finally:
             self._capturing = None
 
+    def _capture_ahead(self) -> None:
+        """Begins the capture that an action will need, without waiting for its answer."""
+        self._ahead = self._capturing = self._capturing or self._tasks.start(self._capture())
+        self._follows_call = False
+
     async def _capture(self) -> None:
         try:
             if (rest := self._began_at + self.connection.min_interval_s - time.monotonic()) > 0:
@@ -214,7 +237,7 @@ class Tracker:
             async with asyncio.timeout(self._config.capture_timeout_ms / 1000) as self._deadline:
                 capture = await self.connection.capture(full=full)
             self._absorb(capture, began)
-            self._began_at, self._needs_full = began, False
+            self._began_at, self._needs_full, self._follows_call = began, False, capture.follows_call
         except (NspError, TimeoutError) as error:
             raise self.explained(error) from None
         finally:

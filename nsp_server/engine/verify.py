@@ -66,13 +66,18 @@ class Condition:
 
 
 async def wait_for(
-    condition: Condition, tracker: Tracker, timeout_ms: int, check_key: Callable[[], None] = lambda: None
+    condition: Condition,
+    tracker: Tracker,
+    timeout_ms: int,
+    check_key: Callable[[], None] = lambda: None,
+    *,
+    after_action: bool = False,
 ) -> Verification:
     started = time.monotonic()
     timeout_s = timeout_ms / 1000
     try:
         async with asyncio.timeout(timeout_s + FIRST_LOOK_GRACE_S):
-            await tracker.refresh(fresh=True)
+            await (tracker.catch_up() if after_action else tracker.refresh(fresh=True))
             first_capture, sequence = tracker.capture_count, tracker.ledger.sequence
             with tracker.ledger.baseline() as window:
                 evaluation, evaluated_at = await condition.evaluate(), time.time()

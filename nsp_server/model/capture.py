@@ -58,6 +58,8 @@ class Capture(Struct):
     unresolved: list[str] = field(default_factory=list)
     url: str | None = None
     title: str | None = None
+    # The latest call had ended before this walk began.
+    follows_call: bool = False
     # Values looked at, those left out as internals included.
     visited: Annotated[int, Meta(ge=0, le=2**53)] = 0
     # Time spent inside the app, which sets how often it is polled.

@@ -43,6 +43,9 @@ class Call:
     timeout_ms: int
     # Find the function and convert the arguments, but call nothing.
     dry_run: bool = False
+    # A probe that sets `Capture.follows_call` calls this just before it sends. A capture then queues right behind the
+    # call, and saves a round trip and the wait for the app to draw the change.
+    sending: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
