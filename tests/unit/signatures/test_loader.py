@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from nsp_server.signatures.loader import MAX_FILE_BYTES, SignatureError, load, parse
 from nsp_server.signatures.model import Binding, matches
+from tests.support.tools import ROOT
 
 GOOD = """\
 name = "Café mail"
@@ -60,6 +61,11 @@ def test_a_file_is_read_whole():
         ("email_id", True, None),
         ("days", False, 30),
     ]
+
+
+def test_the_manuals_example_loads():
+    example = re.search(r"```toml\n(.*?)```", (ROOT / "docs" / "signatures.md").read_text(), re.DOTALL)[1]
+    assert list(parse(example, "till.toml").actions) == ["sell"]
 
 
 def test_an_action_is_irreversible_unless_it_says_otherwise():
