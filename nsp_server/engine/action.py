@@ -51,6 +51,7 @@ class Action:
         self._already_true = False
         if reserved := tracker.connection.reserved_actions.get(request.action):
             require(key, Scope.INVOKE)
+            tracker.redactor.check_instance(request.parameters.get("instance"), tracker.ledger.values)
         self.schema = reserved or gates.admit(request, tracker.ledger.facets, key)
         if request.verify is False and request.verify_expression:
             raise NspError(Code.INVALID_REQUEST, "`verify` is false, which would drop `verify_expression`. Remove one.")

@@ -95,16 +95,24 @@ class Redactor:
 
     def topic_of(self, action: str, arguments: dict[str, Value]) -> str:
         """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
-        instance = arguments.get("instance")
-        if action.startswith("__") and type(instance) is str and self._is_secret(instance):
-            raise NspError(
-                Code.FORBIDDEN,
-                "`instance` names a secret, whose own methods would give it away piece by piece. "
-                "If it is none, exempt it in a signature's [redact] table.",
-            )
         naming = (value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str)
         topics = [name for name in (action, *naming) if _holds_secrets(name) or self._is_added(name)]
         return max(topics, key=lambda name: (self._is_added(name), secrecy_of(name[-80:])), default="")
+
+    def check_instance(self, instance: Value, state: dict[str, Value]) -> None:
+        """A reserved action must not run on a secret, whose own methods would give it away piece by piece."""
+        if type(instance) is not str or not keys.is_valid(instance):
+            return
+        names = keys.split(instance)
+        key = keys.join(names)
+        by_name = self.ruling(key)
+        if by_name is None:
+            by_name = any(type(name) is str and secrecy_of(name) for name in names)
+        if by_name or REDACTED in str(state.get(key)):
+            raise NspError(
+                Code.FORBIDDEN,
+                "`instance` names a secret. If it is none, exempt it in a signature's [redact] table.",
+            )
 
     def ruling(self, key: str) -> bool | None:
         """True or False where the signature says whether this key is a secret."""
@@ -176,11 +184,6 @@ class Redactor:
     def _safe_field(self, field: str, parent: str) -> str:
         is_known = self._in_state and self._in_state.spans(field)
         return _stand_in(field) if is_known else safe_name(field, parent)
-
-    def _is_secret(self, key: str) -> bool:
-        if (ruling := self.ruling(key)) is not None or not keys.is_valid(key):
-            return bool(ruling)
-        return any(type(name) is str and secrecy_of(name) for name in keys.split(key))
 
     def _remembered(self, value: Value, place: str, if_distinctive: KnownSecrets) -> str:
         text = str(value)

@@ -29,6 +29,7 @@ def admitted(tree, signature="", **capture):
         {"accessToken": {"value": "s3cret"}},
         {"headers": {"Set-Cookie": "s3cret", "Authorization": "s3cret"}},
         {"headers": [{"name": "X-Api-Key", "value": "s3cret"}]},
+        {"Settings": [{"Key": "password", "Value": "s3cret"}]},
         {"credentials": {"anything": "s3cret"}},
         {"link": "postgres://ann:s3cret@db/shop"},
         {"link": "https://shop/cb?state=1&access_token=s3cret#top"},
