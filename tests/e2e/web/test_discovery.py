@@ -92,3 +92,17 @@ async def test_a_store_and_the_screen_both_push_their_changes(visit):
 async def test_a_page_without_a_model_has_no_state(visit):
     page = await visit("document.body.onclick = () => {}", html="<h1>Opening hours</h1>")
     assert (page.state, page.actions) == ({}, {})
+
+
+async def test_a_signature_can_name_what_only_the_search_finds(visit):
+    signature = """
+        name = "Printer"
+        discover = false
+        match = { runtime = "v8", has = ["ready"] }
+        state = { "queue.first" = "printQueue[0].file", "queue.size" = "$state('printQueue').length" }
+    """
+    script = """var ready = true;
+        ((q, [b, u]) => { u.innerHTML = `<li>${q[0].file}`; b.onclick = () => q; })(
+          [{file: "Minutes"}], document.body.children);"""
+    page = await visit(SHOW + script, signature=signature)
+    assert page.state == {"queue.first": "Minutes", "queue.size": 1}

@@ -16,7 +16,10 @@ const settings = require("settings");
 const { Signatures } = require("signature");
 
 const { limits } = settings;
-const discovery = new Discovery();
+const discovery = new Discovery(() => {
+  takeUpSignature();
+  return !signatures.standsAlone();
+});
 const { catalogue } = discovery;
 const walker = new Walker(limits);
 const signatures = new Signatures(settings.signatures, {
@@ -53,6 +56,10 @@ function resolve(key, places) {
 function schemaOf(action) {
   const { name, parameters, description } = action;
   return { name, parameters, description, reversibility: proof.isProven(action) ? "read" : action.reversibility };
+}
+
+function takeUpSignature() {
+  if (signatures.choose()) walker.reset();
 }
 
 // Takes up what the last survey found.
@@ -101,7 +108,7 @@ function capture(full) {
   if (full) walker.reset();
   if (!discovery.advance()) return reply("");
   if (surveyed !== catalogue.mounts) {
-    if (signatures.choose()) walker.reset();
+    takeUpSignature();
     remount();
   }
   if (!signatures.findObjects() || handle.trials.length || inspector.hasQuestions()) return reply("");

@@ -3,11 +3,26 @@ const inspector = require("inspector");
 const { split } = require("keys");
 const { unwrap } = require("read/view");
 const { attempt, isFunction, isObject, isReference, own } = require("reflect");
+const { reservedRoots } = require("settings");
 
 const MAX_REST_MS = 30_000;
 
 // The inspector lifts the page's Content Security Policy for as long as its own call runs.
 const compile = (scope, body) => new globalThis.Function("$scope", `with ($scope) return ${body}`)(scope);
+
+// The names that expressions take from outside, and at worst a few more.
+function freeNamesIn(sources) {
+  return sources.flatMap((source) => {
+    const code = source.replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, "0");
+    const declared =
+      code
+        .match(/\([^()]*\)\s*=>|[\w$]+\s*=>|\b(?:const|let)\s+[\w$]+/g)
+        ?.join(" ")
+        .split(/[^\w$]+/) ?? [];
+    const used = code.replace(/[{,]\s*[\w$]+\s*:/g, " ").match(/(?<![\w$]|(?<!\.\.)\.)[A-Za-z_$][\w$]*/g) ?? [];
+    return used.filter((name) => !declared.includes(name) && !reservedRoots.includes(name) && name !== "async");
+  });
+}
 
 class Signatures {
   chosen = null;
@@ -57,11 +72,25 @@ class Signatures {
     this.chosen = {
       index,
       discover,
+      names: freeNamesIn([...bindings.map(({ source }) => source), ...Object.values(actions).map(({ call }) => call)]),
+      required: bindings.filter(({ required }) => required).map(({ source }) => this.reader(source)),
       find: isObject(probe.find) ? Object.entries(probe.find) : [],
       mounts: bindings.map(({ key, source }) => ({ key, path: split(key), get: this.reader(source), lean: false })),
       actions: new Map(Object.entries(actions).map(([name, action]) => [name, this.declared(action)])),
     };
     return true;
+  }
+
+  // Whether the signature in force has all that it needs in the globals, so that nothing else has to be looked for.
+  standsAlone() {
+    const { chosen } = this;
+    if (!chosen || chosen.discover) return false;
+    const isKnown = (name) =>
+      chosen.find.some(([found]) => found === name) ||
+      name === "require" ||
+      attempt(() => compile({}, `(${name}, true)`));
+    return (chosen.standsAlone ||=
+      chosen.names.every(isKnown) && chosen.required.every((read) => read() !== undefined));
   }
 
   declared({ call, schema: { name, parameters } }) {

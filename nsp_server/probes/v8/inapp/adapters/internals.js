@@ -11,6 +11,10 @@ module.exports = [
   hidden("$$typeof", (element) => typeof peek(element, "$$typeof") !== "string"),
   hidden("memoizedProps", also("stateNode", "return")),
   hidden("containerInfo", also("current")),
+  // React's finder reads a component's instance. Anything else that points at one would repeat it.
+  hidden("_reactInternals", also()),
+  hidden("_reactInternalFiber", also()),
+  hidden("sendBuffer", also("io", "nsp")),
   hidden("_internalRoot", also()),
   hidden("enqueueSetState", also("enqueueForceUpdate")),
   hidden("_rootNodeID", (instance) => !hasMethods(instance, "render")),

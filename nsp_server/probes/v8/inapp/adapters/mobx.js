@@ -23,6 +23,13 @@ function view(object) {
 }
 
 module.exports = [
+  // MobX-State-Tree wraps each item of a list in a node.
+  {
+    marker: "storedValue",
+    is: (node) => "subpath" in node,
+    cell: (node) => own(node, "storedValue"),
+    hidesOwnMethods: true,
+  },
   {
     marker: "isMobXObservableMap",
     is: (map) => hasMethods(map, "forEach"),

@@ -1,4 +1,4 @@
-// Caches of server data: TanStack Query and Apollo.
+// TanStack Query's cache of server data.
 const { hasMethods, isObject } = require("reflect");
 
 const isEmpty = (part) => part === undefined || part === null || (isObject(part) && !Object.keys(part).length);
@@ -25,14 +25,6 @@ module.exports = [
     store: () => "queries",
     subscribe: (client, notify) => client.getQueryCache().subscribe(notify),
     methods: ["invalidateQueries", "refetchQueries", "setQueryData"],
-    hidesOwnMethods: true,
-  },
-  {
-    marker: "watchQuery",
-    is: (client) => hasMethods(client, "watchQuery", "extract"),
-    view: (client) => client.extract(),
-    store: () => "apollo",
-    methods: ["refetchQueries", "resetStore"],
     hidesOwnMethods: true,
   },
 ];

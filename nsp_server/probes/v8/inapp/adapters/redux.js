@@ -26,6 +26,15 @@ module.exports = [
   store,
   // Zustand's hook carries its store's methods.
   { ...store, isFunction: true },
+  // Nano Stores.
+  {
+    marker: "lc",
+    is: (atom) => hasMethods(atom, "listen", "set"),
+    cell: (atom) => peek(atom, "value"),
+    store: () => "store",
+    methods: ["set", "setKey"],
+    hidesOwnMethods: true,
+  },
   // XState's actors.
   {
     marker: "getSnapshot",
@@ -33,5 +42,6 @@ module.exports = [
     view: (actor) => ({ value: peek(actor.getSnapshot(), "value"), context: peek(actor.getSnapshot(), "context") }),
     store: () => "machine",
     methods: ["send"],
+    hidesOwnMethods: true,
   },
 ];

@@ -25,7 +25,6 @@ class Found {
   // `{id, path, get}`. `id` is the same at each survey, and `get` gives the value as it is now.
   //   isOwn      the app chose the name, so the key is kept whatever else holds the same object
   //   isInside   the path leads into another offer, of which only parts are read
-
   //   isDerived  wanted only if it holds data that nothing else does
   state(offer) {
     if (this.offers.length < MAX_OFFERS) this.offers.push(offer);

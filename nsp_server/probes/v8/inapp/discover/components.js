@@ -9,7 +9,8 @@
 //   shown          [[value, element]] for the scalars that it puts on the screen
 const { isOffered, method, methodNamesOf } = require("act/methods");
 const { parametersOf } = require("act/parameters");
-const { isScalar, judge } = require("discover/judge");
+const { holdsRecords, isScalar, judge } = require("discover/judge");
+const { nameByContent } = require("discover/naming");
 const { camel, isMadeUp, isTelling } = require("keys");
 const { entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf } = require("read/view");
 const { attempt, isFunction, isObject, isPlain, isReference } = require("reflect");
@@ -66,9 +67,19 @@ function nameCell(cell, component, { objects, scalars, isSmallApp }) {
   if (isReference(value)) {
     const object = unwrap(value);
     const verdict = isObject(object) && judge(object);
-    // In a large app, an empty list without a name is one of hundreds.
-    if (!verdict?.isPure || !verdict.isNamed || (!verdict.values && !(isSmallApp && isList(object)))) return undefined;
-    return isList(viewOf(object)) ? "items" : cell.isDerived ? undefined : "state";
+    if (!verdict?.isPure || !verdict.isNamed) return undefined;
+    // A large app has hundreds of hooks, and those that hold records are the likeliest to be its model.
+    const hasRecords = [object, ...entriesOf(object, 30).map(([, inner]) => unwrap(inner))].some(
+      (each) => isObject(each) && holdsRecords(each),
+    );
+    if (!isSmallApp && !hasRecords) return undefined;
+    if (isList(viewOf(object))) {
+      const isTuple = !holdsRecords(object) && entriesOf(object, 4).some(([, item]) => isReference(item));
+      return isTuple ? undefined : nameByContent(object);
+    }
+    if (cell.isDerived || !verdict.values) return undefined;
+    const first = entriesOf(object, 20).find(([name, inner]) => isTelling(name) && isObject(inner))?.[0];
+    return isSmallApp || !first ? nameByContent(object) : `${first}State`;
   }
   // A scalar is named only where it cannot be mistaken for another.
   if (!isScalar(value) || component.cells.filter((other) => other.get() === value).length > 1) return undefined;
@@ -90,7 +101,10 @@ function offerState(component, root, names, found, settle) {
   for (const cell of component.cells ?? []) {
     if (found.store(cell.get())) continue;
     const name = labels.get(cell.id) ?? attempt(() => nameCell(cell, component, names));
-    if (!name) continue;
+    if (!name) {
+      found.seed(cell.get(), { get: cell.get });
+      continue;
+    }
     labels.set(cell.id, name);
     found.state({ id: cell.id, path: [root, name], get: cell.get, isDerived: cell.isDerived });
     const verb = cell.set ? "set" : cell.dispatch ? "dispatch" : null;
@@ -104,7 +118,7 @@ function offerState(component, root, names, found, settle) {
         settle,
       });
   }
-  for (const { name, ...action } of component.methods ?? []) found.action({ path: [root, name], ...action, settle });
+  for (const { name, ...action } of component.methods ?? []) found.action({ ...action, path: [root, name], settle });
   for (const [name, value] of component.given) {
     if (
       !isObject(value) ||
@@ -169,6 +183,8 @@ function offerComponents(components, found, settle) {
     const name = camel(instances[0].name ?? "");
     const root = isTelling(name) && name.length > 3 ? name : SHARED_ROOT;
     const isRow = instances.length > MAX_INSTANCES || instances[0].isRow;
+    // Radix marks its own components.
+    if (instances[0].given.some(([prop]) => prop.startsWith("__scope"))) continue;
     for (const component of isRow ? [] : instances) attempt(() => offerState(component, root, names, found, settle));
     attempt(() => offerCallbacks(instances, root, found, seen, settle));
   }
@@ -193,8 +209,7 @@ function membersOf(instance, skipped = /^$/) {
 }
 
 // One field for each name in an object that the framework replaces.
-const fieldsOf = (get) => {
-  return isObject(get()) ? entriesOf(get(), 100).map(([name]) => ({ name, get: () => step(get(), name) })) : [];
-};
+const fieldsOf = (get) =>
+  isObject(get()) ? entriesOf(get(), 100).map(([name]) => ({ name, get: () => step(get(), name) })) : [];
 
 module.exports = { fieldsOf, idOf, labelOf, membersOf, offerComponents };

@@ -15,6 +15,7 @@ const FINDERS = site.isPage
       "vue",
       "angular",
       "angularjs",
+      "alpine",
       "knockout",
       "ember",
       "mithril",
@@ -30,6 +31,7 @@ const { countGlobals } = require("finders/globals");
 const REST = 50;
 const ROUTINE_MS = 1000;
 const AFTER_FAILURE_MS = 30_000;
+const UNNEEDED_REST_MS = 10_000;
 const MAX_ROUNDS = 4;
 
 const now = performance.now.bind(performance);
@@ -43,6 +45,11 @@ class Discovery {
   isStale = true;
   isUrgent = false;
   work = null;
+
+  // `isNeeded` is asked after each survey. If not, there is no search, and surveys are rare.
+  constructor(isNeeded) {
+    this.isNeeded = isNeeded;
+  }
 
   // Says whether the catalogue is ready. If not, the inspector has questions, or other tasks deserve a turn.
   advance() {
@@ -67,14 +74,17 @@ class Discovery {
     this.isStale = this.isUrgent = false;
     this.globals = countGlobals();
     let last = yield* this.settledSurvey();
+    // What an earlier search found may be what makes it seem so.
+    const isNeeded = this.isNeeded() || this.search.offers.length > 0;
     try {
-      if (yield* this.search.run(last.place, last.found, this.catalogue)) last = yield* this.settledSurvey();
+      if (isNeeded && (yield* this.search.run(last.place, last.found, this.catalogue)))
+        last = yield* this.settledSurvey();
     } catch {
       // What the finders found is still good.
       this.search.restedAt = Date.now() + AFTER_FAILURE_MS;
     }
     this.surveyedAt = now();
-    this.restedAt = this.surveyedAt + last.cost * REST;
+    this.restedAt = this.surveyedAt + Math.max(last.cost * REST, isNeeded ? 0 : UNNEEDED_REST_MS);
   }
 
   // Surveys until the finders have no more questions for the inspector.

@@ -90,7 +90,7 @@ function judge(object) {
     isData: isPure || (isSmall && classes.size <= 2 * MAX_CLASSES),
     isSmall,
     isPure,
-    isNamed: madeUp <= values * 0.25,
+    isNamed: madeUp <= Math.max(values * 0.25, values > 2 ? 1 : 0),
     isInert: !functions && !platform,
     values,
   };

@@ -1,4 +1,4 @@
-// Text editors keep their text in ropes and piece tables, so each is asked for it: Monaco, CodeMirror and Ace.
+// Text editors keep their text in ropes and piece tables, so each is asked for it: Monaco and CodeMirror.
 const { attempt, hasMethods, peek } = require("reflect");
 
 const MAX_EDITORS = 200;
@@ -18,8 +18,6 @@ function editorsOf({ windows, expandos }) {
   }
   for (const [element, name] of expandos) {
     if (name === "CodeMirror" && hasMethods(element.CodeMirror, "getValue")) editors.push(plain(element.CodeMirror));
-    else if (name === "env" && hasMethods(peek(element, "env", "editor"), "getValue"))
-      editors.push(plain(element.env.editor));
     else if (/^cm(?:View|Tile)$/.test(name) && element.classList.contains("cm-content") && element[name].view) {
       editors.push(codeMirror(element[name].view));
     }

@@ -1,18 +1,28 @@
 // Knockout keeps each bound element's context in a property of the element, or before version 3.5 behind `ko.dataFor`.
-const { attempt, hasMethods, isObject, own, peek } = require("reflect");
+const { labelOf } = require("discover/components");
+const { camel, isTelling } = require("keys");
+const { attempt, classNameOf, hasMethods, isObject, own, peek } = require("reflect");
 
 function contextsOf(data) {
   return isObject(data) ? Object.values(data).flatMap((entry) => [entry, peek(entry, "context")]) : [];
 }
 
 function find({ expandos }, found) {
-  const models = new Set();
+  const models = new Map();
   for (const [element, name] of expandos.filter((expando) => expando[1].startsWith("__ko__")).slice(0, 300)) {
     const ko = own(element.ownerDocument?.defaultView ?? {}, "ko");
     const contexts = hasMethods(ko, "contextFor") ? [attempt(() => ko.contextFor(element))] : contextsOf(element[name]);
-    for (const context of contexts) if (isObject(peek(context, "$root"))) models.add(context.$root);
+    for (const context of contexts)
+      if (isObject(peek(context, "$root")) && !models.has(context.$root)) models.set(context.$root, element);
   }
-  for (const model of models) found.state({ id: model, path: ["viewModel"], get: () => model });
+  for (const [model, element] of models) {
+    // A page of components has one for each.
+    const names =
+      models.size > 1
+        ? [camel(classNameOf(model).replace(/ViewModel$/, "")), element.nodeType === 1 && labelOf(element)]
+        : [];
+    found.state({ id: model, path: [names.find(isTelling) ?? "viewModel"], get: () => model });
+  }
   found.isClaimed ||= models.size > 0;
 }
 

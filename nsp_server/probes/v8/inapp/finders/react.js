@@ -1,5 +1,5 @@
 // React 16 and later, by its fibers: hooks, classes, context, and the stores that hooks subscribe to.
-const { isOffered } = require("act/methods");
+const { isOffered, method, methodNamesOf } = require("act/methods");
 const { NativePromise } = require("bell");
 const { fieldsOf, membersOf, offerComponents } = require("discover/components");
 const { isScalar } = require("discover/judge");
@@ -10,6 +10,7 @@ const { attempt, hasMethods, isFunction, isObject, isPlain, nameOf, own, peek, s
 const MAX_FIBERS = 50_000;
 const [CLASS, HOST, PROVIDER] = [1, 5, 10];
 const FUNCTIONS = new Set([0, 11, 15]);
+const VERB_AND_NOUN = /^(?!(?:on|get|is|has|render|use)[A-Z])[a-z]+[A-Z]/;
 const REACTS_OWN = /^(?:props|context|refs|updater|state|_.*)$/;
 
 // React draws in a task of its own.
@@ -52,6 +53,13 @@ function mutationOf(observer) {
   return { name: name ?? "mutate", like: mutationFn, bind: () => (variables) => observer.mutate(variables) };
 }
 
+// Jotai keeps `[value, store, atom]`.
+const isAtom = (state) =>
+  Array.isArray(state) &&
+  state.length === 3 &&
+  hasMethods(state[1], "get", "set", "sub") &&
+  hasMethods(state[2], "read");
+
 function readHooks(fiber, component, found) {
   let position = 0;
   for (let hook = fiber.memoizedState; isObject(hook) && "next" in hook; hook = hook.next, position++) {
@@ -63,6 +71,10 @@ function readHooks(fiber, component, found) {
     } else if (queue?.getSnapshot) {
       found.seed(queue.getSnapshot);
       component.cells.push({ id: queue, get, isDerived: true });
+    } else if (queue?.dispatch && isAtom(value)) {
+      const [, store, atom] = value;
+      const set = "init" in atom ? (next) => store.set(atom, next) : undefined;
+      component.cells.push({ id: atom, name: peek(atom, "debugLabel"), get: () => get()?.[0], set });
     } else if (queue?.dispatch) {
       if (hasMethods(value, "getCurrentResult")) continue;
       // `useState` has React's own reducer, which calls an action that is a function.
@@ -73,7 +85,12 @@ function readHooks(fiber, component, found) {
     } else if (isObject(value) && !queue) {
       // What `useRef` and `useMemo` keep is often a store or a model.
       const kept = Array.isArray(value) ? value[0] : own(value, "current");
-      if (isObject(kept) && !found.store(kept)) found.seed(kept);
+      if (!isObject(kept) || found.store(kept)) continue;
+      found.seed(kept, { get: () => get()?.[0] ?? get()?.current });
+      // A hook that returns the app's actions mostly memoises them as one object.
+      const names =
+        Array.isArray(value) && isPlain(kept) ? methodNamesOf(kept).filter((name) => VERB_AND_NOUN.test(name)) : [];
+      for (const name of names) component.methods.push({ ...method([], name, () => get()?.[0], kept[name]), name });
     }
   }
 }
@@ -111,6 +128,8 @@ function describe(fiber, parent, found) {
   else if (fiber.tag !== CLASS) readHooks(fiber, component, found);
   else Object.assign(component, membersOfClass(fiber.stateNode));
   found.seed(type);
+  // A context that has no provider gives its default.
+  for (let read = fiber.dependencies?.firstContext; read; read = read.next) found.seed(read.context._currentValue);
   return component;
 }
 

@@ -71,6 +71,11 @@ class Place {
     Object.assign(this, { parent, name, by: FIELD, seed: parent.seed, hops: parent.hops });
   }
 
+  // A list that has its own fixed place in a list of unlike things.
+  isSlot() {
+    return this.by === FIELD && isList(this.value) && isList(this.parent.value) && !holdsRecords(this.parent.value);
+  }
+
   // A function that gives what is at this place now. It starts from the nearest thing that will not move.
   reader() {
     const { parent, name, value } = this;
@@ -88,7 +93,7 @@ class Place {
       return privateField(parent.value, name);
     }
     // A list's items move about.
-    if (this.by === INNER || typeof name === "number") return constant(value);
+    if (this.by === INNER || (typeof name === "number" && !this.isSlot())) return constant(value);
     if (this.by === CELL) return parent.reader();
     return property(
       parent.reader(),

@@ -2,8 +2,8 @@
 const { isOffered, method, methodNamesOf } = require("act/methods");
 const { camel, isTelling } = require("keys");
 const { isList } = require("read/view");
-const { attempt, classNameOf, hasMethods, isFunction, isObject, sourceOf } = require("reflect");
-const { FIELD, VARIABLE } = require("search/graph");
+const { attempt, classNameOf, hasMethods, isFunction, isObject, isPlain, sourceOf } = require("reflect");
+const { FIELD, SEED, VARIABLE } = require("search/graph");
 const { isLabel } = require("search/offers");
 const { isAppScope, isPart } = require("search/picks");
 
@@ -43,9 +43,10 @@ function actionsNear(graph, picked, isClaimed) {
   }
   const isUseful = (place) =>
     isObject(place?.value) &&
-    !place.adapter &&
+    (!place.adapter || place.adapter.isModel) &&
     !place.seed.isLibrary &&
     !place.seed.path &&
+    !(place.by === SEED && isPlain(place.value)) &&
     !picked.includes(place) &&
     !isUtility(place.value);
   const methods = [...holders]

@@ -1,5 +1,5 @@
 // Names a place in the graph from what survives minification.
-const { holdsRecords } = require("discover/judge");
+const { nameByContent } = require("discover/naming");
 const { camel, isTelling } = require("keys");
 const { isList, unwrap, viewOf } = require("read/view");
 const { attempt, classNameOf, isObject, isPlain } = require("reflect");
@@ -33,11 +33,7 @@ function labelOf(place, fallback) {
   const object = objectAt(place);
   const label = [place.name, isObject(object) && !isList(viewOf(object)) && classNameOf(object)].find(isLabel);
   if (label) return /^[a-z]\w*$|^[A-Z_\d]+$/.test(label) ? label : camel(label);
-  return (
-    place.adapter?.store?.(place.value) ??
-    fallback ??
-    (isObject(object) && (isList(viewOf(object)) || holdsRecords(object)) ? "items" : "state")
-  );
+  return place.adapter?.store?.(place.value) ?? fallback ?? (isObject(object) ? nameByContent(object) : "state");
 }
 
 function isLoose(place) {

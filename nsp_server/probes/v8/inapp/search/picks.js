@@ -33,7 +33,11 @@ const isAppScope = (scope, isKnown, hops = 1) =>
 function byKind(graph, isClaimed) {
   const isHeld = (place) =>
     place.by === VARIABLE ||
-    (place.by === FIELD && place.parent.by === VARIABLE && !place.parent.adapter && !isList(place.parent.value));
+    place.by === SEED ||
+    (place.by === FIELD &&
+      (place.parent.by === VARIABLE || place.parent.by === SEED) &&
+      !place.parent.adapter &&
+      !isList(place.parent.value));
   const isDeclared = (place) =>
     (place.adapter?.isModel || (place.adapter?.isSignal && !isClaimed)) &&
     isHeld(place) &&
@@ -50,6 +54,8 @@ function modelAround(holder) {
   for (let at = holder; at && isModel(at); at = isPart(at) ? at.parent : undefined) {
     if (isPlumbing(at.name)) return undefined;
     const object = objectAt(at);
+    // A framework's list of slots is no data.
+    if (size && isList(object) && !holdsRecords(object)) break;
     if (size && !isCollection(object)) {
       // An owner that is much larger, or that is busy with other things, brings in more than the model.
       const { values, isPure } = judge(object);
@@ -60,7 +66,7 @@ function modelAround(holder) {
     top = at;
   }
   // A list's item is read through its list or not at all.
-  return top && typeof top.name !== "number" ? { top, size } : undefined;
+  return top && (typeof top.name !== "number" || top.isSlot()) ? { top, size } : undefined;
 }
 
 // The collection that holds the record at or just above a place.
