@@ -57,9 +57,8 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
 
 # Each pattern starts at a boundary and never backtracks, so that time stays linear in hostile text. Each also matches
 # a secret that was cut short.
-_MAY_HOLD_SECRET = re.compile(
-    r"[=:]|eyJ|-----BEGIN|earer |[kpsotu]_|xox|sk-|AKIA|AIza|glpat-|^[3-6]\d{3}|[ -]\d{4}[ -]\d{4}"
-)
+_MAY_HOLD_TOKEN = re.compile(r"eyJ|-----BEGIN|earer |k_|gh[pousr]_|github_pat_|xox|sk-|AKIA|AIza|glpat-")
+_MAY_HOLD_SECRET = re.compile(rf"[=:]|{_MAY_HOLD_TOKEN.pattern}|^[3-6]\d{{3}}|[ -]\d{{4}}[ -]\d{{4}}")
 _WHOLE = re.compile(
     r"""(?<![\w-])eyJ[\w-]{6,}+(?:\.[\w-]*+){1,4}+
       | -----BEGIN\ (?!PUBLIC|CERTIFICATE)[A-Z0-9 ]{1,40}+-----
@@ -86,7 +85,7 @@ _NAME_HINT = re.compile(f"{_HINT.pattern}|code|sig|ticket")
 _COUNT = re.compile(r"\d{1,5}[,.)}\]]*")
 _CARD = re.compile(r"(?:4\d{3}|5[1-5]\d\d|6011)(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}")
 # Inside other text, only the grouping tells a card number from an id.
-_GROUPED_CARD = re.compile(r"(?<![\w-])[3-6]\d{3}(?:[ -]\d{4}){3}(?![\w-])")
+_GROUPED_CARD = re.compile(r"[3-6](?<![\w-].)\d{3}(?:[ -]\d{4}){3}(?![\w-])")
 
 
 def scrub(text: str) -> str:
@@ -95,7 +94,8 @@ def scrub(text: str) -> str:
         return text
     if _CARD.fullmatch(text) and _passes_luhn(text):
         return REDACTED
-    text = _WHOLE.sub(REDACTED, text)
+    if _MAY_HOLD_TOKEN.search(text):
+        text = _WHOLE.sub(REDACTED, text)
     if "@" in text:
         text = _URL_USER.sub(_without_credentials, text)
     text = _GROUPED_CARD.sub(lambda card: REDACTED if _passes_luhn(card[0]) else card[0], text)

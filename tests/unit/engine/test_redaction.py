@@ -6,6 +6,8 @@ from nsp_server.engine.known_secrets import MAX_REMEMBERED
 from nsp_server.engine.redaction import Redactor
 from nsp_server.model.secrets import scrub
 
+TOKEN_STARTS = ("sk_nsp_", "rk_live_", "sk-", "ghp_", "ghr_", "github_pat_", "glpat-", "xoxb-", "AIza")
+
 
 @pytest.mark.parametrize(
     ("text", "shown"),
@@ -21,6 +23,7 @@ from nsp_server.model.secrets import scrub
         ("Server=db;Password=sesame;Pooling=true", "Server=db;Password=[redacted];Pooling=true"),
         ("Authorization: Basic YW5uOnNlc2FtZQ\r\nHost: a", "Authorization: [redacted]\r\nHost: a"),
         ("Cookie: theme=dark; id=sesame\nHost: a", "Cookie: [redacted]\nHost: a"),
+        *((f"use {start}{'a1' * 12} here", "use [redacted] here") for start in TOKEN_STARTS),
         ("card 4111 1111 1111 1111 was declined", "card [redacted] was declined"),
     ],
 )
