@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
 from nsp_server.model.actions import Reversibility
 from nsp_server.model.errors import NspError
 from nsp_server.probes.interface import Returned, Threw
+from tests.support.tools import need_cached
 
 SHOP = """
 var shop = {
@@ -121,3 +124,25 @@ async def test_webmcp_tools_come_with_their_schemas_and_annotations(visit):
     assert isinstance(await page.call(add.name, size="M"), Returned)
     assert (await page.capture())["cart[0]"] == "M"
     assert "closed" in (await page.call("tools.peek")).message
+
+
+async def test_a_rows_own_callback_takes_the_rows_key(visit, pages):
+    shutil.copy(need_cached("frameworks", "node_modules", "preact", "dist", "preact.mjs"), pages.folder / "preact.js")
+    page = await visit("""
+        import("./preact.js").then(({Component, h, render}) => {
+          const Row = ({name}) => h("p", null, name);
+          class Guests extends Component {
+            state = {names: ["Ada", "Bo", "Cy"]};
+            render(_, {names}) {
+              const remover = (name) => () => this.setState({names: names.filter((other) => other !== name)});
+              return names.map((name) => h(Row, {key: name, name, onRemove: remover(name)}));
+            }
+          }
+          render(h(Guests), document.body);
+        });
+    """)
+    await page.until(lambda _: "app.onRemove" in page.actions)
+    await page.call("app.onRemove", key="Bo")
+    await page.until(lambda state: state == {"guests.names[0]": "Ada", "guests.names[1]": "Cy"})
+    with pytest.raises(NspError, match="no function"):
+        await page.call("app.onRemove", key="Nobody")

@@ -35,12 +35,14 @@ module.exports = [
     is: (map) => hasMethods(map, "forEach"),
     view: (map) => fromEntries((visit) => map.forEach(visit)),
     isCollection: true,
+    hidesOwnMethods: true,
   },
   {
     marker: "isMobXObservableSet",
     is: (set) => hasMethods(set, "forEach"),
     view: (set) => [...set],
     isCollection: true,
+    hidesOwnMethods: true,
   },
   { marker: "isMobXObservableValue", is: (box) => hasMethods(box, "get"), cell: (box) => box.get(), isSignal: true },
   {
