@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # Outside programs that tests and benchmarks run, kept between checkouts.
 export NSP_TEST_CACHE="${NSP_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nsp-tests}"
 export PATH="$PWD/.venv/bin:$PATH"
+# Container images often set this, and then each of the many processes that tests start compiles every import anew.
+unset PYTHONDONTWRITEBYTECODE
 
 # python_install ARGS...: installs into .venv, making it first if need be.
 python_install() {
