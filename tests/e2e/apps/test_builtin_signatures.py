@@ -10,6 +10,7 @@ from tests.targets.web.drivers import DRIVERS
 from tests.targets.web.servers import JUPYTER_TOKEN
 from tests.targets.web.stage import PATIENCE_S
 
+WAIT_MS = 30_000
 AWKWARD = "\"Q3\" <b>'report'</b> `${1}` é"
 
 
@@ -20,8 +21,9 @@ class Agent:
 
     async def call(self, action, **parameters):
         self.tried.add(action)
-        wait = PATIENCE_S * 1000
-        return await self.session.execute(action, parameters, verify=True, verify_timeout_ms=wait, timeout_ms=wait)
+        return await self.session.execute(
+            action, parameters, verify=True, verify_timeout_ms=WAIT_MS, timeout_ms=WAIT_MS
+        )
 
     async def does(self, action, **parameters):
         response = await self.call(action, **parameters)
@@ -34,7 +36,7 @@ class Agent:
         return response.error_message
 
     async def sees(self, expression):
-        verification = await self.session.verify(expression, PATIENCE_S * 1000)
+        verification = await self.session.verify(expression, WAIT_MS)
         assert verification.passed, verification.explanation
         return await self.session.refresh()
 
