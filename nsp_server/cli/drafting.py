@@ -73,9 +73,9 @@ class Draft:
 
 
 def _is_free_of_data(action: str) -> bool:
-    """Not so for a method of one record, whose path may hold an id or an address."""
+    """Not so for a method of a map's entry, whose path may hold an id or an address."""
     label = Labels().of(keys.leading(action))
-    return scrub(action) == action and not (label and "[" in label.shape)
+    return scrub(action) == action and not (label and "[*]" in label.shape)
 
 
 def _subtrees(shapes: Iterable[KeyShape]) -> dict[str, list[KeyShape]]:
