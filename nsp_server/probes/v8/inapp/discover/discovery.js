@@ -28,7 +28,9 @@ const finders = FINDERS.map((name) => require(`finders/${name}`));
 const { countGlobals } = require("finders/globals");
 
 // A survey is followed by this many times its length in rest.
-const REST = 50;
+const REST = 100;
+// An action often mounts what its caller is waiting for, so it cuts the rest to this share.
+const REST_AFTER_ACTION = 0.2;
 const ROUTINE_MS = 1000;
 const AFTER_FAILURE_MS = 30_000;
 const UNNEEDED_REST_MS = 10_000;
@@ -40,7 +42,7 @@ class Discovery {
   catalogue = new Catalogue();
   search = new Search();
   restedAt = 0;
-  surveyedAt = -Infinity;
+  surveyedAt = 0;
   globals = -1;
   isStale = true;
   isUrgent = false;
@@ -66,7 +68,8 @@ class Discovery {
     const time = now();
     const globals = countGlobals();
     if (this.isUrgent || globals !== this.globals) return true;
-    if (time < this.restedAt) return false;
+    if (time - this.surveyedAt < (this.restedAt - this.surveyedAt) * (this.isStale ? REST_AFTER_ACTION : 1))
+      return false;
     return this.isStale || site.hasChanged() || time > this.surveyedAt + ROUTINE_MS;
   }
 

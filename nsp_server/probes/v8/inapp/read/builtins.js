@@ -4,7 +4,7 @@ const { isPage } = require("settings");
 
 const { apply } = Reflect;
 const { getPrototypeOf } = Object;
-const { entries: entriesOfMap, get: getOfMap } = Map.prototype;
+const { entries: entriesOfMap, get: getOfMap, has: hasOfMap } = Map.prototype;
 const { values: valuesOfSet } = Set.prototype;
 const { getTime: dateValue } = Date.prototype;
 const sizeOf = (type) => Object.getOwnPropertyDescriptor(type.prototype, "size").get;
@@ -46,7 +46,8 @@ const MAP = {
     });
   },
   size: (map) => unproxied(map, sizeOfMap),
-  item: (map, name) => unproxied(map, getOfMap, name),
+  item: (map, name) =>
+    unproxied(map, getOfMap, unproxied(map, hasOfMap, name) || `${Number(name)}` !== name ? name : Number(name)),
   isCollection: true,
 };
 

@@ -96,9 +96,9 @@ function entriesOf(object, most = Infinity, lean = true) {
 function step(value, name) {
   const object = unwrap(value);
   if (!isObject(object)) return undefined;
-  const item = typeof name === "string" ? adapterOf(object)?.item?.(object, name) : undefined;
-  if (item !== undefined) return item;
-  const view = viewOf(object, Infinity);
+  const adapter = adapterOf(object);
+  if (adapter?.item && typeof name === "string") return adapter.item(object, name);
+  const view = viewOf(object, typeof name === "number" ? name + GLANCE : Infinity, adapter);
   const found = field(view, name);
   return isObject(found) && own(view, name) === found ? view[name] : found;
 }

@@ -96,7 +96,8 @@ function candidateAround(place) {
 
 // `hits` are `[place, text, isExact]`. Each pick must show some text that no earlier one does. `isChoosy` is for a
 // page that has a model already and has not been seen to change, where most unexplained text is the app's own labels.
-function byScreen(hits, screen, { isChoosy }) {
+// The `isFirst` search turns choosy once it has picked some records.
+function byScreen(hits, screen, { isChoosy, isFirst }) {
   const [candidates, around] = [new Map(), new Map()];
   for (const [place, text, isExact] of hits) {
     if (!around.has(place))
@@ -129,10 +130,12 @@ function byScreen(hits, screen, { isChoosy }) {
     (top.isOutlined ? 2 : 1 + judge(objectAt(top)).values / 1000);
   const [picks, shown] = [[], new Set()];
   let sparse = 0;
+  let isSatisfied = isChoosy;
   for (const { top, texts, size, hasRecords } of [...candidates.values()].sort((a, b) => worth(b) - worth(a))) {
     const fresh = [...texts].filter((text) => !shown.has(text));
-    if (picks.length >= MAX_PICKS || !fresh.length || (isChoosy && !hasRecords)) continue;
-    if (fresh.length < size * MIN_SHOWN && ++sparse > (isChoosy ? 0 : MAX_SPARSE_PICKS)) continue;
+    if (picks.length >= MAX_PICKS || !fresh.length || (isSatisfied && !hasRecords)) continue;
+    if (fresh.length < size * MIN_SHOWN && ++sparse > (isSatisfied ? 0 : MAX_SPARSE_PICKS)) continue;
+    isSatisfied ||= isFirst && hasRecords;
     for (const text of fresh) shown.add(text);
     picks.push([top, isList(viewOf(objectAt(top))) ? screen.labelNear(fresh[0]) : undefined]);
   }
@@ -204,6 +207,11 @@ function byName(graph, isKnown, onScreen) {
         Object.assign(new Place(value, scope, VARIABLE, name), { isImported: isImported(name, scope) }),
       )
       .filter((place) => !place.isImported || isObject(place.value))
+      // What merely stands beside the model is not worth thousands of keys.
+      .filter(
+        (place) =>
+          !hosts.has(scope) || isAppScope(scope, true) || !isObject(objectAt(place)) || judge(objectAt(place)).isSmall,
+      )
       .map((place) => [place]),
   );
 }

@@ -153,7 +153,7 @@ class Search {
     const onScreen = byScreen(
       hits.filter(([, text]) => !inStores.has(text)),
       screen,
-      { isChoosy },
+      { isChoosy, isFirst: !this.runs },
     );
     const picks = [
       ...stores,
