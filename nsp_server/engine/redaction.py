@@ -95,7 +95,11 @@ class Redactor:
 
     def topic_of(self, action: str, arguments: dict[str, Value]) -> str:
         """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
-        naming = (value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str)
+        naming = [value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str]
+        # A direct call has no parameter names, but `getProperty("db.password")` says as much.
+        match arguments.get("args") if action.startswith("__") else None:
+            case [str(first), *_] if " " not in first:
+                naming.append(first)
         topics = [name for name in (action, *naming) if _holds_secrets(name) or self._is_added(name)]
         return max(topics, key=lambda name: (self._is_added(name), secrecy_of(name[-80:])), default="")
 

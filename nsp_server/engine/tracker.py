@@ -16,6 +16,7 @@ from nsp_server.engine.intake import Intake
 from nsp_server.engine.pacing import Pacing
 from nsp_server.engine.redaction import Redactor, with_siblings
 from nsp_server.engine.schema import SchemaVersion
+from nsp_server.engine.wakeup import Wakeup
 from nsp_server.model import keys
 from nsp_server.model.apps import Candidate
 from nsp_server.model.capture import Capture, Cut
@@ -70,7 +71,7 @@ class Tracker:
         self._ahead: asyncio.Task[None] | None = None
         self._follows_call = False
         self._deadline: asyncio.Timeout | None = None
-        self._changed = asyncio.Event()
+        self._changed = Wakeup()
         self._pushed = False
         self._followers = 0
         self._poller: asyncio.Task[None] | None = None
@@ -179,8 +180,7 @@ class Tracker:
         self.check_alive()
 
     def nudge(self) -> None:
-        self._changed.set()
-        self._changed.clear()
+        self._changed.wake_all()
 
     def check_alive(self) -> None:
         if self.ended is not None:

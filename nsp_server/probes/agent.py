@@ -4,15 +4,17 @@ import asyncio
 import itertools
 import struct
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, structs
 
-from nsp_server.model.actions import ActionSchema
+from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
+from nsp_server.model.secrets import secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.probes import wire
 from nsp_server.probes.interface import AttachOptions, Call, Listener, NoAnswerError, Returned, Threw
@@ -94,6 +96,7 @@ class AgentConnection:
     async def open(self, options: AttachOptions) -> Self:
         offered = [_describe(signature) for signature in options.signatures]
         try:
+            await self._introduce(options)
             chosen = wire.decode(await self._ask("open", limits=options.limits, signatures=offered), _Opened).signature
         except BaseException:
             await self.close()
@@ -102,12 +105,34 @@ class AgentConnection:
         return self
 
     async def capture(self, *, full: bool) -> Capture:
-        return wire.decode_capture(await self._ask("capture", full=full))
+        capture = wire.decode_capture(await self._ask("capture", full=full))
+        if capture.actions:
+            capture.actions = [_unless_secret(action) for action in capture.actions]
+        return capture
 
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return wire.decode_capture(await self._ask("read", key=key, limits=limits))
 
     async def invoke(self, call: Call) -> Returned | Threw:
+        # The vendor's client gives its timeout among a reserved action's parameters.
+        wanted = call.arguments.get("timeout_ms") if call.action in self.reserved_actions else None
+        if wanted is None or wanted >= call.timeout_ms:
+            return await self._invoke(call)
+        try:
+            async with asyncio.timeout(wanted / 1000):
+                return await self._invoke(replace(call, timeout_ms=int(wanted)))
+        except TimeoutError:
+            raise NoAnswerError(f"The app did not answer within {wanted:g} ms.") from None
+
+    async def close(self) -> None:
+        self._receiver.cancel()
+        self._channel.close()
+        await asyncio.wait([self._receiver])
+
+    async def _introduce(self, options: AttachOptions) -> None:
+        """Tells the agent what only its own runtime needs, before the connection is opened."""
+
+    async def _invoke(self, call: Call) -> Returned | Threw:
         reply = await self._exchange(
             "invoke",
             action=call.action,
@@ -123,11 +148,6 @@ class AgentConnection:
         except NspError as error:
             raise NoAnswerError(error.message) from error
         return Returned(wire.decode_value(invoked.returned)) if invoked.threw is None else Threw(invoked.threw)
-
-    async def close(self) -> None:
-        self._receiver.cancel()
-        self._channel.close()
-        await asyncio.wait([self._receiver])
 
     async def _ask(self, operation: str, **fields: Any) -> bytes:
         reply = await self._exchange(operation, **fields)
@@ -169,6 +189,13 @@ def _accepted(reply: _Reply) -> bytes:
     if reply.refused is not None:
         raise NspError(reply.code, reply.refused)
     return bytes(reply.ok)
+
+
+def _unless_secret(action: ActionSchema) -> ActionSchema:
+    """A setter can be undone because its old value is in the state, which a secret's is not."""
+    if action.reversibility == Reversibility.REVERSIBLE_WRITE and secrecy_of(action.name[-80:]):
+        return structs.replace(action, reversibility=Reversibility.IRREVERSIBLE_WRITE)
+    return action
 
 
 def _describe(signature: Signature) -> dict[str, Any]:

@@ -1,22 +1,15 @@
 """What the JVM adds to the shared agent protocol."""
 
-import asyncio
-from dataclasses import replace
-from typing import Self
-
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from nsp_server.model import keys
-from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
-from nsp_server.model.capture import Capture
+from nsp_server.model.actions import ActionSchema, Parameter
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, secrecy_of
-from nsp_server.model.values import Value
 from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned, Threw
+from nsp_server.probes.interface import AttachOptions, Call, Returned, Threw
 from nsp_server.probes.jvm.target import Target
-from nsp_server.signatures.model import Signature, matches
+from nsp_server.signatures.model import Signature
 
 DIRECT_CALL = ActionSchema(
     "__jvm_invoke__",
@@ -45,52 +38,22 @@ class JvmConnection(AgentConnection):
         super().__init__(channel, options.listener, pid=target.pid, tier="jvmti", reserved=reserved)
         self._program = target.program
 
-    async def open(self, options: AttachOptions) -> Self:
-        try:
-            for signature in options.signatures:
-                _check_settings(signature)
-            await self._ask(
-                "describe",
-                main_class=self._program.main_class,
-                packages=self._program.packages,
-                libraries=self._program.libraries,
-                reserved=sorted(keys.RESERVED_ROOTS),
-            )
-        except BaseException:
-            await self.close()
-            raise
-        return await super().open(options)
-
-    async def capture(self, *, full: bool) -> Capture:
-        capture = await super().capture(full=full)
-        if capture.actions:
-            capture.actions = [_judged(action) for action in capture.actions]
-        return capture
-
     async def invoke(self, call: Call) -> Returned | Threw:
-        if call.action != DIRECT_CALL.name:
-            return await super().invoke(call)
-        timeout_ms = int(min(call.timeout_ms, call.arguments.get("timeout_ms", call.timeout_ms)))
-        try:
-            async with asyncio.timeout(timeout_ms / 1000):
-                answer = await super().invoke(replace(call, timeout_ms=timeout_ms))
-        except TimeoutError:
-            raise NoAnswerError(f"The app did not answer within {timeout_ms} ms.") from None
-        if isinstance(answer, Threw):
-            return answer
-        return Returned({"return_value": REDACTED if self._is_secret(call, answer.value) else answer.value})
+        answer = await super().invoke(call)
+        if call.action == DIRECT_CALL.name and isinstance(answer, Returned):
+            return Returned({"return_value": answer.value})
+        return answer
 
-    def _is_secret(self, call: Call, value: Value) -> bool:
-        """The engine judges a result by the method's name. Its object and its first argument can tell as much."""
-        instance = call.arguments.get("instance", "")
-        rules = self.signature.redact.add if self.signature else ()
-        if instance and matches((rule + rest for rule in rules for rest in ("", ".*", "[*")), instance):
-            return value is not None
-        # As in `getProperty("db.password")`, or `get(0)` on a list of tokens.
-        words = [*call.arguments.get("args", ())[:1], *(keys.split(instance) if keys.is_valid(instance) else ())]
-        names = (word[-80:] for word in words if isinstance(word, str) and " " not in word)
-        secrecy = max(map(secrecy_of, names), default=Secrecy.NONE)
-        return any(is_hidden(item, secrecy) for item in (value if isinstance(value, list) else [value]))
+    async def _introduce(self, options: AttachOptions) -> None:
+        for signature in options.signatures:
+            _check_settings(signature)
+        await self._ask(
+            "describe",
+            main_class=self._program.main_class,
+            packages=self._program.packages,
+            libraries=self._program.libraries,
+            reserved=sorted(keys.RESERVED_ROOTS),
+        )
 
 
 def _check_settings(signature: Signature) -> None:
@@ -100,10 +63,3 @@ def _check_settings(signature: Signature) -> None:
         raise NspError(
             Code.INVALID_REQUEST, f"{signature.path}: [probe] is wrong: {error}. Correct the file."
         ) from error
-
-
-def _judged(action: ActionSchema) -> ActionSchema:
-    """The old value of a secret is redacted, so setting one cannot be undone."""
-    if action.reversibility == Reversibility.REVERSIBLE_WRITE and secrecy_of(action.name[-80:]):
-        return structs.replace(action, reversibility=Reversibility.IRREVERSIBLE_WRITE)
-    return action

@@ -158,8 +158,9 @@ sealed class Dispatch(Model model, Signature signature, Catalog catalog, TimeSpa
         var found = Paths.Follow(model.Read().AsValue, path, shownOnly: true);
         if (found?.Owner is Group group)
             found = group.Instance;
+        // A string's own methods would give a redacted value away piece by piece.
         foreach (var value in new[] { found, found?.Unwrapped() })
-            if (value is { Owner: { } target, Shape.Type.IsValueType: false } && type.IsInstanceOfType(target))
+            if (value is { Owner: { } target and not string, Shape.Type.IsValueType: false } && type.IsInstanceOfType(target))
                 return target;
         throw Refusal.NotAvailable(
             $"`{key}` does not hold an object of the class {type} at present. Read the state again."
