@@ -1,10 +1,8 @@
 """The demo's mail app under Node, which starts much sooner than a browser."""
 
-import re
-
 from nsp_client.testing import launch
 from nsp_server import demo
-from tests.support.tools import ROOT, need_program
+from tests.support.tools import need_program
 
 FIRST = "msg_18821af3"
 REPLY = {"thread_id": "thread_7af2b3", "body": "On it"}
@@ -13,11 +11,6 @@ REPLY = {"thread_id": "thread_7af2b3", "body": "On it"}
 def mailbox():
     command = [need_program("node"), demo.APP / "mailbox.js"]
     return launch(command, signature=demo.SIGNATURE, ready="inbox.emails.length === 5")
-
-
-def examples_in(page):
-    """The Python blocks of a page of the manual, which are written for this app."""
-    return re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
 def environment_of(app):

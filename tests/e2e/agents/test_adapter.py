@@ -8,7 +8,8 @@ import pytest
 
 from nsp_client import ActionParameter, ActionSchema, NSPError, NSPSession, Reversibility
 from nsp_client.agents import NSPToolAdapter
-from tests.e2e.agents.pigeon import FIRST, REPLY, environment_of, examples_in, mailbox
+from tests.e2e.agents.pigeon import FIRST, REPLY, environment_of, mailbox
+from tests.support.manual import examples_in
 from tests.support.tools import need_program
 from tests.unit.agents.states import state_of
 
@@ -104,7 +105,7 @@ async def test_what_the_walk_cut_is_counted_and_can_be_reached(nsp_launch):
 
 
 def test_the_manuals_example_runs(mail):
-    (example,) = examples_in("agents.md")
+    (example,) = examples_in("docs/agents.md")
     printed = subprocess.check_output([sys.executable, "-c", example], env=environment_of(mail), text=True)
     assert "mark_read" in printed and FIRST in printed
 

@@ -9,7 +9,7 @@ import pytest
 from nsp_client import NSPError
 from nsp_client.testing import Daemon
 from nsp_server import demo
-from tests.e2e.agents.pigeon import examples_in
+from tests.support.manual import examples_in
 from tests.support.tools import need_program
 
 SUITE = f"""
@@ -38,7 +38,7 @@ def test_action_fails(mail):
 def test_a_suite_of_its_own_gets_the_fixture_and_reports_that_explain(tmp_path):
     need_program("chromium")
     (tmp_path / "test_mail.py").write_text(SUITE)
-    (tmp_path / "test_manual.py").write_text("\n".join(examples_in("testing.md")))
+    (tmp_path / "test_manual.py").write_text("\n".join(examples_in("docs/testing.md")))
     outside = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-s", "--tb=short"], cwd=tmp_path, env=outside, capture_output=True, text=True

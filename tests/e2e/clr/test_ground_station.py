@@ -7,6 +7,7 @@ import nelieo_nsp
 import pytest
 
 from nsp_client import NSPSession
+from tests.support.manual import examples_in, run_examples
 from tests.support.tools import ROOT
 from tests.targets.clr import dotnet
 
@@ -71,3 +72,10 @@ def test_the_script_flies_and_lands(daemon):
         [sys.executable, EXAMPLE / "fly.py"], env=daemon.environment, capture_output=True, text=True, timeout=120
     )
     assert flown.stdout.splitlines()[-1:] == ["set_mode: !flight.is_armed, at 0 m"], flown.stderr
+
+
+async def test_the_manuals_example_runs(daemon, monkeypatch):
+    monkeypatch.setenv("NSP_TARGET", daemon.target)
+    monkeypatch.setenv("NSP_API_KEY", daemon.key)
+    await (await run_examples(examples_in("docs/dotnet.md")))["inspect_vehicle"]()
+    assert daemon.blocking().attach("Ground Station", fresh=True).get("flight.mode") == "GUIDED"

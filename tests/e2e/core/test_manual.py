@@ -1,7 +1,5 @@
 """The manual's code runs, and its links lead somewhere."""
 
-import ast
-import inspect
 import re
 
 import pytest
@@ -9,16 +7,12 @@ import pytest
 from nsp_client.testing import launch
 from nsp_server import demo
 from tests.support.browser import FLAGS
+from tests.support.manual import examples_in, run_examples
 from tests.support.tools import ROOT, need_program
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 # The other pages' examples need their own apps, and run in those areas' tests.
 ON_THE_DEMO = ["README.md", "docs/sdk.md", "docs/expressions.md"]
-
-
-def python_blocks(page):
-    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    return [compile(block, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT) for block in blocks]
 
 
 @pytest.mark.parametrize("page", ON_THE_DEMO)
@@ -28,11 +22,7 @@ async def test_the_examples_run_on_the_demo(page, monkeypatch):
     with launch([url, *FLAGS], ready="inbox.emails.length > 0", signature=demo.SIGNATURE) as app:
         monkeypatch.setenv("NSP_TARGET", app.daemon.target)
         monkeypatch.setenv("NSP_API_KEY", app.daemon.key)
-        names, blocks = {}, python_blocks(ROOT / page)
-        assert blocks
-        for block in blocks:
-            if inspect.isawaitable(running := eval(block, names)):
-                await running
+        await run_examples(examples_in(page))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

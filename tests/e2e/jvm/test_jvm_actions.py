@@ -8,6 +8,7 @@ import pytest
 
 from nsp_server.model.errors import NspError
 from nsp_server.probes.interface import Call, Threw
+from tests.support.manual import examples_in, run_examples
 from tests.targets.jvm.program import attached, shop
 
 CACHE = 'mbeans["acme:type=Cache"]'
@@ -243,3 +244,9 @@ async def test_a_signature_can_claim_a_librarys_package(app):
 )
 async def test_a_faulty_signature_is_explained(app, fault, cause):
     assert cause in await refusal(attached(app.pid, HEAD + fault).__aenter__())
+
+
+async def test_the_manuals_example_runs(serve):
+    with shop() as own:
+        async with serve(own.pid).client() as client:
+            await run_examples(examples_in("docs/jvm.md"), session=await client.wait_for_app(own.pid))

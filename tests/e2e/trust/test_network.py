@@ -15,6 +15,7 @@ from nsp_server.config import Config
 from nsp_server.model.errors import SetupError
 from tests.e2e.trust.support import SIGNATURE, refusal_of
 from tests.support.browser import until
+from tests.support.manual import examples_in, run_examples
 from tests.support.tools import ROOT, need_cached
 from tests.targets.v8.target import NodeWarehouse
 
@@ -111,3 +112,17 @@ def test_traefik_routes_calls_and_watches_to_two_daemons_by_metadata(serve, app,
                     second.kill()
                     with pytest.raises(NSPProcessDetachedError):
                         wests.next(60)
+
+
+async def test_the_manuals_examples_run(serve, app, pems, tmp_path, monkeypatch, capsys):
+    daemon = serve(app.pid, config=pems.mutual_config)
+    (tmp_path / "client.key").symlink_to(pems.client)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NSP_API_KEY", daemon.key)
+    with traefik(tmp_path, east=daemon, west=daemon) as proxy:
+        until(BlockingClient(daemon.key, proxy, tls=TLS(pems.ca), metadata={"x-nsp-host": "east"}).ping, "Traefik")
+        direct, routed = examples_in("docs/operations.md")
+        await run_examples(
+            [direct.replace("east.example:7843", daemon.target), routed.replace("127.0.0.1:7443", proxy)]
+        )
+    assert capsys.readouterr().out.count(f"pid={app.pid}") == 2
