@@ -29,7 +29,7 @@ that. MailDev has no form, so its words come by SMTP; `late-store` is attached t
 - **Found** means that the second word is in the state, and that the third then appears too, each within {PATIENCE_S}
   s. The shortest key that holds the third is shown. A key does not count if it has any of these in it, which mark a
   leftover copy: {", ".join(ECHOES)}.
-- **The action is not found blind.** For each app, `tests/targets/web/drivers.py` names one or two of its functions
+- **The action is not found blind.** For each app, its driver in `tests/targets/web/` names one or two of its functions
   and their arguments, taken from the app's source or from the list that `nsp actions` prints, as a user would take
   them. It counts if NSP offers an action of that name (the {MAX_NAMESAKES} shortest are tried), the call passes the
   ordinary gates, and Playwright sees the expected text appear or go. On a canvas, the picture must change. This shows

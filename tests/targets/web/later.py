@@ -86,7 +86,12 @@ async def _draw_text(page, site, text):
 
 LATER = [
     Driver("ungit", _ungit, (Act("editGitignore", shows="/.gitignore"),), _commit),
-    Driver("marimo", _marimo, (Act("setValue", TEXT),), _write_cell),
+    Driver(
+        "marimo",
+        _marimo,
+        (Act("createNewCell", {"cellId": "__end__", "before": False, "code": TEXT}), Act("setValue", TEXT)),
+        _write_cell,
+    ),
     Driver(
         "optuna-dashboard",
         _optuna_dashboard,
