@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from playwright.async_api import expect
+
 from tests.targets.web.servers import Site
 
 TEXT = "{text}"
@@ -26,6 +28,8 @@ class Act:
 
 async def type_line(page, site, text, selector="input"):
     field = page.locator(selector).first
+    # React empties a form some time after it is sent, and would take the next line with it.
+    await expect(field).to_have_value("", timeout=60_000)
     await field.fill(text)
     await field.press("Enter")
 
