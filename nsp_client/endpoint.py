@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import grpc
 
-from nsp_client.errors import NSPAuthError, NSPConnectionError
+from nsp_client.errors import NSPAuthError, NSPConnectionError, NSPInvalidRequestError
 from nsp_client.home import Home, is_loopback
 
 DEFAULT_TARGET = "127.0.0.1:7843"
@@ -52,6 +52,10 @@ class Address:
             target = _ask_gateway(self.base_url, tls)
         else:
             target = self.target or os.environ.get("NSP_TARGET") or Home().announced().get("target", DEFAULT_TARGET)
+        if target.startswith(("http://", "https://")):
+            raise NSPInvalidRequestError(
+                f"The target `{target}` is a URL. Give the gRPC host:port, such as {DEFAULT_TARGET}.", "invalid_request"
+            )
         # Neither a key in the clear, nor the local daemon's key, ever leaves this machine.
         is_local = is_loopback(target.rpartition(":")[0])
         tls = tls or (None if is_local else TLS())

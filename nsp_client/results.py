@@ -30,6 +30,10 @@ class VerificationResult(Struct, frozen=True):
     evaluated_at: datetime
     already_true: bool
 
+    def __bool__(self) -> bool:
+        """So that `assert await session.verify(…)` means what it says."""
+        return self.passed
+
 
 class Outcome(StrEnum):
     SUCCEEDED = "succeeded"
@@ -50,6 +54,9 @@ class ActionResponse(Struct, frozen=True):
     changed_fields: list[FieldChange]
     changed_count: int
     verification: VerificationResult | None
+
+    def __bool__(self) -> bool:
+        return self.success
 
 
 class JournalEntry(Struct, frozen=True):

@@ -83,7 +83,7 @@ def outcome(response: ActionResponse) -> Reply:
         heading = _HEADINGS[response.outcome]
     elif not response.executed:
         return Reply("Dry run: every check passed, and nothing ran.")
-    elif not (verdict and verdict.expression):
+    elif verdict is None or not verdict.expression:
         heading = "succeeded; no condition was checked."
     elif verdict.already_true:
         heading = "succeeded, but the condition held beforehand too, so it proves nothing."

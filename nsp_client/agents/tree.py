@@ -11,7 +11,7 @@ Segment: TypeAlias = str | int
 
 _NAME = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*+")
 _STEP = re.compile(
-    rf'(?:^|\.)({_NAME.pattern})|\[([0-9]{{1,10}})\]|\[("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{{4}})*+")\]'
+    rf'(?:^|\.)({_NAME.pattern})|\[([0-9]{{1,10}})\]|\[("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{{4}})*")\]'
 )
 
 

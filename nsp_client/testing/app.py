@@ -75,14 +75,19 @@ def launch(
         home = Home(Path(stack.enter_context(folder)))
         home.signatures.mkdir()
         home.config.write_text(config, encoding="utf-8")
-        if signature:
-            text = signature.read_text(encoding="utf-8-sig") if isinstance(signature, Path) else signature
-            (home.signatures / "app.toml").write_text(text, encoding="utf-8")
+        # A signature's text always has several lines.
+        text = signature if "\n" in str(signature) else signature and Path(signature).read_text(encoding="utf-8-sig")
+        if text:
+            (home.signatures / "app.toml").write_text(str(text), encoding="utf-8")
         child = start(command, home.path, headless=headless, env=env, **options)
         stack.callback(child.stop)
         daemon = stack.enter_context(Daemon(home.path, only=[child.process.pid]))
         client = stack.enter_context(daemon.blocking_client())
-        yield LaunchedApp(attach(client, child, ready=ready, name=name, timeout=timeout), child, daemon)
+        session = attach(client, child, ready=ready, name=name, timeout=timeout)
+        # The daemon passes over a signature that is faulty or does not match, which a test must not.
+        if text and not client.try_signature(session.app_id, str(text)).matched:
+            raise NSPAttachError(f"The signature's [match] does not hold for {session.app_name}.", "attach_refused")
+        yield LaunchedApp(session, child, daemon)
 
 
 def start(

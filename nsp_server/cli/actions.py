@@ -13,6 +13,9 @@ from nsp_server.cli.output import App, Exit, Json, Window, literal, print_json, 
 
 MAX_SHOWN_CHANGES = 20
 
+# As text, `False` would be true in JavaScript.
+_AS_JSON = {"True": "true", "False": "false", "None": "null"}
+
 
 def print_actions(schemas: dict[str, ActionSchema]) -> None:
     rows = ((name, action.reversibility, action.signature, action.description) for name, action in schemas.items())
@@ -20,6 +23,8 @@ def print_actions(schemas: dict[str, ActionSchema]) -> None:
 
 
 def verdict_line(verdict: VerificationResult) -> str:
+    if not verdict.expression:
+        return f"{styled('not checked', 'yellow')}: it has no postcondition, and no --verify was given"
     return (
         f"{styled('passed', 'green') if verdict.passed else styled('not passed', 'red')}: {safe(verdict.explanation)}"
     )
@@ -30,7 +35,7 @@ def result_lines(result: ActionResponse) -> Iterator[str]:
     yield f"{safe(result.action)} {styled(outcome, 'green' if result.success else 'red')} in {result.latency_ms} ms"
     if result.result is not None:
         yield f"  returned {literal(result.result)}"
-    if result.verification:
+    if result.verification is not None:
         yield f"  {verdict_line(result.verification)}"
     elif result.error_message:
         yield f"  {safe(result.error_message)}"
@@ -58,7 +63,7 @@ def _parameters(pairs: list[str], as_object: str | None, schema: ActionSchema | 
         if not has_value or name in parameters:
             raise usage_error(f"Give each parameter once, as name=value, not as `{pair}`.")
         try:
-            parameters[name] = text if name in strings else msgspec.json.decode(text)
+            parameters[name] = text if name in strings else msgspec.json.decode(_AS_JSON.get(text, text))
         except (msgspec.DecodeError, RecursionError):
             parameters[name] = text
     return parameters
@@ -99,12 +104,13 @@ def run(
     window: Window = None,
     as_json: Json = False,
 ) -> None:
-    """Run an action. Exits with 1 if it failed or its condition did not hold, and 5 if the outcome is unknown."""
+    """Run an action, and check --verify or else its postcondition. Exits with 1 on failure, 5 if that is unknown."""
     with connected() as client:
         session = client.attach(app, window_id=window)
     result = session.execute(
         action,
         _parameters(pairs or [], params, session.state.action(action)),
+        verify=True,
         verify_expression=verify,
         verify_timeout_ms=verify_timeout_ms,
         auto_refresh=False,

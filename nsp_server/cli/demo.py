@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import signal
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated
@@ -31,6 +32,9 @@ def demo(
         where, command = "Node", ["node", str(APP / "mailbox.js")]
     else:
         raise SetupError(f"The demo's app needs a browser or Node, and neither was found. {GET_A_BROWSER}")
+    # A kill then unwinds like Ctrl-C, and ends what was started.
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        signal.signal(number, signal.default_int_handler)
     typer.echo(f"Starting Pigeon, a mail app with no NSP code in it, in {where}.")
     with launch(command, ready="inbox.emails.length > 0", signature=SIGNATURE, headless=False) as app:
         if not _tour(app):

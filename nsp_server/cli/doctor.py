@@ -1,12 +1,13 @@
 """`nsp doctor`."""
 
+import logging
 from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
 
 import typer
 
-from nsp_client import BlockingClient, NSPAuthError
+from nsp_client import BlockingClient, NSPAuthError, NSPInvalidRequestError
 from nsp_client.home import Home
 from nsp_server.cli.mcp import GET_MCP
 from nsp_server.cli.output import Exit, Json, print_json, safe, styled
@@ -38,6 +39,8 @@ def _daemon() -> Finding:
                 return Finding("daemon", "running, and it accepts the key")
     except NSPAuthError as error:
         return Finding("daemon", str(error), "Set NSP_API_KEY to the key that the daemon was started with.")
+    except NSPInvalidRequestError as error:
+        return Finding("daemon", str(error), "Correct NSP_TARGET, or unset it.")
     return Finding("daemon", "not running", "Start it with `nsp serve`.")
 
 
@@ -62,6 +65,8 @@ def doctor(as_json: Json = False) -> None:
     """
     from nsp_server.probes.registry import all_probes
 
+    # Each fault that would be logged is a finding.
+    logging.disable()
     files = list(_files(Home()))
     findings = [*files, _daemon(), _mcp(), *(finding for probe in all_probes() for finding in _diagnosis(probe))]
     if as_json:

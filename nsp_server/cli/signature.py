@@ -35,7 +35,7 @@ def draft(
     window: Window = None,
     as_json: Json = False,
 ) -> None:
-    """Write a starting file from a running app. It holds the names of the app's data, and none of its values."""
+    """Write a starting file from a running app. It holds the app's title and the names in its data, but no values."""
     with connected() as client:
         session = client.attach(app, window_id=window)
         summary = next(found for found in client.list_apps() if found.app_id == session.app_id)

@@ -1,12 +1,14 @@
 """Tries a signature on a live app, on a connection that no other client sees."""
 
 import asyncio
+import re
 
 from nsp_server.config import Config
 from nsp_server.engine.directory import Entry
 from nsp_server.engine.tracker import Tracker
 from nsp_server.engine.verify import Condition
 from nsp_server.expression.pool import Evaluator
+from nsp_server.model import keys
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.results import SignatureTrial
 from nsp_server.model.values import Value
@@ -46,6 +48,18 @@ async def try_signature(text: str, entry: Entry, config: Config, evaluator: Eval
         await tracker.connection.close()
 
 
+async def _misspelt(expression: str, arguments: dict[str, Value], tracker: Tracker, evaluator: Evaluator) -> str | None:
+    """Only roots and parameters are judged, as anything deeper may be what the action is about to add."""
+    if unknown := set(re.findall(r"\$params\.([\w$]+)", expression)) - arguments.keys():
+        return f"`$params.{min(unknown)}`, which is no parameter"
+    with tracker.ledger.baseline() as before:
+        condition = Condition(expression, tracker, evaluator, before)
+        condition.names = {"$params": arguments, "$result": None}
+        missing = (await condition.evaluate(dispatched=False)).missing
+    bound = {keys.split(binding.key)[0] for binding in tracker.offered[0].bindings}
+    return next((f"`{m.key}`, which does not exist" for m in missing if not m.parent and m.name not in bound), None)
+
+
 async def _fault(action: DeclaredAction, tracker: Tracker, evaluator: Evaluator) -> str | None:
     arguments = {
         p.name: next(
@@ -54,8 +68,8 @@ async def _fault(action: DeclaredAction, tracker: Tracker, evaluator: Evaluator)
         for p in action.schema.parameters
     }
     try:
-        if action.postcondition:
-            await Condition(action.postcondition, tracker, evaluator).evaluate()
+        if action.postcondition and (fault := await _misspelt(action.postcondition, arguments, tracker, evaluator)):
+            return f"its postcondition reads {fault}"
         async with asyncio.timeout(TIMEOUT_MS / 1000):
             await tracker.connection.invoke(Call(action.schema.name, arguments, TIMEOUT_MS, dry_run=True))
     except (NspError, TimeoutError) as error:

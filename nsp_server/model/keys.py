@@ -20,12 +20,11 @@ RESERVED_ROOTS = frozenset(
 MAX_KEY_LENGTH = 4096
 
 _NAME = r"[A-Za-z_$][A-Za-z0-9_$]*+"
-_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
+_STRING = r'"(?>(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)"'
 _INDEX = r"(?:0|[1-9][0-9]{0,9})"
 _IDENTIFIER = re.compile(_NAME)
 _STEPS = re.compile(rf"\.({_NAME})|\[({_INDEX})\]|\[({_STRING})\]")
-# No group may capture inside the possessive repeat, where Python's `re` loses track of it.
-_KEY = re.compile(rf"({_NAME})(?:\.{_NAME}|\[(?:{_INDEX}|{_STRING})\])*+")
+_KEY = re.compile(rf"({_NAME})(?>(?:\.{_NAME}|\[(?:{_INDEX}|{_STRING})\])*)")
 
 
 def root(name: str) -> str:

@@ -60,22 +60,22 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
 _MAY_HOLD_TOKEN = re.compile(r"eyJ|-----BEGIN|earer |k_|gh[pousr]_|github_pat_|xox|sk-|AKIA|AIza|glpat-")
 _MAY_HOLD_SECRET = re.compile(rf"[=:]|{_MAY_HOLD_TOKEN.pattern}|^[3-6]\d{{3}}|[ -]\d{{4}}[ -]\d{{4}}")
 _WHOLE = re.compile(
-    r"""(?<![\w-])eyJ[\w-]{6,}+(?:\.[\w-]*+){1,4}+
+    r"""(?<![\w-])eyJ[\w-]{6,}+(?>(?:\.[\w-]*+){1,4})
       | -----BEGIN\ (?!PUBLIC|CERTIFICATE)[A-Z0-9 ]{1,40}+-----
-        (?:[^-]++|-(?!----END))*+(?:-----END[A-Z0-9 ]{1,40}+-----)?
+        (?>(?:[^-]++|-(?!----END))*)(?:-----END[A-Z0-9 ]{1,40}+-----)?
       | (?<![\w-])(?:[sr]k_(?:live|test|nsp)_|sk-(?=[\w-]{0,40}\d)|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|AIza)
         [\w-]{16,}+
       | \bAKIA[A-Z0-9]{16}\b
       | (?<=[Bb]earer\ )[\w.~+/=-]{12,}+""",
     re.VERBOSE,
 )
-_URL_USER = re.compile(r"(?<=://)([^\s/:@?#]*+:)?[^\s/?#@]++(?:@[^\s/?#@]++(?=@))*+(?=@)")
+_URL_USER = re.compile(r"(?<=://)([^\s/:@?#]*+:)?[^\s/?#@]++(?>(?:@[^\s/?#@]++(?=@))*)(?=@)")
 _ASSIGNED = re.compile(
     r"""((?<=")[\w.$ -]{2,60}+(?=") | (?<![\w.%-])[\w.%-]{2,60}+)
         (?:(=)(?!=) | \\?["']?+\ ?[=:](?![=:/])\ ?)""",
     re.VERBOSE,
 )
-_ASSIGNED_VALUE = re.compile(r"""\\?"((?:[^"\\]++|\\.)*+)|'([^']*+)|([^\s&#;"'<>]*+)""")
+_ASSIGNED_VALUE = re.compile(r"""\\?"((?>(?:[^"\\]++|\\.)*))|'([^']*+)|([^\s&#;"'<>]*+)""")
 # All that follows one of these on its line is secret.
 _HEADER = re.compile(r"(?i:(?<=authorization: )(?=\w++ \S{8})|(?<=cookie: )(?=[^\s=]{1,80}+=))[^\r\n\"']++")
 _NO_WORD = re.compile(r"(?=.{0,80}?[0-9@$%^*+]).{4}")

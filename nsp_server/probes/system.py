@@ -1,16 +1,24 @@
 """Processes, `/proc` and signals. What is particular to Linux stays in this module."""
 
+import ctypes
 import os
 import signal
 import stat
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 from nsp_server.model.apps import Process
 from nsp_server.model.errors import SetupError
+
+# The same on every architecture that NSP runs on.
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
+_MFD_CLOEXEC_AND_SEALABLE = 3
+_F_ADD_SEALS, _SEAL_SIZE_AND_SEALS = 1033, 7
 
 
 def describe(process: psutil.Process) -> Process:
@@ -52,15 +60,42 @@ def catches(pid: int, number: signal.Signals) -> bool:
     return bool(int(status(pid).get("SigCgt", "0"), 16) >> (number - 1) & 1)
 
 
+def _libc(function: str, *arguments: int | bytes) -> int:
+    """For the calls that Python builds for older C libraries, such as conda's, leave out of `os`."""
+    passed = (ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
+    result: int = getattr(ctypes.CDLL(None, use_errno=True), function)(*passed)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def open_handle(pid: int) -> int:
+    """A descriptor of this very process, which becomes readable when it exits."""
+    return _libc("syscall", _PIDFD_OPEN, pid, 0)
+
+
 def send_signal(process: Process, number: signal.Signals) -> None:
     """Signals this very process, never a later one with its pid. Raises `ProcessLookupError` if it is gone."""
-    handle = os.pidfd_open(process.pid)
+    handle = open_handle(process.pid)
     try:
         if not is_running(process):
             raise ProcessLookupError(process.pid)
-        signal.pidfd_send_signal(handle, number)
+        _libc("syscall", _PIDFD_SEND_SIGNAL, handle, number, 0, 0)
     finally:
         os.close(handle)
+
+
+@contextmanager
+def shared_memory(name: str, size: int) -> Iterator[int]:
+    """A private file with no path and a fixed size, since one that shrank would kill whoever touched it next."""
+    file = _libc("memfd_create", name.encode(), _MFD_CLOEXEC_AND_SEALABLE)
+    try:
+        os.fchmod(file, 0o600)
+        os.ftruncate(file, size)
+        _libc("fcntl", file, _F_ADD_SEALS, _SEAL_SIZE_AND_SEALS)
+        yield file
+    finally:
+        os.close(file)
 
 
 def private_dir() -> Path:

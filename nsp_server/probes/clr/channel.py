@@ -6,15 +6,13 @@ chunk into the ring and sends its length on the socket, with the top bit set if 
 """
 
 import asyncio
-import fcntl
 import mmap
-import os
 import socket
 import struct
 from collections import deque
 from typing import Self
 
-from nsp_server.probes import wire
+from nsp_server.probes import system, wire
 
 RING = 1 << 20
 _HEADER = 64
@@ -35,19 +33,13 @@ class MappedChannel:
     @classmethod
     async def over(cls, doorbell: socket.socket) -> Self:
         """Takes over a socket that is connected to a bridge, and hands the bridge a new file."""
-        file = os.memfd_create("nsp-clr", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         try:
-            os.fchmod(file, 0o600)
-            os.ftruncate(file, 2 * _LANE)
-            # A file that shrank would kill whoever touched it next.
-            fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SEAL)
-            socket.send_fds(doorbell, [b"\0"], [file])
-            return cls(mmap.mmap(file, 2 * _LANE), *await asyncio.open_unix_connection(sock=doorbell))
+            with system.shared_memory("nsp-clr", 2 * _LANE) as file:
+                socket.send_fds(doorbell, [b"\0"], [file])
+                return cls(mmap.mmap(file, 2 * _LANE), *await asyncio.open_unix_connection(sock=doorbell))
         except BaseException:
             doorbell.close()
             raise
-        finally:
-            os.close(file)
 
     def send(self, message: bytes) -> None:
         self._unsent.append(memoryview(message))

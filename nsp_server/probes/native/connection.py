@@ -95,7 +95,7 @@ class NativeConnection:
             raise NspError(denied, access.why_denied(self.pid)) from None
 
     def _open(self) -> None:
-        self._exit_handle = os.pidfd_open(self.pid)
+        self._exit_handle = system.open_handle(self.pid)
         self._held.callback(os.close, self._exit_handle)
         self._memory = ProcessMemory(self.pid)
         self._held.callback(self._memory.close)

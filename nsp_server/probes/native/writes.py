@@ -13,7 +13,7 @@ from nsp_server.probes.native.declarations import DeclarationError
 from nsp_server.probes.native.shapes import MissingError, Reader, Scalar, UnreadableError
 from nsp_server.signatures.model import DeclaredAction
 
-_RIGHT_SIDE = re.compile(r'\s*(?:=\s*(?:\$(\w+)|("(?:[^"\\]|\\.)*+"|[\w.+-]+)))?\s*(?:;\s*|$)')
+_RIGHT_SIDE = re.compile(r'\s*(?:=\s*(?:\$(\w+)|("(?:[^"\\]|\\.)*"|[\w.+-]+)))?\s*(?:;\s*|$)')
 
 
 class Assignment(NamedTuple):

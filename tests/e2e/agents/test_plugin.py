@@ -66,3 +66,11 @@ def test_a_program_that_exits_is_reported_with_its_output(nsp_launch):
 def test_a_daemon_is_never_unconfined_by_accident(tmp_path):
     with pytest.raises(ValueError, match="empty"):
         Daemon(tmp_path, only=[])
+
+
+def test_a_signature_that_cannot_apply_is_an_error(nsp_launch):
+    command = [need_program("node"), demo.APP / "mailbox.js"]
+    with pytest.raises(FileNotFoundError):
+        nsp_launch(command, signature="absent.toml")
+    with pytest.raises(NSPError, match="does not hold"):
+        nsp_launch(command, signature=demo.SIGNATURE.read_text().replace('has = "pigeon', 'has = "dove'))

@@ -1,8 +1,12 @@
 import json
+import os
 import subprocess
 
+import psutil
 import pytest
 
+from nsp_server import demo
+from tests.support.browser import until
 from tests.support.daemon import NSP
 
 
@@ -28,6 +32,8 @@ async def test_run_shows_the_proof_and_the_changes(gmail):
     [
         (["verify", "gmail", "inbox.sent_count === 14"], 0, "passed"),
         (["verify", "gmail", "inbox.sent_count === 0", "--timeout-ms=100"], 1, "was 14"),
+        (["run", "gmail", "mark_read", "email_id=thread_7af2b3", "--verify-timeout-ms=100"], 1, "unverified"),
+        (["run", "gmail", "get_thread", "thread_id=thread_7af2b3"], 0, "not checked"),
         (["run", "gmail", "archive", "email_id=none"], 1, "There is no message none"),
         (["verify", "gmail", "inbox.("], 2, "position"),
         (["run", "gmail", "archiv", "--json"], 3, '"code":"action_not_available"'),
@@ -48,3 +54,20 @@ async def test_watch_prints_an_apps_text_without_its_control_characters(gmail):
             assert watcher.communicate(timeout=60)[0].endswith('subject = "\\u001b[2J\\u009b[bold]"\n')
         finally:
             watcher.kill()
+
+
+@pytest.mark.parametrize("typo", [("before.inbox", "before.inbx"), ("$params.email_id", "$params.emial_id")])
+async def test_a_signature_check_finds_a_misspelt_postcondition(gmail, tmp_path, typo):
+    (file := tmp_path / "mail.toml").write_text(demo.SIGNATURE.read_text().replace(*typo))
+    done = gmail.daemon.cli("signature", "check", file, "gmail")
+    assert (done.returncode, typo[1] in done.stdout) == (1, True), done
+
+
+def test_killing_the_demo_ends_all_that_it_started():
+    command, headless = [*NSP, "demo", "--stay"], os.environ | {"NSP_HEADLESS": "1"}
+    with subprocess.Popen(command, env=headless, stdout=subprocess.PIPE, text=True) as tour:
+        assert any("export NSP_TARGET" in line for line in tour.stdout)
+        started = psutil.Process(tour.pid).children(recursive=True)
+        tour.terminate()
+    assert started
+    until(lambda: not any(process.is_running() and process.status() != "zombie" for process in started), "their end")

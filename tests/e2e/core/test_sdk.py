@@ -133,7 +133,7 @@ async def test_the_references_expressions(gmail):
         "context.url.includes('inbox')": False,
         "context.view == 'compose'": True,
     }.items():
-        assert (await gmail.session.verify(expression, timeout_ms=100)).passed == holds, expression
+        assert bool(await gmail.session.verify(expression, timeout_ms=100)) == holds, expression
 
 
 async def test_an_agent_answers_every_unread_mail(gmail):

@@ -39,7 +39,7 @@ _BLOCK_LENGTHS = {"block1": 1, "block2": 2, "block4": 4}
 
 _LEB = rb"[\x80-\xff]*+[\x00-\x7f]"
 # The form 0x21, an implicit constant, has its value in the table.
-_DECLARATION = re.compile(rb"(?!\0)(%b)(%b.(?:(?!\0\0)%b(?:\x21%b|%b))*+)\0\0" % ((_LEB,) * 5), re.DOTALL)
+_DECLARATION = re.compile(rb"(?!\0)(%b)(%b.(?>(?:(?!\0\0)%b(?:\x21%b|%b))*))\0\0" % ((_LEB,) * 5), re.DOTALL)
 
 
 class Attribute(NamedTuple):
