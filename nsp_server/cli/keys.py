@@ -73,7 +73,7 @@ def create(
             )
         if "/" not in limit and re.search(r"\s|\.([cm]?js|ts|jar|dll)$", limit):
             raise usage_error(
-                f"`{limit}` is a name, which an app can choose. Give the `identity` in `nsp apps --json`."
+                f"`{limit}` is a name, which an app can choose. Use its identity: `nsp apps --json`."
             )
     with _store() as store:
         if name == OWNER.name or any(key.name == name and key.status == "active" for key in store.all()):

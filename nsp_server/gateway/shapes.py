@@ -11,6 +11,7 @@ from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
 from nsp_server.model.apps import ProbeStatus, Runtime
 from nsp_server.model.capture import Cut
 from nsp_server.model.errors import Code
+from nsp_server.model.state import SnapshotReason
 from nsp_server.model.values import Value, float_name, json_safe
 
 Moment: TypeAlias = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
@@ -174,7 +175,7 @@ class Change(Struct):
     sequence: int
     cursor: str
     captured_at: Moment
-    reason: state.SnapshotReason | None
+    reason: SnapshotReason | None
     changed_keys: list[str]
     changed_fields: list[ChangedField]
     values: dict[str, Value]
