@@ -10,7 +10,8 @@ import psutil
 from nsp_server.probes import system
 from nsp_server.probes.clr.probe import ClrProbe
 from nsp_server.probes.interface import AttachOptions
-from tests.bench.harness import Timing, at_most, measure
+from tests.bench.floors import walk_and_call
+from tests.bench.harness import Timing, at_most, measure, within
 from tests.bench.stage import attached
 from tests.support.daemon import Daemon
 from tests.targets.clr import dotnet
@@ -71,6 +72,6 @@ async def run(report):
         with target() as app:
             app.tell(f"rows {ROWS}")
             work = f"{label}, 5,000 values, 1% changed"
-            report.add(f"Fresh read, {work}", "SDK", await fresh_read(app), target=at_most(5))
-            report.add(f"Walk inside the app, {work}", "bridge", await walk_time(app))
+            floor = await walk_and_call(await walk_time(app))
+            report.add(f"Fresh read, {work}", "SDK", await fresh_read(app), floor=floor, target=within(3))
         report.add(f"Pause of a heap search, {label}, 5 million objects", "SDK", await search_pause(target.major))

@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 import grpc
 import uvloop
 
+from tests.bench.harness import measure
+
 
 @asynccontextmanager
 async def empty_call():
@@ -20,6 +22,16 @@ async def empty_call():
                 yield lambda: call(b"")
         finally:
             server.kill()
+
+
+async def empty_call_time():
+    async with empty_call() as call:
+        return await measure(call, warm_up=200)
+
+
+async def walk_and_call(walk):
+    """The floor of a fresh read, given the time of the walk alone."""
+    return f"the walk ({walk.p50:.2f}) and an empty gRPC call", walk.p50 + (await empty_call_time()).p50
 
 
 async def _serve():

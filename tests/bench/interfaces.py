@@ -9,7 +9,8 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from nsp_client.v1.service_pb2 import GetStateRequest
 from nsp_client.v1.service_pb2_grpc import SubstrateServiceStub
-from tests.bench.harness import at_most, measure
+from tests.bench.floors import empty_call_time
+from tests.bench.harness import at_most, measure, within
 from tests.bench.stage import attached
 from tests.support.daemon import NSP
 from tests.targets.registry import TARGETS
@@ -38,6 +39,9 @@ async def compare(report, app, session, reads):
             target = at_most(5) if (via, size) == ("SDK", 5000) else None
             report.add(f"Fresh read, 1% changed, {app.label}, {size:,} values", via, ours, target=target)
             through_sdk.setdefault(size, ours)
+    floor, ours = ("empty gRPC call", await empty_call_time()), await measure(session.refresh, warm_up=200)
+    work = f"refresh() with nothing changed, {app.label}, {SIZES[-1]:,} values"
+    report.add(work, "SDK", ours, floor=floor, target=within(1.5))
     growth = through_sdk[50_000].p50 / through_sdk[5000].p50
     report.add(f"Time for ten times the state, {app.label}", "SDK", growth, target=at_most(12), unit="times")
 

@@ -11,7 +11,8 @@ import aiohttp
 import msgspec
 
 from nsp_server.probes.jvm.artifacts import AGENT
-from tests.bench.harness import Timing, at_most, faster, measure
+from tests.bench.floors import walk_and_call
+from tests.bench.harness import Timing, at_most, faster, measure, within
 from tests.support.daemon import Daemon
 from tests.support.tools import need_cached
 from tests.targets.jvm import jdks
@@ -115,8 +116,7 @@ async def run(report):
     ours, walk = await fresh_read()
     work = "JVM: fresh read, 5,000 values, 1% changed"
     report.add(work, "SDK", ours, peer=("Jolokia", await jolokia_read()), target=faster(2))
-    report.add(work, "SDK", ours, target=at_most(5))
-    report.add("JVM: the walk of that read", "inside the app", walk)
+    report.add(work, "SDK", ours, floor=await walk_and_call(walk), target=within(3))
     for version in (17, max(jdks.installed())):
         attaching, searching = await pauses(version)
         heap = f"{OBJECTS:,} objects, JDK {version}"

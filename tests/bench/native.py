@@ -6,7 +6,9 @@ from pathlib import Path
 
 import drgn
 
-from tests.bench.harness import at_most, faster, measure
+from tests.bench import stage
+from tests.bench.floors import walk_and_call
+from tests.bench.harness import at_most, faster, measure, within
 from tests.support.daemon import Daemon
 from tests.targets.native.programs import attached, under
 from tests.targets.native.redis import Redis
@@ -60,6 +62,11 @@ async def run(report):
         names = ("id", "sender", "subject", "size", "unread")
         assert read() == [tuple(values[f"warehouse.rows[{row}].{name}"] for name in names) for row in range(ROWS)]
         report.add("Capture, cpp, 5,000 with 1% changed", "probe", ours, peer=("drgn", theirs), target=faster(10))
+
+        floor = await walk_and_call(ours)
+        async with stage.attached(app.pid, app.pid) as (_, _, session):
+            ours = await measure(lambda: session.refresh(fresh_probe=True), prepare=lambda: app.tell("churn"))
+        report.add("Fresh read, cpp, 5,000 values, 1% changed", "SDK", ours, floor=floor, target=within(3))
 
     with Redis() as redis:
         for label, config in (("its signature", ""), ("no signature", "builtin_signatures = false")):

@@ -4,7 +4,7 @@ import itertools
 
 from playwright.async_api import async_playwright
 
-from tests.bench.floors import empty_call
+from tests.bench.floors import empty_call_time
 from tests.bench.harness import faster, measure, within
 from tests.bench.stage import attached
 from tests.support import mail
@@ -28,7 +28,9 @@ async def run(report):
             page = (await playwright.chromium.connect_over_cdp(browser.address)).contexts[0].pages[0]
             await session.wait_for_key("inbox.total_count", ROWS)
             await reading(report, daemon, session, page)
-            await acting(report, session, page)
+            async with browser.session() as devtools:
+                trip = await measure(lambda: devtools.send("Runtime.evaluate", {"expression": "0"}), warm_up=200)
+            await acting(report, session, page, (await empty_call_time()).p50, trip.p50)
 
 
 async def reading(report, daemon, session, page):
@@ -52,13 +54,11 @@ async def reading(report, daemon, session, page):
     ours = await measure(as_new_client, prepare=churn, seconds=1)
     report.add("First whole read by a new client, fresh", "SDK", ours, peer=evaluate, target=faster(5))
 
-    async with empty_call() as call:
-        floor = ("empty gRPC call", await measure(call, warm_up=200))
-        ours = await measure(session.refresh, warm_up=200)
+    floor, ours = ("empty gRPC call", await empty_call_time()), await measure(session.refresh, warm_up=200)
     report.add("refresh() with nothing changed", "SDK", ours, floor=floor, target=within(1.5))
 
 
-async def acting(report, session, page):
+async def acting(report, session, page, call_ms, trip_ms):
     left = await page.evaluate(UNDO) - 1
 
     async def undo():
@@ -83,11 +83,13 @@ async def acting(report, session, page):
     ours = await measure(execute, prepare=undo, seconds=4, warm_up=20)
     for name, peer, times in (("evaluate", evaluate, 2), ("click", click, 15)):
         theirs = (f"Playwright {name}, wait_for_function", await measure(peer, prepare=undo, seconds=3))
-        report.add("Execute and verify, journal on", "SDK", ours, peer=theirs, target=faster(times))
+        floor = ("empty gRPC call, two empty DevTools trips", call_ms + 2 * trip_ms)
+        report.add("Execute and verify, journal on", "SDK", ours, peer=theirs, floor=floor, target=faster(times))
 
     async def verify():
         assert (await session.verify(f"inbox.unread_count === {left}")).passed
 
     theirs = ("Playwright wait_for_function", await measure(confirm, seconds=1, warm_up=20))
     ours = await measure(verify, seconds=1, warm_up=20)
-    report.add("Verify that is already true", "SDK", ours, peer=theirs, target=faster(2))
+    floor = ("empty gRPC call, one empty DevTools trip", call_ms + trip_ms)
+    report.add("Verify that is already true", "SDK", ours, peer=theirs, floor=floor, target=faster(2))
