@@ -14,6 +14,6 @@ def signature(name="Pigeon Mail"):
 
 @contextmanager
 def mail_page(rows=5):
-    """Yields the `Browser`. The first row is the reference's `msg_18821af3`, and `inbox.sent_count` is 14."""
+    """Yields the `Browser`. The first row is `msg_18821af3`, and `inbox.sent_count` is 14."""
     with serve_folder(demo.APP) as site, Browser(f"{site}/?rows={rows}#inbox") as browser:
         yield browser

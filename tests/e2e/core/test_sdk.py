@@ -1,4 +1,4 @@
-"""Each use of the SDK that the reference shows, on a real page."""
+"""Each use of the SDK that Nelieo's documentation shows, on a real page."""
 
 import asyncio
 from datetime import datetime
