@@ -106,14 +106,14 @@ async def test_the_roots_are_the_apps_own_classes_and_its_live_objects(app):
     async with attached(app.pid) as mirror:
         roots = {keys.split(key)[0] for key in mirror.values}
         # Held by a library's static, a thread pool, a stack frame and the MBean server. No ghost, and no Container.
-        assert roots == {"Main", "Till", "Cache", "mbeans", "billing", "job", "visitor", "couponMap", "cache"}
+        assert roots == {"Main", "Till", "Cache", "mbeans", "billing", "job", "visitor", "coupons", "loaders", "cache"}
         assert (mirror.values["billing.invoices"], mirror.values["visitor.name"]) == (4, "Ada")
 
 
 async def test_a_collection_that_only_a_frame_holds_stays_live(app, mirror):
     app.tell("coupon autumn")
     await mirror.capture()
-    assert mirror.under("couponMap") == {".spring.percent": 10, ".autumn.percent": 10}
+    assert mirror.under("coupons") == {".spring.percent": 10, ".autumn.percent": 10}
 
 
 async def test_reading_runs_none_of_the_apps_code(app, mirror):

@@ -11,9 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The application's initialised classes, each under a key that it keeps for as long as it is loaded. */
 final class Classes {
+    /** The nested class of a lazy singleton, whose own name says nothing. */
+    private static final Pattern HOLDER = Pattern.compile("\\w+\\$(Lazy|Singleton|Instance)?(Holder|Helper)$");
+
     private final Origins origins;
     private final Set<String> reserved;
     private final Map<String, WeakReference<Statics>> byKey = new LinkedHashMap<>();
@@ -105,7 +110,8 @@ final class Classes {
                 .thenComparing(Statics::isEmpty)
                 .thenComparing(statics -> statics.type.getName()));
         for (Statics statics : ready) {
-            String key = Keys.root(simpleName(statics.type), reserved);
+            Matcher holds = HOLDER.matcher(statics.type.getName());
+            String key = Keys.root(holds.find() ? holds.group().replace('$', '_') : simpleName(statics.type), reserved);
             Statics holder = get(key);
             if (holder != null && !holder.type.getName().equals(statics.type.getName())) {
                 key = Keys.root(statics.type.getName(), reserved);

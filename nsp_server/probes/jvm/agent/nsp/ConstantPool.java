@@ -4,6 +4,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The constant pool of a class file (JVMS 4.4), as far as names go. */
 final class ConstantPool {
@@ -33,6 +34,16 @@ final class ConstantPool {
 
     String text(int entry) {
         return (String) entries.get(entry);
+    }
+
+    /** Empty if there is none. */
+    String firstText(Predicate<String> isWanted) {
+        return entries.stream()
+                .filter(String.class::isInstance)
+                .map(String.class::cast)
+                .filter(isWanted)
+                .findFirst()
+                .orElse("");
     }
 
     /** The class that a reference to a field or method names. */

@@ -49,6 +49,15 @@ final class Contents {
         return new Contents(kind, names, members.values().toArray(), names.length, names.length);
     }
 
+    /** Without the nulls at its end, if there are more than `most`. They are a table's spare room. */
+    Contents withoutSpare(int most) {
+        int used = count;
+        while (used > 0 && values[used - 1] == null) {
+            used--;
+        }
+        return count - used > most ? new Contents(kind, names, values, used, size) : this;
+    }
+
     /** The child with this name or index, or MISSING. */
     Object get(Object step) {
         int index = names != null ? Arrays.asList(names).indexOf(step) : step instanceof Integer ? (int) step : -1;

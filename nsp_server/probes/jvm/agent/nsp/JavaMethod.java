@@ -17,10 +17,13 @@ import java.util.function.Predicate;
 
 /** A method of a class, and the look-up of those that an object has. */
 final class JavaMethod extends Overload {
+    /** No package can import the unnamed one, so its authors seldom write `public`. */
     private static final ClassValue<List<JavaMethod>> PUBLIC = new ClassValue<>() {
         @Override
         protected List<JavaMethod> computeValue(Class<?> type) {
-            return declared(type, Modifier.PUBLIC);
+            List<JavaMethod> methods = declared(type, type.getPackageName().isEmpty() ? 0 : Modifier.PUBLIC);
+            methods.removeIf(each -> (each.method.getModifiers() & (Modifier.PRIVATE | Modifier.PROTECTED)) != 0);
+            return methods;
         }
     };
 

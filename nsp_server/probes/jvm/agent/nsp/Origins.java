@@ -62,6 +62,9 @@ final class Origins extends ClassValue<Origins.Origin> {
         if (type.isSynthetic() || name.contains("$$") || name.contains("$Proxy") || name.contains("$HibernateProxy")) {
             return Origin.LIBRARY;
         }
+        if (isRelocated(name)) {
+            return Origin.LIBRARY;
+        }
         int ownMatch = longestMatch(name, own);
         int libraryMatch = longestMatch(name, libraries);
         if (ownMatch > 0 || libraryMatch > 0) {
@@ -74,6 +77,19 @@ final class Origins extends ClassValue<Origins.Origin> {
         boolean isFolder = source.endsWith("/") && !source.endsWith(".jar!/");
         boolean isPlugin = mainSource == null || type.getClassLoader() != ClassLoader.getSystemClassLoader();
         return isFolder || isPlugin && !DEPENDENCY.matcher(source).find() ? Origin.APP : Origin.DATA;
+    }
+
+    /** A fat jar may move its libraries under its own prefix: `acme.shaded.org.eclipse.jetty`. */
+    private boolean isRelocated(String name) {
+        for (int dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
+            String rest = name.substring(dot + 1);
+            int length = longestMatch(rest, libraries);
+            // One word, such as `kotlin` or `reactor`, may well be a package of the app's.
+            if (length > rest.indexOf('.') && length > 0) {
+                return longestMatch(name, own) <= dot;
+            }
+        }
+        return false;
     }
 
     private static int longestMatch(String name, List<String> packages) {

@@ -15,20 +15,36 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.zip.ZipFile;
 
 /** The names of a method's parameters: from `-parameters`, else from the debug tables of `-g`, else `arg0`, `arg1`. */
 final class ParameterNames {
-    /** By a method's name and descriptor, a space, and the variable's slot. */
-    private static final ClassValue<Map<String, String>> LOCALS = new ClassValue<>() {
+    /** A row of a method's table of variables (JVMS 4.7.13). */
+    private static final class Local {
+        final int start;
+        final int end;
+        final int slot;
+        final String name;
+
+        Local(byte[] row, ConstantPool pool) {
+            start = ConstantPool.index(row, 0);
+            end = start + ConstantPool.index(row, 2);
+            slot = ConstantPool.index(row, 8);
+            name = pool.text(ConstantPool.index(row, 4));
+        }
+    }
+
+    /** By a method's name and descriptor. */
+    private static final ClassValue<NavigableMap<String, List<Local>>> LOCALS = new ClassValue<>() {
         @Override
-        protected Map<String, String> computeValue(Class<?> type) {
-            Map<String, String> locals = new HashMap<>();
+        protected NavigableMap<String, List<Local>> computeValue(Class<?> type) {
+            NavigableMap<String, List<Local>> locals = new TreeMap<>();
             try {
                 read(new DataInputStream(new ByteArrayInputStream(classFile(type))), locals);
             } catch (IOException | RuntimeException e) {
@@ -44,12 +60,23 @@ final class ParameterNames {
         List<String> names = new ArrayList<>();
         int slot = Modifier.isStatic(method.getModifiers()) ? 0 : 1;
         for (Parameter parameter : method.getParameters()) {
-            Map<String, String> locals = parameter.isNamePresent() ? Map.of() : LOCALS.get(method.getDeclaringClass());
-            names.add(
-                    Keys.firstFree(locals.getOrDefault(signature + " " + slot, parameter.getName()), names::contains));
+            String name = parameter.isNamePresent() ? null : variable(method.getDeclaringClass(), signature, slot, 0);
+            names.add(Keys.firstFree(name == null ? parameter.getName() : name, names::contains));
             slot += parameter.getType() == long.class || parameter.getType() == double.class ? 2 : 1;
         }
         return names;
+    }
+
+    /** The variable in a slot at a place in the bytecode, or null. `method` is a name and a descriptor's start. */
+    static String variable(Class<?> type, String method, int slot, int position) {
+        for (List<Local> locals : LOCALS.get(type).subMap(method, method + Character.MAX_VALUE).values()) {
+            for (Local local : locals) {
+                if (local.slot == slot && local.start <= position && position < local.end) {
+                    return local.name;
+                }
+            }
+        }
+        return null;
     }
 
     /** The constructor that takes these fields in this order, or null. Where types repeat, names must agree too. */
@@ -87,7 +114,7 @@ final class ParameterNames {
     }
 
     /** JVMS 4.1: the version, the pool, the flags and supertypes, then the fields and the methods. */
-    private static void read(DataInputStream in, Map<String, String> locals) throws IOException {
+    private static void read(DataInputStream in, Map<String, List<Local>> locals) throws IOException {
         in.skipBytes(8);
         ConstantPool pool = new ConstantPool(in, in.readUnsignedShort());
         in.skipBytes(6);
@@ -100,8 +127,8 @@ final class ParameterNames {
         }
     }
 
-    private static void readAttributes(DataInputStream in, ConstantPool pool, String member, Map<String, String> locals)
-            throws IOException {
+    private static void readAttributes(
+            DataInputStream in, ConstantPool pool, String member, Map<String, List<Local>> locals) throws IOException {
         for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
             String kind = pool.text(in.readUnsignedShort());
             int size = in.readInt();
@@ -112,12 +139,7 @@ final class ParameterNames {
                 readAttributes(in, pool, member, locals);
             } else if (kind.equals("LocalVariableTable")) {
                 for (int variables = in.readUnsignedShort(); variables > 0; variables--) {
-                    byte[] variable = in.readNBytes(10);
-                    if (ConstantPool.index(variable, 0) == 0) {
-                        locals.put(
-                                member + " " + ConstantPool.index(variable, 8),
-                                pool.text(ConstantPool.index(variable, 4)));
-                    }
+                    locals.computeIfAbsent(member, same -> new ArrayList<>()).add(new Local(in.readNBytes(10), pool));
                 }
             } else {
                 in.skipBytes(size);

@@ -45,6 +45,7 @@ final class Search {
     final Set<Class<?>> satellites = new HashSet<>();
 
     private final Shapes shapes;
+    private final Variables variables;
     private final Map<Object, Reach> seen = new IdentityHashMap<>();
     private final Map<Class<?>, Integer> population = new HashMap<>();
     private final Deque<Object> machinery = new ArrayDeque<>();
@@ -56,10 +57,9 @@ final class Search {
     /** Earlier finds come first, so they stay roots for as long as something other than the state holds them. */
     Search(Shapes shapes, Collection<Statics> statics, Map<Object, ?> earlier) {
         this.shapes = shapes;
+        variables = new Variables(shapes, statics);
         cover(new ArrayList<>(statics), Reach.FROM_STATICS, MOST_OBJECTS);
-        for (Object root : Vm.roots(Threads.ours())) {
-            meetLocal(root);
-        }
+        meetFrames();
         windows.forEach(this::meet);
         meetStatics(type -> JDK_HOLDERS.contains(type.getName()));
         spread(earlier);
@@ -84,6 +84,20 @@ final class Search {
         isCutShort |= machineryRoom == 0;
         machinery.clear();
         machineryRoom = MOST_OBJECTS;
+    }
+
+    private void meetFrames() {
+        Object[] ofMain = new Object[Variables.MOST_SLOTS];
+        int[] position = new int[1];
+        Object[] roots = Vm.roots(Threads.ours(), variables.main, ofMain, position);
+        for (int slot = 0; slot < ofMain.length; slot++) {
+            if (ofMain[slot] != null) {
+                meetLocal(ofMain[slot], variables.nameOf(ofMain[slot], slot, position[0]));
+            }
+        }
+        for (Object root : roots) {
+            meetLocal(root, null);
+        }
     }
 
     private void meetStatics(Predicate<Class<?>> isHolder) {
@@ -138,8 +152,19 @@ final class Search {
         }
     }
 
-    /** A variable of a frame or a closure. A collection of the app's objects is kept whole, so that it stays live. */
-    private void meetLocal(Object object) {
+    /** A variable of a frame or a closure. A collection is kept whole if it can be named, so that it stays live. */
+    private void meetLocal(Object object, String given) {
+        String name = given == null ? nameByItems(object) : given;
+        if (name == null) {
+            meet(object);
+        } else if (seen.computeIfAbsent(object, unseen -> Reach.NOT_AT_ALL) == Reach.NOT_AT_ALL
+                && names.put(object, name) == null) {
+            met.add(object);
+        }
+    }
+
+    /** Null unless it is a collection of the app's objects. */
+    private String nameByItems(Object object) {
         Shape shape = shapes.of(object);
         boolean mayHoldModel = (object instanceof Collection || object instanceof Map || object instanceof Object[])
                 && object.getClass() != Object[].class
@@ -147,16 +172,13 @@ final class Search {
                 && !seen.containsKey(object);
         List<Object> items = mayHoldModel ? childrenOf(object) : List.of();
         if (items.isEmpty() || !items.stream().allMatch(item -> shapes.of(item).isModel)) {
-            meet(object);
-            return;
+            return null;
         }
         Class<?> common = items.get(0).getClass();
         while (!items.stream().allMatch(common::isInstance)) {
             common = common.getSuperclass();
         }
-        seen.put(object, Reach.NOT_AT_ALL);
-        names.put(object, Classes.simpleName(common) + (object instanceof Map ? "Map" : "List"));
-        met.add(object);
+        return Classes.simpleName(common) + (object instanceof Map ? "Map" : "List");
     }
 
     private void meet(Object object) {
@@ -204,11 +226,11 @@ final class Search {
         }
         for (Slot slot : Layout.of(holder.getClass()).fields) {
             if (slot.isReference() && slot.owner != Reference.class && (!onlyHidden || !shapes.isShown(slot))) {
-                boolean isCaptured = slot.name.startsWith("arg$") || slot.name.startsWith("val$");
-                if (isCaptured && !Origins.isJdk(slot.owner)) {
-                    meetLocal(slot.read(holder));
+                Object value = slot.read(holder);
+                if (Variables.isCaptured(slot)) {
+                    meetLocal(value, variables.nameOf(value, slot));
                 } else {
-                    meet(slot.read(holder));
+                    meet(value);
                 }
             }
         }

@@ -53,6 +53,11 @@ final class Slot {
         return kind == 'L' || kind == '[';
     }
 
+    /** How many of a method's variable slots its value takes. */
+    int width() {
+        return kind == 'J' || kind == 'D' ? 2 : 1;
+    }
+
     /** A static field ignores the holder. */
     Object read(Object holder) {
         if (isStatic()) {

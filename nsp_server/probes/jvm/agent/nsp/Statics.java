@@ -7,6 +7,9 @@ import java.util.Map;
 
 /** The static side of an initialised class, as an object. */
 final class Statics {
+    /** More than this are a table of codes, and not state. */
+    private static final int MOST_CONSTANTS = 12;
+
     private static final ClassValue<Statics> ALL = new ClassValue<>() {
         @Override
         protected Statics computeValue(Class<?> type) {
@@ -33,6 +36,9 @@ final class Statics {
                     companions.add(slot.read(null));
                 }
             }
+        }
+        if (kept.values().stream().filter(Statics::isConstant).count() > MOST_CONSTANTS) {
+            kept.values().removeIf(Statics::isConstant);
         }
         names = kept.keySet().toArray(new String[0]);
         slots = kept.values().toArray(new Slot[0]);
@@ -62,6 +68,10 @@ final class Statics {
     private static boolean isSingleton(Class<?> type) {
         return Layout.of(type).statics.stream().filter(Slot::isEnumConstant).count() == 1
                 && Layout.of(type).fields.stream().anyMatch(slot -> slot.owner == type);
+    }
+
+    private static boolean isConstant(Slot slot) {
+        return slot.isFinal() && (!slot.isReference() || slot.read(null) instanceof String);
     }
 
     private static boolean isCompanion(Slot slot) {

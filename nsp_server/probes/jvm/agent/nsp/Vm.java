@@ -45,8 +45,11 @@ final class Vm {
 
     static native int sizeAs(Object container, Class<?> base);
 
-    /** The threads, and what their frames and native code hold. */
-    static native Object[] roots(Thread[] ours);
+    /**
+     * The threads, and what their frames and native code hold. If the class's `main` is running, this also stores its
+     * variables by slot, and its place in the bytecode.
+     */
+    static native Object[] roots(Thread[] ours, Class<?> main, Object[] variables, int[] position);
 
     /** Strongly reachable objects of exactly the wanted classes. The app is paused while the heap is traced. */
     static native Object[] instances(Thread[] ours, Class<?>[] wanted, Class<?>[] weak, int[] referents, int most);

@@ -185,6 +185,7 @@ final class Walker {
         try {
             boolean isBytes = object instanceof byte[] && node.depth > 0;
             Contents contents = shape.reader.read(object, isBytes ? Math.min(most, BYTES_SHOWN) : most);
+            contents = node.depth > 0 && object instanceof Object[] ? contents.withoutSpare(BATCH) : contents;
             snapshotRoom -= contents.count;
             new Visit(node, contents, !(object instanceof Statics)).run();
         } catch (RuntimeException | LinkageError e) {
