@@ -182,3 +182,16 @@ async def test_the_variables_of_an_async_main_are_state(serve, major):
             session = await client.attach_by_pid(app.pid)
             app.tell("second")
             assert (await session.verify("Program.lines.join() === 'first,second'", 30_000)).passed
+
+
+async def test_collections_on_the_stack_and_a_workers_variables_are_state(serve, major):
+    with dotnet.Program(dotnet.command(dotnet.HERE / "Service", major)) as app:
+        async with serve(app.pid).client() as client:
+            session = await client.attach_by_pid(app.pid)
+            app.tell("order")
+            for expression in (
+                "Program.orderList.length === 151",
+                "Program.accountMap.ann.Balance === 5 && Account.Balance === 5",
+                "Worker.rounds === 1 && Object.keys(Worker).length === 1",
+            ):
+                assert (await session.verify(expression, 30_000)).passed, expression

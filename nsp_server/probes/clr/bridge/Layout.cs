@@ -73,9 +73,14 @@ static class Layout
     {
         if (TypeOf(field) is not { } type)
             return false;
-        return type.IsSubclassOf(typeof(Delegate))
+        return type.IsSubclassOf(typeof(Delegate)) || IsInjected(type)
             || ((type.IsSealed || IsPointer(type)) && !shapes.IsBeingMade(type) && shapes.Of(type).Kind == Kind.Opaque);
     }
+
+    /// <summary>What a host hands to every service: loggers, options, the container, a way to stop it.</summary>
+    static bool IsInjected(Type type) =>
+        type == typeof(IServiceProvider) || type == typeof(CancellationToken)
+        || (type.IsInterface && type.Namespace?.StartsWith("Microsoft.Extensions.", StringComparison.Ordinal) == true);
 
     public static bool IsPointer(Type type) => type.IsPointer || type.IsFunctionPointer || type.IsByRef;
 

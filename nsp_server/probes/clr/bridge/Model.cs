@@ -19,8 +19,20 @@ sealed class Model
         public WeakReference? Only { get; set; }
         public List<WeakReference> Several { get; } = [];
 
-        /// <summary>Closures and state machines that hold the variables of Main.</summary>
+        /// <summary>On the entry point's class: the collections that no other key leads to.</summary>
+        public SortedDictionary<string, WeakReference> Collections { get; } = new(StringComparer.Ordinal);
+
+        /// <summary>Closures and state machines that hold the variables of Main or of a worker.</summary>
         public List<WeakReference> Frames { get; } = [];
+
+        public void Adopt(object collection, string itemName)
+        {
+            string suffix = collection is IDictionary ? "Map" : "List",
+                kind = char.ToLowerInvariant(itemName[0]) + itemName[1..] + suffix, free = kind;
+            for (int copy = 2; Collections.ContainsKey(free); copy++)
+                free = $"{kind}_{copy}";
+            Collections[free] = new WeakReference(collection);
+        }
     }
 
     readonly Signature signature;
@@ -80,9 +92,10 @@ sealed class Model
             return;
         try
         {
-            Learn(Census.Take(MostPerType + 1, TimeSpan.FromSeconds(searchGap == default ? 10 : 0)));
+            var census = Census.Take(MostPerType + 1, TimeSpan.FromSeconds(searchGap == default ? 10 : 0));
+            Learn(census);
             // An app that has only just started is still building its model.
-            wantsSearch = Environment.TickCount64 < grownAt;
+            wantsSearch = Environment.TickCount64 < grownAt || (signature.Discovers && HasLateServices(census));
         }
         catch (Refusal)
         {
@@ -93,6 +106,10 @@ sealed class Model
         );
         sinceSearch.Restart();
     }
+
+    /// <summary>A dependency injection container makes each service when it is first asked for.</summary>
+    static bool HasLateServices(Dictionary<Type, List<object>> census) =>
+        census.Keys.Any(type => type.Namespace == "Microsoft.Extensions.DependencyInjection");
 
     /// <summary>Every root, as it is now. Do not keep it: it holds the app's objects.</summary>
     public Group Read()
@@ -147,7 +164,7 @@ sealed class Model
         var group = new Group(root.Statics.Type);
         root.Statics.AddTo(group);
         // Only a collection can tell that the app has dropped such an object.
-        wantsSearch |= signature.Discovers && (root.Only != null || root.Several.Count > 0);
+        wantsSearch |= signature.Discovers && (root.Only != null || root.Several.Count + root.Collections.Count > 0);
         if (root.Only?.Target is { } only)
             Merge(group, group.Instance = Shapes.ValueOf(only));
         else
@@ -158,6 +175,11 @@ sealed class Model
         root.Several.RemoveAll(instance => !instance.IsAlive);
         if (root.Several.Count > 0 && !group.Names.Contains("instances"))
             group.Add("instances", Shapes.ValueOf(root.Several.ConvertAll(instance => instance.Target)));
+        foreach (var (name, held) in root.Collections.ToList())
+            if (held.Target is not { } collection)
+                root.Collections.Remove(name);
+            else if (!group.Names.Contains(name))
+                group.Add(name, Shapes.ValueOf(collection));
         return group;
     }
 
@@ -168,6 +190,8 @@ sealed class Model
         var (type, length) = root != null ? (root.Statics.Type, 1) : Sources.Head(path);
         if (type == null || (path.ElementAtOrDefault(length)?.Name is { } name && StaticsOf(type).Find(name) != null))
             return [];
+        if (root?.Collections.GetValueOrDefault(path.ElementAtOrDefault(1)?.Name ?? "") is { } collection)
+            return [collection];
         return [.. (root?.Several ?? []).Append(root?.Only ?? Sources.OnlyInstanceOf(type)).OfType<WeakReference>()];
     }
 
@@ -190,14 +214,22 @@ sealed class Model
         Sources.Learn(census);
         HasNewClasses = true;
         foreach (var (type, objects) in census)
-            if (objects is [var frame] && MainClassOf(type) is { } main && Activate(main) is { } root
+            if (objects is [var frame] && OwnerOfVariables(type) is { } owner && Activate(owner) is { } root
                 && !root.Frames.Exists(known => known.Target == frame))
                 root.Frames.Add(new WeakReference(frame));
         var orphans = Orphans.Among(census, Discovered(), Shapes);
         foreach (var (type, objects) in census.OrderBy(pair => pair.Key.Name, StringComparer.Ordinal))
         {
-            if (objects.FindAll(orphans.Contains) is not [_, ..] found || Activate(type) is not { } root)
+            if (objects.FindAll(orphans.Contains) is not [_, ..] found)
                 continue;
+            var itemClass = Orphans.ItemClassOf(type, Shapes);
+            if (Activate(itemClass == null ? type : MainClass ?? itemClass) is not { } root)
+                continue;
+            if (itemClass != null)
+            {
+                found.ForEach(collection => root.Adopt(collection, Spelled(itemClass.Name)));
+                continue;
+            }
             found.RemoveAll(
                 orphan => root.Only?.Target == orphan || root.Several.Exists(known => known.Target == orphan)
             );
@@ -212,15 +244,22 @@ sealed class Model
         !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<')
             && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
 
-    /// <summary>The entry point's class, if this is one of its closures or the box around its async Main.</summary>
-    static Type? MainClassOf(Type type)
+    static Type? MainClass => Assembly.GetEntryAssembly()?.EntryPoint?.DeclaringType;
+
+    /// <summary>
+    /// The entry point's class, if this is one of its closures or the box around its async Main. For the box around a
+    /// hosted service's loop, that service's class.
+    /// </summary>
+    Type? OwnerOfVariables(Type type)
     {
-        var main = Assembly.GetEntryAssembly()?.EntryPoint?.DeclaringType;
         bool isBox = type.Name.StartsWith("AsyncStateMachineBox", StringComparison.Ordinal);
         var frame = isBox ? type.GenericTypeArguments[^1] : type;
+        if (isBox && frame.Name.StartsWith("<ExecuteAsync>", StringComparison.Ordinal))
+            return frame.DeclaringType is { IsAbstract: false } service && IsNamedClass(service)
+                && Shapes.Assemblies.OriginOf(service) == Origin.App ? service : null;
         bool holdsVariables = frame.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal)
             || frame.Name.Contains("<Main>");
-        return holdsVariables && frame.DeclaringType == main ? main : null;
+        return holdsVariables && frame.DeclaringType == MainClass ? MainClass : null;
     }
 
     Root? Activate(Type type)

@@ -27,8 +27,33 @@ static class Orphans
             Trace(shapes.ValueOf(candidate), reached, orphans, ref effort);
             orphans.Add(candidate);
         }
+        // Such a collection keeps its order and its keys, and shows a new item with no further search.
+        foreach (var (type, collections) in census.Where(pair => ItemClassOf(pair.Key, shapes) != null))
+            foreach (object collection in collections.Count <= Model.MostPerType ? collections : [])
+                if (effort > 0 && !reached.Contains(collection) && IsOnlyWay(collection, collections.Count == 1))
+                {
+                    var alone = orphans.Where(orphan => census[orphan.GetType()].Count == 1).ToList();
+                    Trace(shapes.ValueOf(collection), reached, orphans, ref effort);
+                    orphans.UnionWith([.. alone, collection]);
+                }
         return orphans;
+
+        bool IsOnlyWay(object collection, bool mayBeEmpty) =>
+            Contents.Of(shapes.ValueOf(collection).Unwrapped(), MostItems) is { } items
+            && (items.Count == 0 ? mayBeEmpty : Enumerable.Range(0, Math.Min(items.Count, MostItems)).Any(
+                index => items[index].Identity is not { } item ? mayBeEmpty
+                    : !reached.Contains(item) || orphans.Contains(item)
+            ));
     }
+
+    /// <summary>For one of the framework's collections of the app's objects, the class of those.</summary>
+    public static Type? ItemClassOf(Type type, Shapes shapes) =>
+        type is { IsGenericType: true, IsPublic: true, Namespace: { } space, GenericTypeArguments: [.., var item] }
+        && space.StartsWith("System.Collections.", StringComparison.Ordinal)
+        && !item.IsArray && shapes.Assemblies.OriginOf(item) == Origin.App && Model.IsNamedClass(item)
+        && shapes.Of(type) is { IsCollection: true } or { Kind: Kind.Wrapper }
+            ? item
+            : null;
 
     /// <summary>Marks what `start` leads to, breadth first. An orphan among it has found its owner.</summary>
     static void Trace(Value start, HashSet<object> reached, HashSet<object> orphans, ref int effort)
