@@ -59,10 +59,13 @@ class Intake:
         """A read of cut data, which is no part of the state."""
         return self._redact(capture.values, {}, {}), self._checked(capture.cuts or [])
 
-    def confidence(self, unresolved: list[str]) -> float:
+    def confidence(self, unresolved: list[str], relevance: float = 1.0) -> float:
         if not self.labelled:
             return 0.0
         share = self._meaningful / (len(self.labelled) + self._unreadable)
+        # A signature's author has said where the model is.
+        if not (self.signature and self.signature.bindings):
+            share *= relevance
         if self.signature and unresolved and (required := {b.key for b in self.signature.bindings if b.required}):
             share *= 1 - len(required.intersection(unresolved)) / len(required)
         # Rounded down, so that no gate opens by rounding.

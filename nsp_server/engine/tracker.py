@@ -263,7 +263,7 @@ class Tracker:
             app_name=intake.signature.name if intake.signature else page_title or self.redactor.text(self.app.name),
             pid=self.connection.pid,
             schema_version=str(self._schema or old.schema_version),
-            confidence=intake.confidence(capture.unresolved),
+            confidence=intake.confidence(capture.unresolved, capture.relevance),
             context=context,
             actions=actions,
             truncated=intake.cuts,

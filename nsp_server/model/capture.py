@@ -56,6 +56,8 @@ class Capture(Struct):
     actions: list[ActionSchema] | None = None
     # Keys of the signature's bindings that lead nowhere at present.
     unresolved: list[str] = field(default_factory=list)
+    # Scales the confidence. It is 0 where the probe knows that what it read is not the app's model.
+    relevance: Annotated[float, Meta(ge=0, le=1)] = 1.0
     url: str | None = None
     title: str | None = None
     # The latest call had ended before this walk began.

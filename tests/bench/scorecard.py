@@ -24,7 +24,7 @@ METHOD = f"""\
 Each app is opened in a new tab of headless Chromium, and Playwright enters two words through its interface. Only then
 does NSP attach, through a real daemon and the SDK, with the built-in signatures off. A third word is entered after
 that. MailDev has no form, so its words come by SMTP; `late-store` is attached to before its store exists; and a
-`-server` row reads the Node process behind the page, attached by signal.
+`-server` row reads the Node process behind the page, attached by signal or, for Koa and ws, launched by NSP.
 
 - **Found** means that the second word is in the state, and that the third then appears too, each within {PATIENCE_S}
   s. The shortest key that holds the third is shown. A key does not count if it has any of these in it, which mark a
@@ -36,6 +36,7 @@ that. MailDev has no form, so its words come by SMTP; `late-store` is attached t
   that one useful action works, not that all those offered do.
 - **Attach** runs from the first request until the state holds the word. **Capture** is the median of nine fresh reads
   with nothing changed. Both are timed at the SDK.
+- An action under `forms` fills in the app's own form, as its handler has no name or takes only an event.
 - Where the function that the app's own button calls is not offered, or leaves the screen stale, a lesser one counts:
   Optuna Dashboard's only shows a notice, and Gradio's is the framework's own.
 - The finders were developed against these apps, those added later included, so expect less on a new one.

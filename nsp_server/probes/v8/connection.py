@@ -26,8 +26,10 @@ from nsp_server.tasks import Tasks
 
 # Past the walk's own time limit, the agent can only be stuck in the app's code, and is stopped.
 GRACE_MS = 1500
-# A reload costs one try, and a proxy that hangs costs two.
-TRIES = 5
+# Until an app has proved to be merely slow, the agent is stopped this soon after that limit.
+FIRST_GRACE_MS = 200
+# A reload costs one try, and so does each proxy that hangs.
+TRIES = 6
 MAX_ROUNDS = 300
 # After this long, discovery is reported as slow work, which lengthens the engine's deadline.
 SLOW_S = 1.0
@@ -63,6 +65,8 @@ class V8Connection:
         self._identity: str | None = None
         self._lost: str | None = None
         self._calls = 0
+        self._claims: dict[str, str] = {}
+        self._is_slow_app = False
         self._turn = asyncio.Lock()
         self._tasks = Tasks()
         self._bell: asyncio.Task[None] | None = None
@@ -136,9 +140,11 @@ class V8Connection:
 
     async def _walk(self, agent: RemoteAgent, full: bool, began: float) -> str:
         is_slow = False
+        limit_ms = self._options.limits.time_ms
+        timeout_ms = 2 * limit_ms + GRACE_MS if self._is_slow_app else limit_ms + FIRST_GRACE_MS
         try:
             for _ in range(MAX_ROUNDS):
-                if answer := await agent.ask("capture", full, timeout_ms=2 * self._options.limits.time_ms + GRACE_MS):
+                if answer := await agent.ask("capture", full, timeout_ms=timeout_ms):
                     return answer
                 if not is_slow and (is_slow := time.monotonic() - began > SLOW_S or bool(agent.status.queries)):
                     self._options.listener.progress("Searching the app for its model")
@@ -183,7 +189,6 @@ class V8Connection:
                     raise NspError(Code.PROBE_DETACHED, error.reason) from None
                 except (DevToolsError, ScriptError) as error:
                     problem = str(error)
-                    # An agent that was stopped knows which object to leave alone from now on.
                     if "terminated" not in problem:
                         self._drop_agent()
                         await asyncio.sleep(0.02 * attempt)
@@ -201,8 +206,14 @@ class V8Connection:
                 "signatures": list(self._options.signatures),
                 "reservedRoots": sorted(keys.RESERVED_ROOTS),
             }
-            self._agent = await RemoteAgent(self._session).install(settings, await self._guard())
-        return await work(self._agent)
+            self._agent = await RemoteAgent(self._session, self._claims).install(settings, await self._guard())
+        agent = self._agent
+        try:
+            return await work(agent)
+        except (DevToolsError, ScriptError) as error:
+            if "terminated" in str(error) and not await agent.was_stuck():
+                self._is_slow_app = True
+            raise
 
     async def _guard(self) -> str:
         """An expression that holds only on the page that has just been seen to be this app's. No page can forge it."""

@@ -5,9 +5,9 @@ import secrets
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from nsp_server.model import keys
 from nsp_server.probes import wire
@@ -18,7 +18,9 @@ from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
 MAX_QUESTIONS = 200
 MAX_PRIVATE_FIELDS = 200
 MAX_LEXICALS = 5000
+MAX_CLAIMS = 1000
 TRIAL_TIMEOUT_MS = 500
+SUSPECT_TIMEOUT_MS = 300
 # On a large heap each trial takes long, so past the first few they get this much time.
 MIN_TRIALS = 6
 TRIALS_S = 0.1
@@ -41,6 +43,7 @@ class Status(Struct):
     version: int = 0
     signature: int | None = None
     ended: int = 0
+    claims: Annotated[dict[str, str], Meta(max_length=MAX_CLAIMS)] | None = None
 
 
 class _Watched(Struct):
@@ -53,8 +56,10 @@ class _Watched(Struct):
 class RemoteAgent:
     """Its methods raise `DevToolsError` once the document is gone."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, claims: dict[str, str]) -> None:
+        """`claims` says which data each made-up key stands for. It is kept up to date for the page's next agent."""
         self.status = Status()
+        self._claims = claims
         self.handle = f"__nsp_{secrets.token_hex(8)}"
         self._session = session
         self._object = ""
@@ -64,7 +69,7 @@ class RemoteAgent:
 
     async def install(self, settings: Json, guard: str) -> Self:
         """Installs nothing unless the expression `guard` holds."""
-        expression = f"{guard} ? {installer({**settings, 'handle': self.handle})} : null"
+        expression = f"{guard} ? {installer({**settings, 'handle': self.handle, 'claims': self._claims})} : null"
         agent = await self._evaluate(expression, "agent", includeCommandLineAPI=True)
         if "objectId" not in agent:
             raise DevToolsError("the page has navigated")
@@ -77,7 +82,17 @@ class RemoteAgent:
         reply = (await self._evaluate(expression, timeout=timeout_ms)).get("value")
         status, _, answer = str(reply).partition("\n")
         self.status = wire.decode(status, Status)
+        if self.status.claims and len(self._claims) < MAX_CLAIMS:
+            self._claims.update(self.status.claims)
         return answer
+
+    async def was_stuck(self) -> bool:
+        """After `ask` was stopped: whether the object that it was in hangs again, and so is left alone from now on."""
+        try:
+            await self._evaluate(f"{self.handle}.agent.deref().retrySuspect()", timeout=SUSPECT_TIMEOUT_MS)
+        except (DevToolsError, ScriptError):
+            return True
+        return False
 
     async def call(self, method: str, *arguments: Json, wait: bool = False, group: str = "scratch") -> Json:
         """Runs in this agent's document or not at all."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.targets.web.drivers import CORPUS, DRIVERS, TODOMVC
+from tests.targets.web.drivers import BACKENDS, CORPUS, DRIVERS, TODOMVC
 from tests.targets.web.exam import examine, keys_holding
 from tests.targets.web.stage import PATIENCE_S
 
@@ -37,14 +37,13 @@ async def test_todomvc_is_read_changed_verified_and_watched(bare_stage):
         assert not (await session.verify(f"{second} === 'Feed the cat'", timeout_ms=100)).passed
 
 
-@pytest.mark.parametrize("driver", [*CORPUS, *TODOMVC], ids=lambda driver: driver.name)
+@pytest.mark.parametrize("driver", [*CORPUS, *TODOMVC, *BACKENDS], ids=lambda driver: driver.name)
 async def test_the_model_is_found_and_an_action_changes_the_screen(bare_stage, driver):
     async with bare_stage.open(driver) as app:
         score = await examine(app, PATIENCE_S)
 
     assert score.key, score.misses
-    # A minified module's scope does not keep the names that its functions are exported under.
-    assert score.action or driver.name == "es-modules", score.misses
+    assert score.action, score.misses
     assert [key for key in score.state.objects if any(name in key for name in INTERNALS)] == []
     assert len(score.state.objects) < 200 or driver.name in ("virtual-list", "canvas")
 

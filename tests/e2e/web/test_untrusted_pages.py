@@ -33,6 +33,16 @@ async def test_a_proxy_that_throws_or_never_returns_is_unreadable_and_the_rest_i
     assert await page.run("shop.name") == "Corner"
 
 
+async def test_a_large_map_leaves_room_for_what_follows_it(visit):
+    script = """
+        var sessions = new Map(Array.from({length: 230_000}, (_, i) => [`user-${i}`, {visits: i}]));
+        var log = Array.from({length: 5000}, (_, i) => i), notes = [{text: "Milk"}];
+    """
+    page = await visit(script, values=2000)
+    assert page.cuts == {"sessions": ("values", 230_000), "log": ("values", 5000)}
+    assert (page.state['sessions["user-7"].visits'], page.state["notes[0].text"]) == (7, "Milk")
+
+
 async def test_data_without_end_is_cut(visit):
     script = """
         const fractal = () => new Proxy({}, {

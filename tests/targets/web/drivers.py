@@ -5,8 +5,12 @@ from email.message import EmailMessage
 from functools import partial
 
 from tests.targets.web import servers
+from tests.targets.web.backends import BACKENDS
 from tests.targets.web.driver import ENTRY, TEXT, Act, Driver, text_of, type_line
 from tests.targets.web.later import LATER
+
+# For an app whose only function for the job is an event handler, or takes more than data.
+FORM = Act(r"forms\.\w+", TEXT)
 
 
 def _own(name, *acts, **options):
@@ -26,8 +30,14 @@ CORPUS = [
     _own("react-hooks", Act("onInvite", TEXT)),
     _own("react-classes", Act("openTicket", TEXT)),
     _own("react-context", Act("addProduct", TEXT)),
+    _own("react-reducer", Act("dispatchState", {"type": "pinned", "wording": TEXT})),
     _own("redux", Act("dispatch", {"type": "playlist/trackQueued", "payload": TEXT})),
     _own("zustand", Act("sow", TEXT)),
+    _own("rtk-query", Act("postReview", TEXT)),
+    _own("jotai", Act("setItems", [{"present": TEXT}])),
+    _own("valtio", FORM),
+    _own("xstate", Act("send", {"type": "order", "dish": TEXT})),
+    _own("nanostores", Act("set", [{"film": TEXT}])),
     _own("mobx", Act("claim", TEXT)),
     _own("tanstack-query", Act(r"mutate\w*", TEXT)),
     _own("immutable", Act("onAddStop", TEXT)),
@@ -39,13 +49,20 @@ CORPUS = [
     _own("ngrx", Act("dispatch", {"type": "[Front desk] Room booked", "guest": TEXT}), Act("book", TEXT)),
     _own("svelte", Act("onsuggest", TEXT)),
     _own("preact", Act("onSpot", TEXT)),
+    _own("preact-signals", Act("set", [{"chore": TEXT}])),
+    _own("svelte4", FORM),
+    _own("svelte4-store", Act("shelve", TEXT)),
+    _own("solid", Act("setItems", [{"runner": TEXT}])),
+    _own("solid-store", FORM),
+    _own("alpine", Act("markPresent", TEXT)),
     _own("lit", Act("pack", TEXT)),
     _own("custom-element", Act("enrol", TEXT)),
     _own("backbone", Act("add", {"fullName": TEXT})),
     _own("knockout", Act("reserve", TEXT)),
     _own("angularjs", Act("charge", TEXT)),
     _own("closure", Act("enqueue", TEXT)),
-    _own("es-modules", Act("define", TEXT)),
+    _own("free-functions", Act("addToItems", TEXT)),
+    _own("es-modules", Act("addToState", TEXT)),
     _own("web-storage", Act("setItem", "bookmarks", '[{"caption": "{text}"}]')),
     _own(
         "iframe",
@@ -128,6 +145,9 @@ TODOMVC = [
     _todomvc("emberjs", Act("createRecord", "todo", {"title": TEXT, "isCompleted": False})),
     _todomvc("vanillajs", Act("addItem", TEXT)),
     _todomvc("mithril", Act("remove", 2, shows=None)),
+    _todomvc("canjs", FORM),
+    _todomvc("sammyjs", FORM),
+    _todomvc("ractive", FORM),
 ]
 
 THIRD_PARTY = [
@@ -162,5 +182,10 @@ THIRD_PARTY = [
     Driver("monaco", partial(servers.package, "monaco", "monaco-editor", "min"), (Act("setValue", TEXT),), _type_code),
 ]
 
-GROUPS = {"Third-party apps": THIRD_PARTY, "Third-party apps added later": LATER, "Minified builds of our own": CORPUS}
+GROUPS = {
+    "Third-party apps": THIRD_PARTY,
+    "Third-party apps added later": LATER,
+    "Minified builds of our own": CORPUS,
+    "Node servers of our own": BACKENDS,
+}
 DRIVERS = {driver.name: driver for drivers in GROUPS.values() for driver in drivers}

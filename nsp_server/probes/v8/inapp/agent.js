@@ -5,15 +5,17 @@ const bell = require("bell");
 const { Discovery, now } = require("discover/discovery");
 const site = require("discover/site");
 const globals = require("finders/globals");
-const { blame } = require("hangs");
+const { retry } = require("hangs");
 const inspector = require("inspector");
 const { join, split, startsWith } = require("keys");
 const { encode, wellFormed } = require("read/json");
-const { step } = require("read/view");
+const { entriesOf, step, unwrap } = require("read/view");
 const { Walker } = require("read/walker");
 const { attempt } = require("reflect");
 const settings = require("settings");
 const { Signatures } = require("signature");
+
+const MAX_RETRIED = 1000;
 
 const { limits } = settings;
 const discovery = new Discovery(() => {
@@ -90,17 +92,27 @@ function list() {
 function reply(answer) {
   isWorking = false;
   const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index, ended };
+  status.claims = catalogue.places.takeClaims();
   return wellFormed(`${encode(status)}\n${answer}`);
 }
 
 // If the last call never ended, the daemon stopped it inside one of the app's proxies.
 function begin() {
   if (isWorking) {
-    blame();
     walker.reset();
     discovery.isUrgent = true;
   }
   isWorking = true;
+}
+
+// 0 if the model is known to be missed. While nothing shows that it was found, this falls as machinery passes half
+// of the state.
+function relevance() {
+  if (discovery.search.hasMatched || catalogue.hasStore) return 1;
+  if (discovery.search.hasMissed) return 0;
+  let doubtful = 0;
+  for (let i = 0; i < mounts.length; i++) if (mounts[i].isDoubtful) doubtful += walker.top.slots[i]?.size ?? 0;
+  return doubtful ? Math.max(0, Math.min(1, 2 * (1 - doubtful / walker.count))) : 1;
 }
 
 function capture(full) {
@@ -126,6 +138,7 @@ function capture(full) {
   if (latest.actions !== sent.actions) answer += `,"actions":${latest.actions}`;
   sent = latest;
   walker.values = walker.removed = "";
+  answer += `,"relevance":${relevance()}`;
   if (site.isPage) answer += `,"url":${encode(`${location.href}`)},"title":${encode(`${document.title}`)}`;
   return reply(`${answer},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began}}`);
 }
@@ -185,6 +198,9 @@ module.exports = {
   invoke,
   read,
   nextChange: bell.next,
+  retrySuspect() {
+    retry((suspect) => attempt(() => entriesOf(unwrap(suspect), MAX_RETRIED)));
+  },
   finishRead([value, failure]) {
     handle.read = null;
     return failure ? threw(failure.error, limits) : returned(value, limits);

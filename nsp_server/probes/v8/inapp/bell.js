@@ -25,8 +25,17 @@ function listenTo(wanted) {
   subscriptions = kept;
 }
 
+// Frameworks draw in a task of their own. A hidden tab's timers are slow, and its messages are not.
+const nextTask = () =>
+  new NativePromise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+
 module.exports = {
   NativePromise,
+  nextTask,
   listenTo,
   ring,
   next: () => new NativePromise((resolve) => (rung ? resolve() : (answer = resolve))),

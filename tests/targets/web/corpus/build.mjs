@@ -4,8 +4,10 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import linker from "@angular/compiler-cli/linker/babel";
 import { transformAsync } from "@babel/core";
+import solid from "babel-preset-solid";
 import { build } from "esbuild";
 import { compile } from "svelte/compiler";
+import { compile as compileSvelte4 } from "svelte4/compiler";
 import { compileScript, parse } from "vue/compiler-sfc";
 
 const UNBUNDLED = "es-modules";
@@ -42,6 +44,8 @@ const options = {
     __VUE_PROD_HYDRATION_MISMATCH_DETAILS__: "false",
   },
   plugins: [
+    compiler(/\/svelte4[^/]*\/\w+\.svelte$/, (source, filename) => compileSvelte4(source, { filename }).js.code),
+    compiler(/\/solid[^/]*\/main\.jsx$/, async (source, filename) => (await transformAsync(source, { filename, presets: [solid] })).code),
     compiler(/\.svelte$/, (source, filename) => compile(source, { filename }).js.code),
     compiler(/\.vue$/, (source, id) => compileScript(parse(source).descriptor, { id, isProd: true, inlineTemplate: true }).content),
     compiler(/fesm2022.*\.mjs$/, link),
@@ -54,10 +58,11 @@ const page = (title) =>
 execFileSync("node_modules/.bin/ngc", { stdio: "inherit" });
 
 const folders = (await readdir(".", { withFileTypes: true })).filter((entry) => entry.isDirectory());
-for (const app of folders.map((folder) => folder.name).filter((name) => !["dist", "node_modules"].includes(name))) {
+for (const app of folders.map((folder) => folder.name).filter((name) => !["dist", "node_modules", "servers"].includes(name))) {
   const files = await readdir(app);
   const entries = files.filter((file) => app === UNBUNDLED || /^main\.jsx?$/.test(file));
   const bundling = app === UNBUNDLED ? {} : { bundle: true, splitting: true };
+  if (app.startsWith("svelte4")) bundling.alias = { svelte: "svelte4" };
   await build({ ...options, ...bundling, entryPoints: entries.map((file) => `${app}/${file}`), outdir: `dist/${app}` });
   if (!existsSync(`${app}/index.html`)) await writeFile(`dist/${app}/index.html`, page(app));
   for (const file of files.filter((name) => name.endsWith(".html"))) {

@@ -36,7 +36,7 @@ function guessType(text, name) {
 function isTested(name, body) {
   const word = name.replaceAll("$", "\\$");
   return new RegExp(
-    `(?:typeof |[!(=]=? ?|if ?\\()${word}\\b(?<!\\w\\(${word})|\\b${word} ?(?:\\?|\\|\\||&&|[!=]=)`,
+    `(?:typeof |!|if ?\\(|(?:null|undefined|void 0) ?[!=]==? ?)${word}\\b(?![.[(])|\\b${word} ?(?:\\?|\\|\\||&&|[!=]==? ?(?:null|undefined|void 0))`,
   ).test(body);
 }
 

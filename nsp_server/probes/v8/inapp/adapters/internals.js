@@ -30,6 +30,11 @@ module.exports = [
   hidden("$$watchers", also("$root")),
   hidden("_$litType$", also()),
   hidden("jquery", (wrapper) => hasMethods(wrapper, "each")),
+  // The finder of editors reads their text.
+  hidden("getWrapperElement", also("getDoc")),
+  hidden("nativeEvent", also("isDefaultPrevented")),
+  // Lumino's signals.
+  hidden("sender", (signal) => hasMethods(signal, "connect", "disconnect", "emit")),
   // A window, perhaps of another origin, where most questions throw.
   hidden("window", (window) => own(window, "window") === window || "postMessage" in window),
 ];

@@ -1,5 +1,5 @@
-// TanStack Query's cache of server data.
-const { hasMethods, isObject } = require("reflect");
+// The caches of server data of TanStack Query and RTK Query.
+const { hasMethods, isObject, peek } = require("reflect");
 
 const isEmpty = (part) => part === undefined || part === null || (isObject(part) && !Object.keys(part).length);
 
@@ -26,5 +26,13 @@ module.exports = [
     subscribe: (client, notify) => client.getQueryCache().subscribe(notify),
     methods: ["invalidateQueries", "refetchQueries", "setQueryData"],
     hidesOwnMethods: true,
+  },
+  {
+    marker: "provided",
+    is: (slice) => isObject(peek(slice, "queries")) && Boolean(peek(slice, "config", "reducerPath")),
+    view: ({ queries }) =>
+      Object.fromEntries(
+        Object.entries(queries).map(([call, query]) => [call.replace("(undefined)", ""), query?.data]),
+      ),
   },
 ];

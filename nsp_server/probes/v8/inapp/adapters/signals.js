@@ -1,5 +1,7 @@
 // Signals of Angular, Svelte, Preact and Solid. A derived one gives its last value and is never recomputed.
-const { hasMethods, isFunction, own, peek, sourceOf, symbolOf } = require("reflect");
+const { descriptorOf, hasMethods, isFunction, own, peek, sourceOf, symbolOf } = require("reflect");
+
+const VALUE = [{ name: "value", type_name: "string", type_is_guess: true }];
 
 const signal = { isSignal: true, hidesOwnMethods: true };
 
@@ -28,6 +30,18 @@ module.exports = [
     marker: "brand",
     is: (source) => peek(source, "brand") === Symbol.for("preact-signals"),
     cell: (source) => peek(source, "v") ?? peek(source, "_value") ?? null,
+    // A computed one has no setter.
+    actions: (source) =>
+      descriptorOf(source, "value")?.set
+        ? [
+            {
+              path: ["set"],
+              call: (value) => void (source.value = value),
+              parameters: VALUE,
+              reversibility: "reversible_write",
+            },
+          ]
+        : [],
   },
   {
     ...signal,

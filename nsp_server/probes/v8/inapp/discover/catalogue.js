@@ -2,9 +2,11 @@
 const { survey } = require("act/methods");
 const { parametersOf } = require("act/parameters");
 const { adapterOf } = require("adapters/index");
-const { partsOf } = require("discover/judge");
+const { isLibrary, partsOf } = require("discover/judge");
+const { shapeOf } = require("discover/naming");
+const { Places } = require("discover/places");
 const { touch } = require("hangs");
-const { join, root, startsWith } = require("keys");
+const { join, root } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
 const { attempt, isObject, isReference } = require("reflect");
 
@@ -26,6 +28,7 @@ class Found {
   //   isOwn      the app chose the name, so the key is kept whatever else holds the same object
   //   isInside   the path leads into another offer, of which only parts are read
   //   isDerived  wanted only if it holds data that nothing else does
+  //   mark       () => text that tells this data from other data of the same name, and is the same after a reload
   state(offer) {
     if (this.offers.length < MAX_OFFERS) this.offers.push(offer);
   }
@@ -33,12 +36,13 @@ class Found {
   // Offers the object if it is a store, and says whether it was.
   store(object, name) {
     const label = isReference(object) && adapterOf(object)?.store?.(object);
-    if (label) this.state({ id: object, path: [name ?? label], get: () => object });
+    if (label) this.state({ id: object, path: [name ?? label], get: () => object, mark: () => shapeOf(object) });
     return Boolean(label);
   }
 
   // `{path, bind}`, where `bind` gives the function to call now. With `like` or `parameters`, and `description`,
-  // `reversibility` and `settle` if need be.
+  // `reversibility` and `settle` if need be. In place of a path, `{verb, of}` names it after the key of the offer with
+  // that id, so that `app.setItems2` sets `app.items2`.
   action(action) {
     this.actions.push(action);
   }
@@ -80,32 +84,43 @@ class Covered extends Set {
 }
 
 const rankOf = (offer) => (offer.isOwn ? 0 : attempt(() => adapterOf(offer.id)?.store) ? 1 : offer.isDerived ? 3 : 2);
-const overlap = (a, b) => startsWith(a, b) || startsWith(b, a);
 
 class Catalogue {
-  // By id: `{path, memory}`.
-  places = new Map();
+  places = new Places();
   offers = [];
   mounts = [];
   actions = new Map();
   stores = new Map();
+  hasStore = false;
   wrappers = [];
 
   update(found) {
     const offers = this.admit(found.offers);
-    this.name(offers);
-    this.offers = offers.map((offer) => ({ ...offer, ...this.places.get(offer.id) }));
+    this.places.assign(offers);
+    this.offers = offers.map((offer) => ({ ...offer, ...this.places.byId.get(offer.id) }));
     const parts = this.offers.flatMap((offer) => partsOf(offer, offer.memory));
     this.mounts = withoutOverlaps(parts.map((part) => ({ ...part, key: join(part.path) })));
-    const { actions, stores } = survey(this.offers.map(({ path, get }) => ({ path, get, depth: 0 })));
+    // A library that holds none of the state has no actions worth offering.
+    const roots = new Set(this.mounts.map(({ path }) => path[0]));
+    const isUsed = ({ path, get, isOwn }) => !isOwn || roots.has(path[0]) || !attempt(() => isLibrary(unwrap(get())));
+    const { actions, stores } = survey(this.offers.filter(isUsed).map(({ path, get }) => ({ path, get, depth: 0 })));
     this.stores = stores;
+    this.hasStore = offers.some((offer) => rankOf(offer) === 1);
     this.wrappers = found.wrappers;
     this.actions = new Map();
     for (const action of [...found.actions, ...actions]) {
-      const name = join([root(action.path[0]), ...action.path.slice(1)]);
+      const path = action.path ?? this.pathOfVerb(action);
+      if (!path) continue;
+      const name = join([root(path[0]), ...path.slice(1)]);
       if (this.actions.size >= MAX_ACTIONS || this.actions.has(name) || name.length > 200) continue;
-      this.actions.set(name, { ...action, name, parameters: action.parameters ?? parametersOf(action.like) });
+      this.actions.set(name, { ...action, path, name, parameters: action.parameters ?? parametersOf(action.like) });
     }
+  }
+
+  pathOfVerb({ verb, of }) {
+    const path = this.places.byId.get(of)?.path;
+    const name = `${path?.at(-1)}`;
+    return path && [path.length > 1 ? path[0] : "app", `${verb}${name[0].toUpperCase()}${name.slice(1)}`];
   }
 
   admit(offers) {
@@ -116,37 +131,14 @@ class Catalogue {
     for (const [rank, offer] of ranked) {
       if (admitted.has(offer.id)) continue;
       const value = attempt(offer.get);
-      const isKept = offer.isOwn || offer.isInside || (rank === 2 && this.places.has(offer.id));
+      const isKept = offer.isOwn || offer.isInside || (rank === 2 && this.places.byId.has(offer.id));
       if (!isKept && attempt(() => covered.holds(value)) !== false) continue;
       admitted.set(offer.id, offer);
       if (!mayRepeat) continue;
-      const memory = this.places.get(offer.id)?.memory ?? new Map();
+      const memory = this.places.byId.get(offer.id)?.memory ?? new Map();
       for (const part of partsOf(offer, memory)) covered.cover(attempt(part.get));
     }
     return [...admitted.values()];
-  }
-
-  name(offers) {
-    const former = this.places;
-    this.places = new Map();
-    const taken = new Map();
-    const inside = new Set();
-    const isFree = (path) => !taken.get(path[0])?.some((other) => overlap(other, path));
-    const place = (offer, path) => {
-      this.places.set(offer.id, { path, memory: former.get(offer.id)?.memory ?? new Map() });
-      if (offer.isInside) inside.add(join(path));
-      else taken.set(path[0], [...(taken.get(path[0]) ?? []), path]);
-    };
-    for (const offer of offers) if (former.has(offer.id)) place(offer, former.get(offer.id).path);
-    for (const offer of offers.filter(({ id }) => !former.has(id))) {
-      const path = [root(offer.path[0]), ...offer.path.slice(1)];
-      // The name to number is the first that some other offer ends with, or else the last.
-      const clash = offer.isInside ? undefined : taken.get(path[0])?.find((other) => startsWith(path, other));
-      const at = (clash ?? path).length - 1;
-      const stem = path[at];
-      for (let n = 2; offer.isInside ? inside.has(join(path)) : !isFree(path); n++) path[at] = `${stem}${n}`;
-      place(offer, path);
-    }
   }
 }
 

@@ -9,11 +9,12 @@
 //   shown          [[value, element]] for the scalars that it puts on the screen
 const { isOffered, method, methodNamesOf } = require("act/methods");
 const { parametersOf } = require("act/parameters");
+const { adapterOf } = require("adapters/index");
 const { holdsRecords, isScalar, judge } = require("discover/judge");
 const { nameByContent } = require("discover/naming");
 const { camel, isMadeUp, isTelling } = require("keys");
 const { entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf } = require("read/view");
-const { attempt, isFunction, isObject, isPlain, isReference } = require("reflect");
+const { attempt, isFunction, isObject, isPlain, isReference, sourceOf } = require("reflect");
 
 const SHARED_ROOT = "app";
 // More instances of one component than this are rows, whose own state is not the model.
@@ -74,7 +75,8 @@ function nameCell(cell, component, { objects, scalars, isSmallApp }) {
     );
     if (!isSmallApp && !hasRecords) return undefined;
     if (isList(viewOf(object))) {
-      const isTuple = !holdsRecords(object) && entriesOf(object, 4).some(([, item]) => isReference(item));
+      const items = entriesOf(object, 4).map(([, item]) => item);
+      const isTuple = items.some((item) => isReference(item) && (!holdsRecords(object) || adapterOf(item)?.store));
       return isTuple ? undefined : nameByContent(object);
     }
     if (cell.isDerived || !verdict.values) return undefined;
@@ -92,11 +94,12 @@ function nameCell(cell, component, { objects, scalars, isSmallApp }) {
 }
 
 function offerState(component, root, names, found, settle) {
+  const markOf = (slot) => () => `${slot} ${isFunction(component.type) ? sourceOf(component.type) : component.name}`;
   for (const { name, get } of component.fields ?? []) {
     const value = attempt(get);
     if (found.store(value, isTelling(name) ? camel(name) : undefined) || isMadeUp(name) || /^[$_]/.test(name)) continue;
     if (!isFunction(value) || unwrap(value) !== undefined)
-      found.state({ id: idOf(component.id, name), path: [root, name], get });
+      found.state({ id: idOf(component.id, name), path: [root, name], get, mark: markOf(name) });
   }
   for (const cell of component.cells ?? []) {
     if (found.store(cell.get())) continue;
@@ -106,12 +109,13 @@ function offerState(component, root, names, found, settle) {
       continue;
     }
     labels.set(cell.id, name);
-    found.state({ id: cell.id, path: [root, name], get: cell.get, isDerived: cell.isDerived });
+    const mark = markOf(component.cells.indexOf(cell));
+    found.state({ id: cell.id, path: [root, name], get: cell.get, isDerived: cell.isDerived, mark });
     const verb = cell.set ? "set" : cell.dispatch ? "dispatch" : null;
-    const path = [root, `${verb}${name[0].toUpperCase()}${name.slice(1)}`];
     if (verb)
       found.action({
-        path,
+        verb,
+        of: cell.id,
         bind: () => cell.set ?? cell.dispatch,
         parameters: [VALUE],
         reversibility: cell.set && "reversible_write",

@@ -21,6 +21,7 @@ const FINDERS = site.isPage
       "mithril",
       "elements",
       "editors",
+      "forms",
       "listeners",
     ]
   : ["globals", "node"];

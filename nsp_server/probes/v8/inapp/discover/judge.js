@@ -2,8 +2,8 @@
 const { adapterOf } = require("adapters/index");
 const { touch } = require("hangs");
 const { isMadeUp, isPlumbing } = require("keys");
-const { entriesOf, isList, step, unwrap, viewOf } = require("read/view");
-const { attempt, isFunction, isObject, isPlain } = require("reflect");
+const { WIRED, entriesOf, isList, step, unwrap, viewOf } = require("read/view");
+const { attempt, isFunction, isObject, isPlain, own } = require("reflect");
 
 const SAMPLE = 800;
 const SAMPLE_OF_LIST = 12;
@@ -13,6 +13,10 @@ const MAX_CLASSES = 6;
 const MAX_SPLIT_DEPTH = 2;
 const MAX_PARTS = 150;
 const MODEL = /(?:state|store|model|data|db)$/i;
+
+// Unless they are small, these are the app's looks and wording.
+const DRESSING = /theme|palette|hotkey|keymap|keybinding|^(?:styles?|icons|translations?|locales?)$/i;
+const MAX_DRESSING = 30;
 
 const MAX_METHODS = 60;
 
@@ -43,9 +47,10 @@ function holdsRecords(object) {
   return firstNames.size === 1 && (items.length > 1 || /\d/.test(entriesOf(object, 1)[0][0]));
 }
 
+const isTable = (value) =>
+  isObject(value) && (isList(viewOf(value)) || adapterOf(value)?.isCollection) && holdsRecords(value);
+
 function holdsLists(object) {
-  const isTable = (value) =>
-    isObject(value) && (isList(viewOf(value)) || adapterOf(value)?.isCollection) && holdsRecords(value);
   return isTable(object) || entriesOf(object, SAMPLE_OF_MAP).some(([, inner]) => isTable(unwrap(inner)));
 }
 
@@ -60,7 +65,7 @@ function measure(start) {
       const view = viewOf(object);
       if (!isList(view) && !isPlain(view)) tally.classes.add(Object.getPrototypeOf(view));
       const most = isList(view) ? SAMPLE_OF_LIST : SAMPLE_OF_MAP;
-      const entries = entriesOf(object, most);
+      const entries = entriesOf(object, most, WIRED);
       if (entries.length === most) tally.isWhole = false;
       for (const [name, wrapped] of entries) {
         if (Object(wrapped) === wrapped && !touch(wrapped)) continue;
@@ -92,10 +97,23 @@ function judge(object) {
     isPure,
     isNamed: madeUp <= Math.max(values * 0.25, values > 2 ? 1 : 0),
     isInert: !functions && !platform,
+    functions,
     values,
   };
   (values + functions > 2 * SMALL ? lasting : passing).set(object, verdict);
   return verdict;
+}
+
+const hasVersion = (object) => Boolean(own(object, "version") ?? own(object, "VERSION"));
+const isLibrary = (object) => hasVersion(object) && isNamespace(object);
+
+// A global that is a library, or the app's own shelf of classes. Its version and settings are no model.
+function isNamespace(object) {
+  if (!isObject(object) || isList(viewOf(object)) || adapterOf(object)) return false;
+  const entries = entriesOf(object, MAX_PARTS);
+  const classes = entries.filter(([name, inner]) => isFunction(inner) && /^[A-Z][a-z]/.test(name));
+  const { isPure, functions } = judge(object);
+  return (!isPure || functions >= 20) && (hasVersion(object) || classes.length >= 3) && isPlain(object);
 }
 
 // The parts of an offer that are worth reading, as `{path, get, lean}`. `memory` keeps earlier choices, so that keys
@@ -103,6 +121,7 @@ function judge(object) {
 function partsOf({ path, get, isOwn }, memory) {
   const parts = [];
   const seen = new Set();
+  let isShelf = false;
   const consider = (at, getPart, depth) => {
     const wrapped = getPart();
     if (Object(wrapped) === wrapped && !touch(wrapped)) return void parts.push({ path: at, get: getPart, lean: false });
@@ -110,22 +129,26 @@ function partsOf({ path, get, isOwn }, memory) {
     const id = at.slice(path.length).join("\0");
     const keep = (lean) => {
       memory.set(id, "kept");
-      parts.push({ path: at, get: getPart, lean });
+      const isDoubtful = lean && isObject(value) && !adapterOf(wrapped) && !judge(value).isPure;
+      parts.push({ path: at, get: getPart, lean, isDoubtful });
     };
     if (!isObject(value)) {
-      if (!depth || memory.get(id) === "kept" || (depth === 1 && isScalar(value) && !isMadeUp(at.at(-1)))) keep(!isOwn);
+      if (!depth || memory.get(id) === "kept" || (depth === 1 && !isShelf && isScalar(value) && !isMadeUp(at.at(-1))))
+        keep(!isOwn);
       return;
     }
     if (seen.has(value) && memory.get(id) !== "kept") return;
     seen.add(value);
     const { isData, isSmall, isPure, isNamed, isInert, values } = judge(value);
     const isStore = adapterOf(wrapped)?.store;
-    if (memory.get(id) !== "split" && (isData || isStore)) {
+    if (!isStore && !memory.has(id) && values > MAX_DRESSING && DRESSING.test(at.at(-1)) && !(isOwn && !depth)) return;
+    if (!depth) isShelf = isOwn && memory.get(id) !== "kept" && isNamespace(value);
+    if (memory.get(id) !== "split" && (isData || isStore) && (depth || !isShelf)) {
       if (!depth) return keep(!(isOwn && isPure));
 
       const isWanted =
         depth === 1
-          ? isPure && (isSmall || MODEL.test(at.at(-1)) || holdsLists(value))
+          ? isPure && ((isSmall && (!isShelf || isList(viewOf(value)))) || MODEL.test(at.at(-1)) || holdsLists(value))
           : isPure && isInert && holdsRecords(value) && values < 2 * SMALL;
       if (isStore || memory.get(id) === "kept" || (isWanted && isNamed)) keep(true);
     } else if (depth < MAX_SPLIT_DEPTH && !isList(viewOf(value))) {
@@ -145,4 +168,12 @@ function partsOf({ path, get, isOwn }, memory) {
   return parts;
 }
 
-module.exports = { reconsider: () => (passing = new WeakMap()), holdsRecords, isScalar, judge, partsOf };
+module.exports = {
+  reconsider: () => (passing = new WeakMap()),
+  holdsRecords,
+  isLibrary,
+  isScalar,
+  isTable,
+  judge,
+  partsOf,
+};

@@ -2,7 +2,7 @@
 const { holdsRecords } = require("discover/judge");
 const { camel, isTelling } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
-const { classNameOf } = require("reflect");
+const { classNameOf, isObject } = require("reflect");
 
 const plural = (word) =>
   word.endsWith("s") ? word : word.replace(/(?<![aeiou])y$/, "ie").replace(/(?<=x|[cs]h)$/, "e") + "s";
@@ -23,4 +23,12 @@ function nameByContent(object) {
   return isList(viewOf(object)) ? "items" : "state";
 }
 
-module.exports = { nameByContent };
+// The first field of an object, or of a collection's records. Later ones come and go.
+function shapeOf(value) {
+  const object = unwrap(value);
+  if (!isObject(object)) return typeof object;
+  if (holdsRecords(object)) return `[${entriesOf(unwrap(entriesOf(object, 1)[0][1]), 8)[0][0]}]`;
+  return isList(viewOf(object)) ? "[]" : `{${entriesOf(object, 8)[0]?.[0]}}`;
+}
+
+module.exports = { nameByContent, shapeOf };

@@ -3,11 +3,13 @@ const { isOffered, method } = require("act/methods");
 const { detailsOf } = require("inspector");
 const { camel, isTelling } = require("keys");
 const { entriesOf, step } = require("read/view");
-const { attempt, isFunction, isObject, isPlain, own, sourceOf } = require("reflect");
+const { attempt, hasMethods, isFunction, isObject, isPlain, own, sourceOf } = require("reflect");
 
 const AGENT = Symbol.for("nsp.node");
 const MAX_SOURCE_BYTES = 30_000_000;
 const MAX_EXPORTS = 200;
+const MAX_QUERIED_BYTES = 64_000_000;
+const MAX_QUERIED_SOURCE = 500_000;
 const load = process[AGENT].require;
 const [fs, path, url] = [load("node:fs"), load("node:path"), load("node:url")];
 
@@ -22,17 +24,24 @@ function isOwnFile(file) {
   return !file.slice(start.length).includes("node_modules/");
 }
 
+const compiled = new Map();
+
 // Only the debugger knows of ES modules. It is on for this one synchronous moment, in which none of the app's code runs.
 function loadedFiles() {
   const session = new (load("node:inspector").Session)();
-  const files = new Set();
+  const files = new Map();
   session.connect();
   session.on("Debugger.scriptParsed", ({ params }) => {
-    files.add(params.url.startsWith("file:") ? url.fileURLToPath(params.url) : params.url);
+    files.set(params.url.startsWith("file:") ? url.fileURLToPath(params.url) : params.url, params.scriptId);
   });
   session.post("Debugger.enable");
+  // What runs of a TypeScript file is not what is on the disk.
+  for (const [file, scriptId] of files) {
+    if (/\.[cm]?tsx?$/.test(file) && isOwnFile(file) && !compiled.has(file))
+      session.post("Debugger.getScriptSource", { scriptId }, (_, reply) => compiled.set(file, reply?.scriptSource));
+  }
   session.disconnect();
-  return files;
+  return [...files.keys()];
 }
 
 const texts = new Map();
@@ -45,7 +54,7 @@ function readSources() {
   const scripts = Number.isInteger(Math.log2(++readings)) ? attempt(loadedFiles) : [];
   for (const file of new Set([entry ?? "", ...Object.keys(load.cache), ...(scripts ?? [])])) {
     if (texts.has(file) || !isOwnFile(file) || bytes > MAX_SOURCE_BYTES) continue;
-    texts.set(file, attempt(() => fs.readFileSync(file, "utf8")) ?? "");
+    texts.set(file, compiled.get(file) ?? attempt(() => fs.readFileSync(file, "utf8")) ?? "");
     bytes += texts.get(file).length;
   }
   const inline = process.execArgv.findIndex((flag) => /^(?:-e|--eval)$/.test(flag));
@@ -98,7 +107,8 @@ function find(_, found) {
     if (!isOwnFile(file) || /\.(?:json|node)$/.test(file)) continue;
     const [name, get] = [moduleNameOf(file), () => module.exports];
     found.seed(get(), { path: [name], get });
-    if (isFunction(get()) && isOffered(name, get()) && isTelling(name))
+    // An Express router is a function too.
+    if (isFunction(get()) && !hasMethods(get(), "use", "handle") && isOffered(name, get()) && isTelling(name))
       found.action({ path: [name], like: get(), bind: get });
     else if (isObject(get()) && !isPlain(get())) found.state({ id: module, path: [name], get });
     else if (isObject(get())) offerExports(name, module, found);
@@ -106,6 +116,11 @@ function find(_, found) {
   detailsOf(load("node:timers").clearTimeout);
   found.seedMore = () => seed(found);
   found.originOf = originOf;
+  // A query pauses the app for a whole garbage collection.
+  found.mayQueryHeap = () => {
+    readSources();
+    return load("node:v8").getHeapStatistics().used_heap_size < MAX_QUERIED_BYTES && bytes < MAX_QUERIED_SOURCE;
+  };
 }
 
 module.exports = { find, appRequire: () => (entry ? load("node:module").createRequire(entry) : load) };

@@ -1,6 +1,6 @@
 // React 16 and later, by its fibers: hooks, classes, context, and the stores that hooks subscribe to.
 const { isOffered, method, methodNamesOf } = require("act/methods");
-const { NativePromise } = require("bell");
+const { nextTask } = require("bell");
 const { fieldsOf, membersOf, offerComponents } = require("discover/components");
 const { isScalar } = require("discover/judge");
 const { camel, isTelling } = require("keys");
@@ -12,14 +12,6 @@ const [CLASS, HOST, PROVIDER] = [1, 5, 10];
 const FUNCTIONS = new Set([0, 11, 15]);
 const VERB_AND_NOUN = /^(?!(?:on|get|is|has|render|use)[A-Z])[a-z]+[A-Z]/;
 const REACTS_OWN = /^(?:props|context|refs|updater|state|_.*)$/;
-
-// React draws in a task of its own.
-const settle = () =>
-  new NativePromise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(null);
-  });
 
 // Each fiber has a twin, and only the tree says which of them is on the screen. Null once it is unmounted.
 function current(fiber) {
@@ -53,10 +45,10 @@ function mutationOf(observer) {
   return { name: name ?? "mutate", like: mutationFn, bind: () => (variables) => observer.mutate(variables) };
 }
 
-// Jotai keeps `[value, store, atom]`.
+// Jotai keeps `[value, store, atom, …]`.
 const isAtom = (state) =>
   Array.isArray(state) &&
-  state.length === 3 &&
+  state.length >= 3 &&
   hasMethods(state[1], "get", "set", "sub") &&
   hasMethods(state[2], "read");
 
@@ -188,7 +180,7 @@ function find({ expandos }, found) {
   const components = [];
   for (const root of roots) if (root?.current) readTree(root.current, components, found);
   for (const root of legacy) if (root) readLegacy(root, null, components);
-  offerComponents(components, found, settle);
+  offerComponents(components, found, nextTask);
 }
 
 module.exports = { find };

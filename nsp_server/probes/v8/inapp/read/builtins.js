@@ -95,6 +95,8 @@ function classify(object) {
     const name = names[i];
     const isPlatform = name && (isNative(own(prototype, "constructor")) || (!isPage && isNodeClass(name, prototype)));
     if (isPlatform) return name in ADAPTERS ? ADAPTERS[name] : HIDDEN;
+    // Node's modules hide their constructor behind a getter.
+    if (!isPage && own(prototype, "_compile")) return HIDDEN;
     // Generators and iterators have no constructor of their own.
     if (!name && /Generator|Iterator/.test(own(prototype, Symbol.toStringTag))) return HIDDEN;
   }

@@ -9,11 +9,13 @@ const { isArray } = Array;
 const { isView } = ArrayBuffer;
 const { apply } = Reflect;
 
+const WIRED = "wired";
 const MAX_CELLS = 8;
 // Enough entries to tell a list from a map.
 const GLANCE = 8;
 const BOOKKEEPING =
   /^(?:__(?:ob__|v_|react|ng[A-Z]|ko_|zone_symbol__|emitter__|ember|nextSuper|esModule|mobx)|\$\$|_react|_(?:events(?:Count)?|maxListeners|listeners|listeningTo|listenId)$)/;
+const WIRING = /^[_$]*(?:callbacks|listeners|observers|handlers)$|^[_$]+(?:subscribers|events)$|(?:Emitter|Cache)$/;
 // The body of a getter that hands over one variable or private field.
 const HANDS_OVER = /^[^(]*\(\)\s*(?:=>\s*[\w$]+|(?:=>)?\s*\{\s*return\s+(?:this\.#)?[\w$]+\s*;?\s*\})$/;
 
@@ -77,11 +79,18 @@ function field(view, name) {
   if (!descriptor && !isPlain(view) && extrasOf(view).hasPrivates) return liveDetailsOf(view)?.privates[`#${name}`];
 }
 
-// `lean` is for what NSP found by itself, where a class's minified fields and private caches are left out.
+const isPrivate = (name, view) => (isMadeUp(name) && !isPlain(view)) || (name[0] === "_" && isPlumbing(name));
+const isWiring = (name, view) =>
+  !isPlain(view) && (WIRING.test(name) || (name[0] === "_" && isService(own(view, name))));
+
+// `lean` is for what NSP found by itself, where a class's minified fields, private caches and wiring are left out.
+// `WIRED` keeps the wiring, which shows that an object is machinery.
 function isShown(name, view, lean) {
   if (BOOKKEEPING.test(name)) return false;
-  return !lean || !((isMadeUp(name) && !isPlain(view)) || (name[0] === "_" && isPlumbing(name)));
+  return !lean || !(isPrivate(name, view) || (lean !== WIRED && isWiring(name, view)));
 }
+
+const isService = (value) => isObject(value) && !isPlain(value) && !isList(value) && !adapterOf(value);
 
 // The shown `[step, value]` pairs of an unwrapped object, still wrapped.
 function entriesOf(object, most = Infinity, lean = true) {
@@ -103,4 +112,4 @@ function step(value, name) {
   return isObject(found) && own(view, name) === found ? view[name] : found;
 }
 
-module.exports = { entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf };
+module.exports = { WIRED, entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf };

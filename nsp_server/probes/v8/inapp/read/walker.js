@@ -14,10 +14,12 @@ const MAX_COPY = 256;
 const MAX_LEAN_COPY = 16;
 // Bytes would crowd out the model, so a long buffer has to be asked for by name.
 const MAX_BYTES = 1024;
-// In what NSP found by itself, instances nested deeper than this lead into the app's machinery.
+// In what NSP found by itself, instances nested deeper than this lead into the app's machinery. Each
+// of a tree's `children` starts afresh.
 const MAX_NESTED_INSTANCES = 4;
-// Once the state has overflowed, lists stop at this share of the limit, which leaves room for what follows them.
+// Once the state has overflowed, lists and large maps stop at this share of the limit, to leave room for what follows.
 const LIST_SHARE = 0.9;
+const LARGE_MAP = 200;
 
 class Walker extends Difference {
   constructor(limits, { readsBytes = false } = {}) {
@@ -59,7 +61,6 @@ class Walker extends Difference {
     this.count = this.visited = this.text = this.clockAt = 0;
     this.deadline = now() + limits.time_ms;
     this.isLate = this.overflowed = false;
-    this.listRoom = this.isTight ? limits.values * LIST_SHARE : limits.values;
     const keys = [];
     for (let i = 0; i < mounts.length; i++) keys[i] = mounts[i].key;
     this.align(top, keys, null);
@@ -118,7 +119,7 @@ class Walker extends Difference {
       shadow.source = object;
       shadow.isHome = false;
       const isInstance = !shadow.adapter && !isPlain(object) && !isList(object);
-      shadow.instances = parent.instances + (isInstance ? 1 : 0);
+      shadow.instances = (parent.step === "children" ? 0 : parent.instances) + (isInstance ? 1 : 0);
     }
     shadow.lean = parent.lean;
     if (copy) return this.share(shadow, copy);
@@ -202,8 +203,11 @@ class Walker extends Difference {
     this.align(shadow, names, view);
     if (!copy && length > known && length > 1) this.reserve(shadow, view, known, length);
     const { shown } = shadow;
-    const room = (names ? limits.values : this.listRoom) - shadow.depth;
     const before = this.count;
+    let room = (names && size <= LARGE_MAP) || !this.isTight ? limits.values : limits.values * LIST_SHARE;
+    // What follows the list that overflowed gets half of what is left, so that the next gets some too.
+    if (before >= room) room = (before + limits.values) / 2;
+    room -= shadow.depth;
     let i = 0;
     for (; i < length; i++) {
       if (this.count >= room || this.text >= limits.text || (++this.visited > this.clockAt && this.isOverdue())) break;

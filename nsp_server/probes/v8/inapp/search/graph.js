@@ -58,6 +58,8 @@ class Place {
     this.repeats = 0;
     this.size = 0;
     this.isTable = false;
+    // A list that holds functions is a framework's slots, as Svelte's context is.
+    this.isSlots = false;
     this.adapter = null;
   }
 
@@ -104,7 +106,7 @@ class Place {
 }
 
 function claimOf(holder, name) {
-  if (isPlumbing(name) || isPlumbing(holder.name) || isFunction(holder.value)) return -1;
+  if (isPlumbing(name) || isPlumbing(holder.name) || isFunction(holder.value) || holder.isSlots) return -1;
   if (typeof name === "number" || holder.isTable || holder.adapter?.isCollection) return 1 + holder.size / 1000;
   return isTelling(name) && !isPlain(holder.value) ? 1 : 0;
 }
@@ -185,6 +187,7 @@ class Graph {
       if (ArrayBuffer.isView(value)) return;
       const entries = entriesOf(value, isList(value) ? MAX_ITEMS : MAX_NAMES, false);
       place.size = entries.length;
+      place.isSlots = isList(value) && entries.some(([, inner]) => isFunction(inner) && !adapterOf(inner));
       place.isTable =
         !isList(value) &&
         place.size > 0 &&
@@ -204,9 +207,11 @@ class Graph {
 
   addClass(place) {
     const type = own(prototypesOf(place.value)[0], "constructor");
-    if (!isFunction(type)) return;
+    // What an object was made from with `Object.create` holds its shared fields.
+    if (!isFunction(type)) return void this.add(prototypesOf(place.value)[0], place, INNER, "");
     if (this.originOf?.(type)) this.add(type, place, INNER, "constructor");
-    if (place.depth < 8 && this.count(type) <= 2 && /this\.#/.test(sourceOf(type))) this.closed.push(place);
+    if ((place.depth < 8 || this.originOf?.(type)) && this.count(type) <= 2 && /this\.#/.test(sourceOf(type)))
+      this.closed.push(place);
   }
 
   count(key) {
@@ -262,4 +267,4 @@ class Graph {
   }
 }
 
-module.exports = { CELL, FIELD, Graph, Place, SCOPE, SEED, VARIABLE };
+module.exports = { CELL, FIELD, Graph, INNER, Place, SCOPE, SEED, VARIABLE, constant };

@@ -2,7 +2,7 @@
 const { isOffered, method, methodNamesOf } = require("act/methods");
 const { camel, isTelling } = require("keys");
 const { isList } = require("read/view");
-const { attempt, classNameOf, hasMethods, isFunction, isObject, isPlain, sourceOf } = require("reflect");
+const { attempt, classNameOf, hasMethods, isFunction, isObject, isPlain, peek, sourceOf } = require("reflect");
 const { FIELD, SEED, VARIABLE } = require("search/graph");
 const { isLabel } = require("search/offers");
 const { isAppScope, isPart } = require("search/picks");
@@ -18,7 +18,8 @@ const isUtility = (object) =>
 function actionsNear(graph, picked, isClaimed) {
   // A model that has methods of its own needs no others.
   const isExplained = picked.some(
-    ({ value, adapter }) => adapter?.store || attempt(() => isObject(value) && methodNamesOf(value).length),
+    ({ value, adapter }) =>
+      adapter?.store || attempt(() => isObject(value) && !adapter?.hidesOwnMethods && methodNamesOf(value).length),
   );
   const [holders, functions] = [new Set(), new Map()];
   for (let place of picked) {
@@ -46,9 +47,12 @@ function actionsNear(graph, picked, isClaimed) {
     (!place.adapter || place.adapter.isModel) &&
     !place.seed.isLibrary &&
     !place.seed.path &&
+    // An emitter's table of listeners.
+    place.name !== "_events" &&
     !(place.by === SEED && isPlain(place.value)) &&
     !picked.includes(place) &&
-    !isUtility(place.value);
+    !isUtility(place.value) &&
+    (!graph.originOf || methodNamesOf(place.value).some((name) => graph.originOf(peek(place.value, name) ?? Object)));
   const methods = [...holders]
     .filter((place) => attempt(() => isUseful(place) && methodNamesOf(place.value).length))
     .slice(0, MAX_HOLDERS)

@@ -1,8 +1,9 @@
 // Names a place in the graph from what survives minification.
-const { nameByContent } = require("discover/naming");
-const { camel, isTelling } = require("keys");
+const { nameByContent, shapeOf } = require("discover/naming");
+const { judge } = require("discover/judge");
+const { camel, isPlumbing, isTelling } = require("keys");
 const { isList, unwrap, viewOf } = require("read/view");
-const { attempt, classNameOf, isObject, isPlain } = require("reflect");
+const { attempt, classNameOf, isFunction, isObject, isPlain } = require("reflect");
 const { CELL, FIELD, SCOPE, SEED, VARIABLE } = require("search/graph");
 const { outlineOf } = require("search/outline");
 
@@ -18,12 +19,15 @@ const objectAt = (place) => (place.by === SCOPE ? undefined : attempt(() => unwr
 // field of the method's owner.
 function globalPathOf(place, label) {
   const names = [];
-  let at = place;
+  let [at, isHidden] = [place, false];
   for (; at.by !== SEED; at = at.parent) {
+    isHidden ||= at !== place && isFunction(at.value) && !at.adapter;
     if (at.by === SCOPE) at = at.parent;
     else if (at.by !== CELL) names.unshift(at.name);
     if (at.by === SEED) return undefined;
   }
+  // A global that is read whole has no room for a key that its walk does not come to.
+  if ((isHidden && judge(objectAt(at)).isData) || names.some(isPlumbing)) return undefined;
   if (place.by === VARIABLE && !isTelling(place.name)) names[names.length - 1] = label;
   const path = at.seed.path && [...at.seed.path, ...names];
   return path && path.length <= MAX_GLOBAL_PATH && names.every(isTelling) ? path : undefined;
@@ -43,6 +47,8 @@ function isLoose(place) {
   return at.by === VARIABLE ? !at.parent.isOutermost && !at.parent.origin : !(at.by === SEED && at.seed.path);
 }
 
+// Made out here, so that they do not keep the graph alive.
+const markOf = (variable, shape) => () => `${variable} ${shape}`;
 const outlined = (read) => () => outlineOf(read());
 
 function offerOf(place, fallback) {
@@ -64,6 +70,10 @@ function offerOf(place, fallback) {
     isInside: Boolean(path),
     get: place.isOutlined ? outlined(read) : read,
     source: read,
+    mark: markOf(
+      place.by === VARIABLE ? place.name : "",
+      attempt(() => shapeOf(place.value)),
+    ),
     // It hangs on something that the app may replace, such as an item of a list, or the listener of one element.
     isLoose: isLoose(place),
   };

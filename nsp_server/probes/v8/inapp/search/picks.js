@@ -1,12 +1,12 @@
 // The ways to pick the model out of a searched graph. Each gives `[place, label]` pairs; the label is a last resort.
-const { methodNamesOf } = require("act/methods");
 const { adapterOf } = require("adapters/index");
-const { holdsRecords, isScalar, judge } = require("discover/judge");
+const { holdsRecords, judge } = require("discover/judge");
+const { shapeOf } = require("discover/naming");
 const { isPlumbing } = require("keys");
-const { entriesOf, isList, unwrap, viewOf } = require("read/view");
+const { entriesOf, isList, isShown, viewOf } = require("read/view");
 const { attempt, isFunction, isObject, isPlain } = require("reflect");
-const { CELL, FIELD, Place, SCOPE, SEED, VARIABLE } = require("search/graph");
-const { isLabel, objectAt } = require("search/offers");
+const { CELL, FIELD, SCOPE, SEED, VARIABLE } = require("search/graph");
+const { objectAt } = require("search/offers");
 
 const MAX_PICKS = 12;
 // A collection of which less than this share is on the screen is more likely a table of constants.
@@ -54,6 +54,9 @@ function modelAround(holder) {
   for (let at = holder; at && isModel(at); at = isPart(at) ? at.parent : undefined) {
     if (isPlumbing(at.name)) return undefined;
     const object = objectAt(at);
+    // Its owner would be read without it.
+    if (at.isSlots || (top?.by === FIELD && typeof top.name === "string" && !isShown(top.name, viewOf(object), true)))
+      break;
     // A framework's list of slots is no data.
     if (size && isList(object) && !holdsRecords(object)) break;
     if (size && !isCollection(object)) {
@@ -134,23 +137,31 @@ function byScreen(hits, screen, { isChoosy, isFirst }) {
   for (const { top, texts, size, hasRecords } of [...candidates.values()].sort((a, b) => worth(b) - worth(a))) {
     const fresh = [...texts].filter((text) => !shown.has(text));
     if (picks.length >= MAX_PICKS || !fresh.length || (isSatisfied && !hasRecords)) continue;
+    // What is left on a first look is mostly the app's labels, in its tree of views.
+    if (isSatisfied && !fresh.some((text) => screen.isRow(text)) && !judge(objectAt(top)).isInert) continue;
     if (fresh.length < size * MIN_SHOWN && ++sparse > (isSatisfied ? 0 : MAX_SPARSE_PICKS)) continue;
     isSatisfied ||= isFirst && hasRecords;
     for (const text of fresh) shown.add(text);
     picks.push([top, isList(viewOf(objectAt(top))) ? screen.labelNear(fresh[0]) : undefined]);
   }
-  return picks;
+  // Lone records that are alike are the rows of a list that was not found, and would be numbered without end.
+  const lone = picks.filter(([top]) => !candidates.get(top).size).map(([top]) => shapeOf(top.value));
+  const isRow = (shape) => lone.indexOf(shape) !== lone.lastIndexOf(shape);
+  return picks.filter(([top]) => candidates.get(top).size || !isRow(shapeOf(top.value)));
 }
 
 // With nothing on the screen to go by: the largest collections of records.
-function byShape(places) {
+function byShape({ places, originOf }) {
+  // Where the app's code can be told from a library's, what only a library holds is its own.
+  const isLibrarys = (place) =>
+    place.by === SCOPE ? !place.origin : Boolean(place.parent) && isLibrarys(place.parent);
   const tops = new Set();
   for (const place of places) {
     if (tops.size > 50) break;
     if (place.seed.isLibrary || place.by === SCOPE || !(Array.isArray(place.value) || place.adapter?.isCollection))
       continue;
     const top = attempt(() => holdsRecords(place.value) && modelAround(place)?.top);
-    if (top && judge(objectAt(top)).isPure) tops.add(top);
+    if (top && judge(objectAt(top)).isPure && !(originOf && isLibrarys(top))) tops.add(top);
   }
   const size = (top) => judge(objectAt(top)).values;
   return [...tops]
@@ -159,61 +170,4 @@ function byShape(places) {
     .map((top) => [top]);
 }
 
-const isFromLibrary = (object, originOf) =>
-  entriesOf(object, 50).some(([, inner]) => isFunction(inner) && !originOf(inner));
-
-function isStateIn(name, value, originOf) {
-  const object = unwrap(value);
-  // A constant is no state.
-  if (/^[A-Z_\d]+$/.test(name)) return false;
-  if (!isObject(object)) return isScalar(object) || value === null;
-  // What a module imports is another's.
-  if (Symbol.toStringTag in object && isPlain(object)) return false;
-  const view = viewOf(object);
-  if (!isPlain(view) && !isList(view) && originOf) return Boolean(originOf(object.constructor));
-  const { isData, isNamed, isInert, values } = judge(object);
-  const isToolbox =
-    methodNamesOf(object).length > values && !entriesOf(object, 50).some(([, inner]) => isObject(inner));
-  return isData && isNamed && !isToolbox && (isInert || !originOf || !isFromLibrary(object, originOf));
-}
-
-function isImported(name, { origin }) {
-  const lines = origin?.text.match(/^import\b[^;"']{0,2000}|\b(?:const|let|var)\b[^;=]{0,2000}=\s*require\(/gm);
-  return Boolean(lines?.some((line) => line.split(/[^\w$]+/).includes(name)));
-}
-
-// Variables that have kept their names, in scopes that are the app's. `isKnown` says that the model has been found
-// by other means, and `onScreen` is what was picked by the screen.
-function byName(graph, isKnown, onScreen) {
-  const hosts = new Set(onScreen.filter(([place]) => place.by === VARIABLE).map(([place]) => place.parent));
-  // Failing that, a listener's own closure, if it holds more than settings.
-  const isLikely = (scope) =>
-    !onScreen.length &&
-    scope.parent.by === SEED &&
-    Object.values(scope.value).some((value) => Array.isArray(value) || typeof value === "number");
-  const scopes = graph.scopes.filter(
-    (scope) =>
-      isAppScope(scope, true) ||
-      (!graph.originOf && !scope.isLarge && (hosts.has(scope) || (isAppScope(scope, isKnown) && isLikely(scope)))),
-  );
-  return scopes.flatMap((scope) =>
-    Object.entries(scope.value)
-      .filter(
-        ([name]) =>
-          (isLabel(name) || (scope.origin && name.length > 2)) && !name.startsWith("__") && name !== "exports",
-      )
-      .filter(([name, value]) => attempt(() => isStateIn(name, value, graph.originOf)))
-      .map(([name, value]) =>
-        Object.assign(new Place(value, scope, VARIABLE, name), { isImported: isImported(name, scope) }),
-      )
-      .filter((place) => !place.isImported || isObject(place.value))
-      // What merely stands beside the model is not worth thousands of keys.
-      .filter(
-        (place) =>
-          !hosts.has(scope) || isAppScope(scope, true) || !isObject(objectAt(place)) || judge(objectAt(place)).isSmall,
-      )
-      .map((place) => [place]),
-  );
-}
-
-module.exports = { byKind, byName, byScreen, byShape, isAppScope, isPart };
+module.exports = { byKind, byScreen, byShape, isAppScope, isPart };

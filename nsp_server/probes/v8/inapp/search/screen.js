@@ -1,9 +1,12 @@
 // The text that the user sees. Data that is on the screen is the surest sign of the model.
 const { labelOf } = require("discover/components");
-const { attempt } = require("reflect");
+const { touch } = require("hangs");
+const { entriesOf, unwrap } = require("read/view");
+const { attempt, isObject, isReference } = require("reflect");
 
 const MAX_TEXTS = 5000;
 const MAX_LENGTH = 400;
+const MAX_EXPLAINING = 50_000;
 const WORD = /[\p{L}\p{N}]+/u;
 const WORDS = /[\p{L}\p{N}]+/gu;
 const SHOW_TEXT = 4;
@@ -55,6 +58,15 @@ class Screen {
       ?.find((text) => text.length < wanted.length * 8 && text.includes(wanted));
   }
 
+  // Whether the text is in a row of a list or a table, and is no part of the page's menus.
+  isRow(text) {
+    const element = this.texts.get(text);
+    return (
+      Boolean(element?.closest("li, td, [role=row], [role=listitem]")) &&
+      !element.closest("a, button, nav, [role^=menu], [role=tab]")
+    );
+  }
+
   // What the page calls the list that shows the text.
   labelNear(text) {
     let element = this.texts.get(text);
@@ -65,4 +77,23 @@ class Screen {
   }
 }
 
-module.exports = { Screen };
+// The texts on the screen that these values hold.
+function textsIn(values, screen) {
+  const texts = new Set();
+  const queue = new Set(values);
+  let room = MAX_EXPLAINING;
+  for (const wrapped of queue) {
+    if (room-- < 0) break;
+    const value = isReference(wrapped) ? touch(wrapped) && attempt(() => unwrap(wrapped)) : wrapped;
+    if (typeof value === "string") {
+      for (const line of value.split("\n", 200)) texts.add(screen.textShowing(line));
+    } else if (isObject(value) && queue.size < MAX_EXPLAINING) {
+      for (const [, inner] of attempt(() => entriesOf(value, 2000)) ?? [])
+        if (isReference(inner) || typeof inner === "string") queue.add(inner);
+    }
+  }
+  texts.delete(undefined);
+  return texts;
+}
+
+module.exports = { Screen, textsIn };

@@ -1,16 +1,18 @@
 // The slow way in, for what no finder reaches: closures, module scopes, web storage, and at last the heap.
 // It runs at the attach, and again only when the screen shows new text that the state does not hold.
-const { holdsRecords, judge, reconsider } = require("discover/judge");
-const { touch } = require("hangs");
+const { judge, reconsider } = require("discover/judge");
 const inspector = require("inspector");
-const { entriesOf, unwrap } = require("read/view");
+const { unwrap } = require("read/view");
 const { attempt, isObject, isReference } = require("reflect");
 const { Graph } = require("search/graph");
 const { actionsNear } = require("search/nearby");
 const { offerOf } = require("search/offers");
-const { byKind, byName, byScreen, byShape } = require("search/picks");
-const { Screen } = require("search/screen");
+const { byKind, byScreen, byShape } = require("search/picks");
+const { listsShown, ownFunctions } = require("search/queries");
+const { Screen, textsIn } = require("search/screen");
 const storage = require("search/storage");
+const { byKeeper, byName } = require("search/variables");
+const { calledByListeners, mutationsIn, setterOf, writersOf } = require("search/writers");
 
 const BUDGET_MS = 600;
 // However slow the machine is, what is near the seeds is searched. The app gets its thread back after each round.
@@ -26,30 +28,11 @@ const MAX_HEAP_QUERIES = 3;
 // A lower-case word under one of these names is the program's, even if the screen shows it too.
 const KIND = /^_*(?:key|type|kind|tag|id|op|event|mode)$/;
 const MAX_HITS = 5000;
-const MAX_EXPLAINING = 50_000;
+const MAX_RECORD = 30;
 // A search is followed by this many times its length in rest, and twice as much after each that finds nothing.
 const REST = 4;
 const MIN_REST_MS = 200;
 const MAX_DOUBLINGS = 6;
-
-// The texts on the screen that these values hold.
-function textsIn(values, screen) {
-  const texts = new Set();
-  const queue = new Set(values);
-  let room = MAX_EXPLAINING;
-  for (const wrapped of queue) {
-    if (room-- < 0) break;
-    const value = isReference(wrapped) ? touch(wrapped) && attempt(() => unwrap(wrapped)) : wrapped;
-    if (typeof value === "string") {
-      for (const line of value.split("\n", 200)) texts.add(screen.textShowing(line));
-    } else if (isObject(value) && queue.size < MAX_EXPLAINING) {
-      for (const [, inner] of attempt(() => entriesOf(value, 2000)) ?? [])
-        if (isReference(inner) || typeof inner === "string") queue.add(inner);
-    }
-  }
-  texts.delete(undefined);
-  return texts;
-}
 
 class Search {
   offers = [];
@@ -60,9 +43,14 @@ class Search {
   misses = 0;
   restedAt = 0;
   heapQueries = 0;
+  ownFunctions = [];
+  // Rows on the screen have been seen to come from data; the state has been seen to hold text on the screen.
+  hasMissed = false;
+  hasMatched = false;
 
   offer(found) {
-    for (const offer of [...this.offers, ...this.adopted.offers]) found.state(offer);
+    for (const offer of [...this.adopted.offers, ...this.offers]) found.state(offer);
+    for (const { id, verbs } of this.offers) for (const verb of verbs ?? []) found.action({ ...verb, of: id });
     for (const action of this.actions.values()) found.action(action);
   }
 
@@ -88,6 +76,7 @@ class Search {
       values.some(isModel) && (this.runs > 0 || found.isClaimed || screen.isBlind || textsIn(values, screen).size > 0);
     const fresh = [...screen.texts.keys()].filter((text) => !this.seenTexts.has(text));
     const explained = fresh.length || !this.runs ? textsIn(values, screen) : new Set();
+    this.hasMatched ||= explained.size > 0;
     const hasMoved = fresh.length > 0 || screen.texts.size !== this.seenTexts.size;
     const isDue =
       !this.runs ||
@@ -105,10 +94,22 @@ class Search {
       reconsider();
       const offers = this.pick(graph, hits, screen, found, hasModel);
       if (site.isPage) offers.push(...this.pickStorage(screen, wanted, offers, values.some(isModel)));
-      if (wanted.size && !values.some(isModel) && !offers.length && this.heapQueries < MAX_HEAP_QUERIES)
-        offers.push(...(yield* this.queryHeap(screen)));
+      if (wanted.size && !values.some(isModel) && !offers.length && this.heapQueries++ < MAX_HEAP_QUERIES)
+        offers.push(...(yield* listsShown(screen)));
+      this.hasMissed ||= hits.some(
+        ([place, text, isExact]) => isExact && place.size <= MAX_RECORD && screen.isRow(text),
+      );
+      this.hasMissed ||= this.runs > 0 && fresh.some((text) => screen.isRow(text));
+      this.hasMatched ||=
+        textsIn(
+          offers.map(({ get }) => attempt(get)),
+          screen,
+        ).size > 0;
       this.misses = this.keep(offers, graph) ? 0 : Math.min(this.misses + 1, MAX_DOUBLINGS);
       this.runs += 1;
+      // With no state at all, a heap snapshot follows, which finds more.
+      if (offers.length + values.length && !this.heapQueries && found.mayQueryHeap?.())
+        yield* this.searchRest(graph, found, screen);
     }
     this.seenTexts = new Set(screen.texts.keys());
     const cost = Date.now() - began;
@@ -116,15 +117,26 @@ class Search {
     return isDue;
   }
 
+  // Node: the closures of the app's functions that the search did not come to.
+  *searchRest(searched, found, screen) {
+    this.heapQueries += 1;
+    this.ownFunctions = (yield* ownFunctions(found)).filter(({ value }) => !searched.byValue.get(value)?.details);
+    if (!this.ownFunctions.length) return;
+    const { graph } = yield* this.explore(found, screen, { wanted: new Set(), most: MAX_OPENED });
+    this.keep(this.pick(graph, [], screen, found, true), graph);
+  }
+
   *explore(found, screen, { wanted, most, isChoosy }) {
     const hits = [];
-    const isLabel = (name, string) => /^[a-z]\w*$/.test(string) && (isChoosy || KIND.test(String(name)));
+    const isLabel = (name, string) =>
+      /^[a-z]\w*$/.test(string) && (isChoosy || KIND.test(String(name)) || (this.hasMatched && !screen.isRow(string)));
     const graph = new Graph((place, name, string) => {
       const text = hits.length < MAX_HITS && name !== string && !isLabel(name, string) && screen.textShowing(string);
       if (wanted.has(text)) hits.push([place, text, text === string]);
     }, found.originOf);
     attempt(() => found.seedMore());
-    const seeds = [...this.adopted.seeds, ...found.seeds];
+    const adopted = this.adopted.seeds.filter(({ value }) => found.originOf?.(value));
+    const seeds = [...(adopted.length ? adopted : this.adopted.seeds), ...this.ownFunctions, ...found.seeds];
     for (const seed of [...seeds.filter((each) => !each.isLibrary), ...seeds.filter((each) => each.isLibrary)])
       graph.plant(seed);
     // A search that new text has called for looks harder.
@@ -159,19 +171,29 @@ class Search {
       ...stores,
       ...byName(graph, found.isClaimed || hasModel || stores.length > 0, onScreen),
       ...onScreen,
+      ...(graph.originOf ? byKeeper(graph) : []),
     ];
     if (!hasModel && screen.isBlind && !picks.some(([place]) => isReference(place.value)))
-      picks.push(...byShape(graph.places));
-    for (const action of actionsNear(
-      graph,
-      picks.map(([place]) => place),
-      found.isClaimed || (hasModel && !picks.length),
-    )) {
-      if (this.actions.size < MAX_OFFERS) this.actions.set(action.path.join("."), action);
-    }
+      picks.push(...byShape(graph));
+    const isQuiet = found.isClaimed || (hasModel && !picks.length);
+    const actions = [
+      ...actionsNear(
+        graph,
+        picks.map(([place]) => place),
+        isQuiet,
+      ),
+      ...(attempt(() => (isQuiet || !picks.length ? [] : calledByListeners(graph))) ?? []),
+      ...(attempt(() => mutationsIn(graph)) ?? []),
+    ];
+    for (const action of actions) if (this.actions.size < MAX_OFFERS) this.actions.set(action.path.join("."), action);
     // Of two that overlap, the first is kept: the larger, and the one in the module that made it.
     const weight = ([place]) => (place.isImported ? -1 : (attempt(() => judge(unwrap(place.value)).values) ?? 0));
-    return picks.sort((a, b) => weight(b) - weight(a)).map(([place, label]) => offerOf(place, label));
+    return picks
+      .sort((a, b) => weight(b) - weight(a))
+      .map(([place, label]) => ({
+        ...offerOf(place, label),
+        verbs: attempt(() => [...writersOf(graph, place), ...setterOf(graph, place)]),
+      }));
   }
 
   pickStorage(screen, wanted, offers, hasModel) {
@@ -189,27 +211,6 @@ class Search {
       );
     for (const { path } of entries) this.actions.set(path[0], storage.setterOf(path[0]));
     return entries;
-  }
-
-  // Lists that nothing in reach leads to, as when only a timer or an animation frame holds them.
-  *queryHeap(screen) {
-    this.heapQueries += 1;
-    inspector.instancesOf(globalThis.Array.prototype);
-    yield;
-    const lists = (inspector.instancesOf(globalThis.Array.prototype) ?? []).filter((list) =>
-      attempt(
-        () =>
-          touch(list) &&
-          holdsRecords(list) &&
-          judge(list).isPure &&
-          judge(list).isNamed &&
-          textsIn([list], screen).size,
-      ),
-    );
-    return lists
-      .slice(0, 3)
-      .map((list) => new WeakRef(list))
-      .map((held) => ({ id: held, path: ["items"], get: () => held.deref() }));
   }
 
   // Takes up new offers, and says whether there were any. One that the app has let go of makes way for its successor.

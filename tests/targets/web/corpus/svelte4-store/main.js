@@ -1,0 +1,3 @@
+import Pantry from "./Pantry.svelte";
+
+new Pantry({ target: document.getElementById("app") });

@@ -1,0 +1,3 @@
+import Rota from "./Rota.svelte";
+
+new Rota({ target: document.getElementById("app") });
