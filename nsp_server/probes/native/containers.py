@@ -21,6 +21,8 @@ from nsp_server.probes.native.shapes import (
 
 _MAX_LENGTH = 1 << 47
 _MAX_TREE_HEIGHT = 128
+# A list that keeps no size has to be walked to its end.
+_MAX_UNSIZED = 20_000
 
 
 def _require(condition: object) -> None:
@@ -141,6 +143,19 @@ def chain(reader: Reader, first: int, end: int) -> Iterator[int]:
     while first != end:
         yield first
         first = word_at(reader, first)
+
+
+@dataclass(eq=False)
+class ForwardList(Link):
+    item: Shape
+    item_at: int
+    size = header_size = 8
+    anchor = slice(0, 8)
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Items:
+        nodes = list(islice(chain(reader, word(header), 0), _MAX_UNSIZED + 1))
+        _require(len(nodes) <= _MAX_UNSIZED)
+        return Items("list", len(nodes), self.item, [node + self.item_at for node in nodes])
 
 
 def tree(reader: Reader, node: int, left_at: int, right_at: int) -> Iterator[int]:

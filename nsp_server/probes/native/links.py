@@ -1,5 +1,6 @@
 """C's strings, pointers and arrays."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
@@ -27,6 +28,10 @@ NULL = Leaf(None)
 MAX_C_STRING_BYTES = 32 << 20
 
 _SMALL_BUFFER_BYTES = 256
+# Not `head`, `buckets` or `entries`: linked lists and hash tables have a count and a capacity too.
+_ITEMS = re.compile(r"(m?_)?(items|data|arr|array|elems|elements|values|buf|buffer)_?", re.IGNORECASE)
+_LENGTH = re.compile(r"(m?_)?(len|length|count|size|used|n|num)_?", re.IGNORECASE)
+_CAPACITY = re.compile(r"(m?_)?(cap|capacity|alloc|allocated)_?", re.IGNORECASE)
 
 
 def _decode(data: bytes, character: Scalar) -> str:
@@ -157,9 +162,19 @@ class Counted(Link):
         return Leaf(ADDRESS.decode(header)) if isinstance(item, Hidden) else run_of(item, word(header), count)
 
 
+def _growable(record: str, members: Sequence[Member]) -> dict[str, str]:
+    """A struct of just a pointer, a length and a capacity is an array that grows, and needs no declaration."""
+    pointers = [m.name for m in members if isinstance(m.shape, Pointer) and _ITEMS.fullmatch(m.name)]
+    lengths = [m.name for m in members if _LENGTH.fullmatch(m.name)]
+    has_capacity = any(_CAPACITY.fullmatch(m.name) for m in members)
+    is_growable = len(members) == 3 and len(pointers) == len(lengths) == 1 and has_capacity
+    return {f"{record}.{pointers[0]}": lengths[0]} if is_growable else {}
+
+
 def with_lengths(record: str, members: Sequence[Member], lengths: Mapping[str, str]) -> list[Member]:
     """`lengths` maps `record.pointer` to the member that counts its items."""
     named = {member.name: member for member in members}
+    lengths = {**_growable(record, members), **lengths}
 
     def counted(member: Member) -> Member:
         count = named.get(lengths.get(f"{record}.{member.name}", "."))

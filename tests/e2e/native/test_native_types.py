@@ -38,6 +38,7 @@ MUSEUM = {
     "handler": "next_ticket",
     "scores": 10,
     "score_count": 3,
+    "queue": {"items": [10, 20], "len": 2, "cap": 3},
     "self": "[circular]",
 }
 GALLERY = {
@@ -58,6 +59,9 @@ GALLERY = {
     "no_note": None,
     "either": "text",
     "busy": True,
+    "mixed": {"item0": 1, "item1": 2.5, "item2": "three"},
+    "doors": "000101",
+    "route": [4, 5],
     "delay": 250,
     "built": "1970-01-02T00:00:00+00:00",
     "both": {"left": 1, "right": 2, "code": 8},

@@ -1,11 +1,13 @@
 // Classes and the standard library. Prints `ready`, then runs each line of its input as a command and answers `ok`.
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <deque>
 #include <filesystem>
+#include <forward_list>
 #include <list>
 #include <map>
 #include <memory>
@@ -17,6 +19,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <tuple>
 #include <unordered_map>
 #include <variant>
 #include <vector>
@@ -78,6 +81,9 @@ struct Gallery {
   std::atomic<bool> busy{true};
   std::chrono::milliseconds delay{250};
   std::chrono::system_clock::time_point built{std::chrono::seconds(86400)};
+  std::tuple<char, double, std::string> mixed{1, 2.5, "three"};
+  std::bitset<6> doors{5};
+  std::forward_list<short> route = {4, 5};
   std::mutex lock;
   art::Both both;
   int &reference = art::opened;

@@ -40,6 +40,7 @@ struct museum {
   pthread_mutex_t lock;
   int *scores;
   size_t score_count;
+  struct { int *items; size_t len, cap; } queue;
   struct museum *self;
 };
 
@@ -80,6 +81,9 @@ int main(int argc, char **argv) {
   museum.vault = open_vault();
   museum.scores = scores;
   museum.score_count = 3;
+  museum.queue.items = scores;
+  museum.queue.len = 2;
+  museum.queue.cap = 3;
   long_list[299] = 42;
   for (puts("ready"), fflush(stdout); fgets(line, sizeof line, stdin); fflush(stdout)) {
     if (!strcmp(line, "guard\n")) mprotect(page, 4096, PROT_NONE);

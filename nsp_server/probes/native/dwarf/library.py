@@ -1,6 +1,7 @@
 """Recognises the C++ standard library's types, so that they read as their contents."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Protocol
 
@@ -11,6 +12,7 @@ from nsp_server.probes.native.links import Pointer
 from nsp_server.probes.native.shapes import Hidden, Link, Member, Record, Scalar, Shape, word
 
 _CHARACTER_SIZES = {"char": 1, "char8_t": 1, "char16_t": 2, "char32_t": 4, "wchar_t": 4}
+_MAX_BITS = 4096
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -170,6 +172,34 @@ def _list(type_: _Type) -> Shape:
     )
 
 
+def _forward_list(type_: _Type) -> Shape:
+    item = type_.argument()
+    return containers.ForwardList(type_.shapes.of(item), _aligned(8, item))
+
+
+def _tuple(type_: _Type) -> Shape:
+    """Each item is in a base class that is numbered by its place."""
+
+    def items(record: Entry, at: int) -> Iterator[Member]:
+        for part in inspect.parts(record):
+            offset, place = at + inspect.offset_of(part), re.match(r"(_Head_base|__tuple_leaf)<(\d+)", record.name)
+            if part.tag == "inheritance" or not place:
+                yield from items(_type_of(part), offset)
+            else:
+                yield Member(f"item{place[2]}", offset, type_.shapes.of(part))
+
+    members = sorted(items(type_.entry, 0), key=lambda member: (len(member.name), member.name))
+    return Record(type_.path[-1], type_.size, lambda: members)
+
+
+def _bit_set(type_: _Type) -> Shape:
+    """As `to_string` gives it."""
+    width = int(re.findall(r"\d+", type_.path[-1])[0])
+    if not 0 < width <= _MAX_BITS:
+        return Hidden(type_.size)
+    return Scalar(type_.size, lambda data: f"{int.from_bytes(data, 'little'):0{width}b}"[-width:])
+
+
 def _tree(type_: _Type) -> Shape:
     count_at, root_at = type_.member("_M_node_count")[0], type_.member("_M_parent")[0]
     item = inspect.arguments(_type_of(type_.member("_M_t")[1]))[1]
@@ -232,6 +262,9 @@ _READERS: dict[str, Callable[[_Type], Shape]] = {
     "deque": _deque,
     "array": _holder("_M_elems", "__elems_"),
     "list": _list,
+    "forward_list": _forward_list,
+    "tuple": _tuple,
+    "bitset": _bit_set,
     "unique_ptr": _unique_pointer,
     "optional": _optional,
     "variant": _variant,
