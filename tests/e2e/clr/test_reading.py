@@ -195,3 +195,15 @@ async def test_collections_on_the_stack_and_a_workers_variables_are_state(serve,
                 "Worker.rounds === 1 && Object.keys(Worker).length === 1",
             ):
                 assert (await session.verify(expression, 30_000)).passed, expression
+
+
+async def test_the_names_that_the_fsharp_compiler_makes_up_are_left_out(serve, tmp_path):
+    script = tmp_path / "wait.fsx"
+    script.write_text('printfn "ready"\nstdin.ReadLine()\n')
+    (interactive,) = dotnet.root(8).glob("sdk/*/FSharp/fsi.dll")
+    dotnet.build_bridge()
+    with dotnet.Program([dotnet.root(8) / "dotnet", interactive, "--nologo", "--exec", script]) as app:
+        async with serve(app.pid).client() as client:
+            state = (await client.attach_by_pid(app.pid)).state.objects
+            assert "LegacyMSBuildReferenceResolver.DotNetFrameworkReferenceAssembliesRootDirectory" in state
+            assert not [key for key in state if "@" in key or key.endswith(".init")]

@@ -27,6 +27,8 @@ async def test_a_swing_app_is_read_through_its_window_and_called_on_its_event_th
                 "urgent.text": "Urgent",
                 "tally.count": 0,
             }
+            # Only a listener's closure holds these two.
+            assert mirror.values["search.text"] == "milk" and "swordfish" not in mirror.values.values()
             assert await mirror.call("form.tally.add") is True
             await mirror.call("form.rename", name="Grace")
             assert (await mirror.capture())["form.customer.text"] == "Grace"

@@ -66,7 +66,8 @@ static class Layout
         {
             ['<', ..] name => name[1..Math.Max(1, name.IndexOf('>'))],
             ['C', 'S', '$', ..] => "",
-            var name => name.TrimEnd('@'),
+            // F# adds `@` and a line number, and notes in `init@` that a file has run.
+            var name => name.StartsWith("init@", StringComparison.Ordinal) ? "" : name.Split('@')[0],
         };
 
     public static bool IsMachinery(FieldInfo field, Shapes shapes)

@@ -241,7 +241,7 @@ sealed class Model
     }
 
     public static bool IsNamedClass(Type type) =>
-        !type.IsEnum && !type.IsGenericTypeDefinition && !type.Name.Contains('<')
+        !type.IsEnum && !type.IsGenericTypeDefinition && type.Name.IndexOfAny(['<', '@']) < 0
             && (type.DeclaringType is not { } outer || !outer.Name.Contains('<'));
 
     static Type? MainClass => Assembly.GetEntryAssembly()?.EntryPoint?.DeclaringType;

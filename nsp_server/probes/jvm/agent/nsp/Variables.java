@@ -74,6 +74,9 @@ final class Variables {
     /** Secrets are told by their names, so a variable that has lost its own is shown only if it holds numbers. */
     private String named(Object value, String inSource) {
         Shape shape = shapes.of(value);
+        if (shape.kind == Shape.Kind.OBJECT && value.getClass().getName().startsWith("javax.swing.")) {
+            return inSource;
+        }
         if (shape.isModel || shape.kind != Shape.Kind.CONTAINER && shape.kind != Shape.Kind.WRAPPER) {
             return null;
         }

@@ -44,6 +44,9 @@ public class Desk {
         SwingUtilities.invokeAndWait(() -> {
             JFrame frame = new JFrame("Desk");
             frame.add(new Form());
+            JTextField search = new JTextField("milk");
+            JPasswordField hidden = new JPasswordField("swordfish");
+            frame.addPropertyChangeListener("unused", event -> search.setColumns(hidden.getColumns()));
             frame.pack();
             frame.setVisible(true);
         });
