@@ -132,7 +132,7 @@ class Directory:
     def tend(self) -> None:
         """Lets those who wait on an app check their keys, and brings them its changed signatures."""
         for entry in self._entries.values():
-            if entry.tracker and entry.tracker.is_followed:
+            if entry.tracker and entry.tracker.poller.followers:
                 entry.tracker.nudge()
                 self._take_up_signatures(entry, entry.tracker)
 

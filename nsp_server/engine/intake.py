@@ -8,6 +8,7 @@ from nsp_server.engine.labels import Label, Labels, renamed
 from nsp_server.engine.redaction import NAMED_BY, Redactor, secrecy_by_sibling
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
+from nsp_server.model.apps import Runtime
 from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
 from nsp_server.model.secrets import is_hidden, scrub
 from nsp_server.model.state import Context
@@ -27,9 +28,9 @@ class Admitted(Struct):
 
 
 class Intake:
-    def __init__(self, redactor: Redactor) -> None:
+    def __init__(self, redactor: Redactor, runtime: Runtime = Runtime.V8) -> None:
         self._redactor = redactor
-        self._labels = Labels()
+        self._labels = Labels(runtime)
         self.signature: Signature | None = None
         # For every live key, as clients see it.
         self.labelled: dict[str, Label] = {}

@@ -2,10 +2,11 @@
 
 import re
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from nsp_server.engine.redaction import safe_name
 from nsp_server.model import keys
+from nsp_server.model.apps import Runtime
 from nsp_server.model.secrets import Secrecy, secrecy_of
 
 MAX_CACHED = 200_000
@@ -19,7 +20,7 @@ _SHORT_WORDS = frozenset(
     io is in up no by of fn pk""".split()  # noqa: SIM905
 )
 # A name that is data, such as an id in a map, and so no part of the shape.
-_DATA_NAME = re.compile(r"(?:\D*+\d){3}|(?=.*\d).{16}|.*[^\w$]", re.ASCII | re.DOTALL)
+_DATA_NAME = re.compile(r"\d+\Z|(?:\D*+\d){3}|(?=.*\d).{16}|.*[^\w$]", re.ASCII | re.DOTALL)
 
 
 class Label(Struct, frozen=True, gc=False):
@@ -35,7 +36,8 @@ class Label(Struct, frozen=True, gc=False):
 class Labels:
     """Labels keys, at the cost of one look-up for each that differs from an earlier one only in its indices."""
 
-    def __init__(self) -> None:
+    def __init__(self, runtime: Runtime = Runtime.V8) -> None:
+        self._runtime = runtime
         self._cached: dict[str, Label] = {}
 
     def of(self, key: str) -> Label | None:
@@ -53,19 +55,25 @@ class Labels:
         if (label := self._cached.get(key)) is None:
             parent, _, name = key.rpartition(".")
             if not key.endswith("]"):
-                label = _extended(self._label(parent) if parent else None, name)
+                label = self._extended(self._label(parent) if parent else None, name)
             else:
                 *leading, last = keys.split(key)
-                label = _extended(self._walk(leading), last)
+                label = self._extended(self._walk(leading), last)
             self._cached[key] = label
         return label
 
-    @staticmethod
-    def _walk(segments: list[keys.Segment]) -> Label | None:
+    def _walk(self, segments: list[keys.Segment]) -> Label | None:
         label = None
         for segment in segments:
-            label = _extended(label, segment)
+            label = self._extended(label, segment)
         return label
+
+    def _extended(self, parent: Label | None, segment: keys.Segment) -> Label:
+        label = _extended(parent, segment)
+        # Debug information has the author's names, however short. An obfuscator of classes renames them along with
+        # their fields, so there a short name under a meaningful one is the author's too.
+        is_authors = self._runtime == Runtime.NATIVE or (self._runtime != Runtime.V8 and parent and parent.meaningful)
+        return structs.replace(label, meaningful=True) if is_authors else label
 
 
 def _extended(parent: Label | None, segment: keys.Segment) -> Label:

@@ -117,7 +117,7 @@ async def watch(
         return snapshot(tracker, prefix, SnapshotReason.INITIAL, cache_hit=False)
 
     with ExitStack() as stack:
-        stack.enter_context(tracker.following())
+        stack.enter_context(tracker.poller.following())
         baseline = stack.enter_context(ledger.baseline()) if with_old_values else None
         update = since(tracker, request.cursor, prefix)
         yield WatchEvent(update, whole, [])

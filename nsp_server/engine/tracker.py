@@ -3,8 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -14,6 +13,7 @@ from nsp_server import metrics
 from nsp_server.config import Config
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.pacing import Pacing
+from nsp_server.engine.poller import Poller
 from nsp_server.engine.redaction import Redactor, with_siblings
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.wakeup import Wakeup
@@ -52,7 +52,7 @@ class Tracker:
         self.app = app
         self.app_id = app_id
         self.redactor = Redactor()
-        self.intake = Intake(self.redactor)
+        self.intake = Intake(self.redactor, app.runtime)
         self.ledger = Ledger(Facets(app_id, "", app.pid, app.runtime))
         self.action_lock = asyncio.Lock()
         self.offered: Sequence[Signature] = ()
@@ -72,14 +72,7 @@ class Tracker:
         self._follows_call = False
         self._deadline: asyncio.Timeout | None = None
         self._changed = Wakeup()
-        self._pushed = False
-        self._followers = 0
-        self._poller: asyncio.Task[None] | None = None
-        self._nap: asyncio.Future[None] | None = None
-
-    @property
-    def is_followed(self) -> bool:
-        return self._followers > 0
+        self.poller = Poller(self._pacing, self._poll)
 
     @property
     def is_current(self) -> bool:
@@ -158,21 +151,6 @@ class Tracker:
                 self._pacing.acted_at = min(self._pacing.acted_at, self._began_at)
         await self.refresh(fresh=False)
 
-    @contextmanager
-    def following(self) -> Iterator[None]:
-        """Keeps captures coming. Without a follower, the app is left alone."""
-        self._followers += 1
-        if self._poller is None:
-            self._poller = self._tasks.start(self._poll())
-        self._wake_poller()
-        try:
-            yield
-        finally:
-            self._followers -= 1
-            if not self._followers:
-                self._poller.cancel()
-                self._poller = None
-
     async def change_after(self, sequence: int) -> None:
         """Returns at the next change, or sooner if nudged."""
         if self.ledger.sequence == sequence and self.ended is None:
@@ -199,8 +177,7 @@ class Tracker:
     # The probe's listener.
 
     def changed(self) -> None:
-        self._pushed = True
-        self._wake_poller()
+        self.poller.push()
 
     def progress(self, text: str) -> None:
         if text and not self.progress_text and self._deadline and not self._deadline.expired():
@@ -231,7 +208,7 @@ class Tracker:
         try:
             if (rest := self._began_at + self.connection.min_interval_s - time.monotonic()) > 0:
                 await asyncio.sleep(rest)
-            began, self._pushed = time.monotonic(), False
+            began, self.poller.pushed = time.monotonic(), False
             # Until this capture is in the ledger, the probe's last walk and ours may differ.
             full, self._needs_full = self._needs_full, True
             async with asyncio.timeout(self._config.capture_timeout_ms / 1000) as self._deadline:
@@ -294,21 +271,12 @@ class Tracker:
                 Code.PROBE_DETACHED, "The app sent far more than the walk limits allow, so NSP let go of it."
             )
 
-    def _wake_poller(self) -> None:
-        if self._nap and not self._nap.done():
-            self._nap.set_result(None)
-
-    async def _poll(self) -> None:
-        loop = asyncio.get_running_loop()
-        while self.ended is None:
-            if (wait := self._pacing.next_capture(pushed=self._pushed) - time.monotonic()) > 0.0005:
-                self._nap = loop.create_future()
-                await asyncio.wait([self._nap], timeout=wait)
-                continue
-            try:
-                await self.refresh(fresh=True)
-            except NspError:
-                await asyncio.sleep(RETRY_S)
-            except Exception:
-                _log.exception("capture failed", extra={"app_id": self.app_id})
-                self.lost("NSP failed to read the app. The daemon's log has the cause.")
+    async def _poll(self) -> bool:
+        try:
+            await self.refresh(fresh=True)
+        except NspError:
+            await asyncio.sleep(RETRY_S)
+        except Exception:
+            _log.exception("capture failed", extra={"app_id": self.app_id})
+            self.lost("NSP failed to read the app. The daemon's log has the cause.")
+        return self.ended is None

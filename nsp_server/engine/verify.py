@@ -83,7 +83,7 @@ async def wait_for(
                 evaluation, evaluated_at = await condition.evaluate(), time.time()
                 first_passed = evaluation.passed
                 if not first_passed:
-                    with tracker.following(), suppress(TimeoutError):
+                    with tracker.poller.following(), suppress(TimeoutError):
                         async with asyncio.timeout(started + timeout_s - time.monotonic()):
                             while not evaluation.passed:
                                 await _next_chance(condition, tracker, sequence)

@@ -95,7 +95,7 @@ class Subject:
 
     async def _repeat(self, session, number):
         first, again = self._answers[number], await self._send(session, number)
-        assert again, f"the key of action {number} was forgotten"
+        assert again is not None, f"the key of action {number} was forgotten"
         assert (again.action_id, again.outcome, again.result) == (first.action_id, first.outcome, first.result)
         self._run.count("repeats")
 

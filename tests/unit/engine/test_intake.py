@@ -5,6 +5,7 @@ import pytest
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.redaction import Redactor
 from nsp_server.model.actions import ActionSchema
+from nsp_server.model.apps import Runtime
 from nsp_server.model.capture import Capture, Cut
 from nsp_server.signatures.loader import parse
 from nsp_server.signatures.model import RedactionRules
@@ -110,3 +111,10 @@ def test_a_signatures_rule_holds_for_the_fields_accessors(method):
 def test_an_action_whose_path_holds_a_secret_is_not_offered():
     names = ['app.sessions["9f8e7d6c5b4a39281706"].end', 'app.rooms["9f8e7d6c5b4a39281706"].leave']
     assert list(Intake(Redactor()).actions([ActionSchema(name) for name in names])) == names[1:]
+
+
+@pytest.mark.parametrize(("runtime", "confidence"), [(Runtime.V8, 0.25), (Runtime.JVM, 0.5), (Runtime.NATIVE, 1)])
+def test_short_names_count_where_no_minifier_made_them(runtime, confidence):
+    intake = Intake(Redactor(), runtime)
+    intake.admit(Capture(full=True, values={'Shop.notes["1"]': 1, "Shop.n": 1, "a.b": 1, "v": 1}), None, {})
+    assert intake.confidence([]) == confidence
