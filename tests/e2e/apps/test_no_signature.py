@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.targets.web import servers
+from tests.targets.web.driver import Driver
 from tests.targets.web.drivers import BACKENDS, CORPUS, DRIVERS, TODOMVC
 from tests.targets.web.exam import examine, keys_holding
 from tests.targets.web.stage import PATIENCE_S
@@ -60,3 +62,22 @@ async def test_what_the_page_does_not_draw_is_read_whole(bare_stage, name, label
     labels = [state.objects[key] for key in keys_holding(state, label)]
     assert sorted(labels) == sorted(f"{label}{n}" for n in range(count))
     assert not state.truncated
+
+
+async def test_caches_read_as_maps(bare_stage):
+    async with bare_stage.open(DRIVERS["caches-server"]) as app:
+        await app.enter("Quokka")
+        state = (await app.attach()).state
+    assert state.objects == {'recent["paste-0"].text': "Quokka", 'pastes["paste-0"].length': 6}
+
+
+async def test_confidence_is_0_where_the_model_is_missed(bare_stage, tmp_path):
+    (tmp_path / "index.html").write_text(
+        """<script>var retries = 3</script><ul></ul>
+        <input onchange="this.previousElementSibling.innerHTML += `<li>${this.value}`; this.value = ''">"""
+    )
+    async with bare_stage.open(Driver("markup-only", lambda: servers.files(tmp_path), ())) as app:
+        session = await app.attach()
+        await app.enter("Quokka")
+        state = await session.wait_for(lambda state: state.confidence == 0, timeout=PATIENCE_S)
+    assert state.objects == {"retries": 3}

@@ -50,5 +50,6 @@ BACKENDS = [
     _backend("koa", "server.mjs", "shorten", is_launched=True),
     _backend("fastify", "server.mjs", "enqueue"),
     _backend("ws", "server.cjs", "announce", enter=_say, is_launched=True),
+    _backend("caches", "server.cjs", "paste"),
     _backend("typescript", "server.ts", "jot"),
 ]

@@ -105,16 +105,6 @@ function begin() {
   isWorking = true;
 }
 
-// 0 if the model is known to be missed. While nothing shows that it was found, this falls as machinery passes half
-// of the state.
-function relevance() {
-  if (discovery.search.hasMatched || catalogue.hasStore) return 1;
-  if (discovery.search.hasMissed) return 0;
-  let doubtful = 0;
-  for (let i = 0; i < mounts.length; i++) if (mounts[i].isDoubtful) doubtful += walker.top.slots[i]?.size ?? 0;
-  return doubtful ? Math.max(0, Math.min(1, 2 * (1 - doubtful / walker.count))) : 1;
-}
-
 function capture(full) {
   begin();
   if (full) walker.reset();
@@ -138,7 +128,7 @@ function capture(full) {
   if (latest.actions !== sent.actions) answer += `,"actions":${latest.actions}`;
   sent = latest;
   walker.values = walker.removed = "";
-  answer += `,"relevance":${relevance()}`;
+  if (discovery.search.hasMissed && !discovery.search.hasMatched && !catalogue.hasStore) answer += ',"relevance":0';
   if (site.isPage) answer += `,"url":${encode(`${location.href}`)},"title":${encode(`${document.title}`)}`;
   return reply(`${answer},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began}}`);
 }

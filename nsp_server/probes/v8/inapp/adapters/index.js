@@ -30,6 +30,7 @@ const LIBRARIES = [
   "knockout",
   "ember",
   "commands",
+  "caches",
 ];
 const adapters = LIBRARIES.flatMap((name) => require(`adapters/${name}`));
 const marked = adapters.filter((adapter) => adapter.marker && !adapter.isFunction);

@@ -2,7 +2,7 @@
 const { survey } = require("act/methods");
 const { parametersOf } = require("act/parameters");
 const { adapterOf } = require("adapters/index");
-const { isLibrary, partsOf } = require("discover/judge");
+const { isLibrary, judge, partsOf } = require("discover/judge");
 const { shapeOf } = require("discover/naming");
 const { Places } = require("discover/places");
 const { touch } = require("hangs");
@@ -14,6 +14,7 @@ const MAX_ACTIONS = 2000;
 const MAX_OFFERS = 2000;
 const MAX_COVERED = 3000;
 const COVERED_DEPTH = 4;
+const MIN_SHARED_PARTS = 3;
 
 // What finders fill in.
 class Found {
@@ -73,13 +74,17 @@ class Covered extends Set {
     }
   }
 
-  // A filtered or sorted copy of a list counts too.
+  // A filtered or sorted copy of a list counts too, and so does a shallow copy of a large object.
   holds(value) {
     const object = isReference(value) && unwrap(value);
     if (!isObject(object)) return isReference(value) && this.has(value);
     if (this.has(object)) return true;
-    const items = isList(viewOf(object)) ? entriesOf(object, 5) : [];
-    return items.length > 0 && items.every(([, item]) => this.has(item));
+    if (isList(viewOf(object))) {
+      const items = entriesOf(object, 5);
+      return items.length > 0 && items.every(([, item]) => this.has(item));
+    }
+    const parts = judge(object).isSmall ? [] : entriesOf(object, 100).filter(([, part]) => isObject(part));
+    return parts.length >= MIN_SHARED_PARTS && parts.every(([, part]) => this.has(part));
   }
 }
 

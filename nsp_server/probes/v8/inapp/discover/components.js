@@ -5,14 +5,15 @@
 //   props          () => its props as they are now; `firstProps` may spare the first call
 //   fields         [{name, get}], named by the app
 //   cells          [{id, get, set, dispatch, name}], whose names are minified or missing, as with hooks
+//   model          () => an instance that it provides to those below it, and that has no name
 //   methods        [{name, like, bind}]
 //   shown          [[value, element]] for the scalars that it puts on the screen
 const { isOffered, method, methodNamesOf } = require("act/methods");
 const { parametersOf } = require("act/parameters");
 const { adapterOf } = require("adapters/index");
-const { holdsRecords, isScalar, judge } = require("discover/judge");
-const { nameByContent } = require("discover/naming");
-const { camel, isMadeUp, isTelling } = require("keys");
+const { holdsRecords, isScalar, isTable, judge } = require("discover/judge");
+const { nameByContent, shapeOf } = require("discover/naming");
+const { camel, isMadeUp, isPlumbing, isTelling } = require("keys");
 const { entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf } = require("read/view");
 const { attempt, isFunction, isObject, isPlain, isReference, sourceOf } = require("reflect");
 
@@ -93,13 +94,27 @@ function nameCell(cell, component, { objects, scalars, isSmallApp }) {
   return element && (labelOf(element) ?? ("value" in element && element.localName !== "button" ? "input" : "shown"));
 }
 
+const looksLikeModel = (instance) =>
+  [instance, ...entriesOf(instance, 60).map(([, inner]) => inner)].some(
+    (each) => isReference(each) && (adapterOf(each)?.isModel || adapterOf(each)?.isSignal || isTable(unwrap(each))),
+  );
+
 function offerState(component, root, names, found, settle) {
   const markOf = (slot) => () => `${slot} ${isFunction(component.type) ? sourceOf(component.type) : component.name}`;
   for (const { name, get } of component.fields ?? []) {
     const value = attempt(get);
     if (found.store(value, isTelling(name) ? camel(name) : undefined) || isMadeUp(name) || /^[$_]/.test(name)) continue;
+    // An undo stack or a cache that is a class of its own.
+    if (isPlumbing(name) && isObject(value) && !isPlain(value) && !isList(value) && !adapterOf(value)) continue;
     if (!isFunction(value) || unwrap(value) !== undefined)
       found.state({ id: idOf(component.id, name), path: [root, name], get, mark: markOf(name) });
+  }
+  if (component.model) {
+    const get = component.model;
+    // In a large app, most belong to its libraries. The search takes up any that the screen shows.
+    if (names.isSmallApp || attempt(() => looksLikeModel(get())))
+      found.state({ id: component.id, path: [SHARED_ROOT, "model"], get, isDerived: true, mark: () => shapeOf(get()) });
+    else found.seed(get(), { get });
   }
   for (const cell of component.cells ?? []) {
     if (found.store(cell.get())) continue;

@@ -74,7 +74,7 @@ function measure(start) {
         else if (value !== undefined) tally.values += 1;
         else if (isFunction(wrapped)) tally.functions += 1;
         else if (isObject(wrapped)) tally.platform += 1;
-        if (value !== undefined && isMadeUp(name)) tally.madeUp += 1;
+        if (value !== undefined && isMadeUp(name) && !adapterOf(object)?.isCollection) tally.madeUp += 1;
       }
     });
   }
@@ -129,8 +129,7 @@ function partsOf({ path, get, isOwn }, memory) {
     const id = at.slice(path.length).join("\0");
     const keep = (lean) => {
       memory.set(id, "kept");
-      const isDoubtful = lean && isObject(value) && !adapterOf(wrapped) && !judge(value).isPure;
-      parts.push({ path: at, get: getPart, lean, isDoubtful });
+      parts.push({ path: at, get: getPart, lean });
     };
     if (!isObject(value)) {
       if (!depth || memory.get(id) === "kept" || (depth === 1 && !isShelf && isScalar(value) && !isMadeUp(at.at(-1))))

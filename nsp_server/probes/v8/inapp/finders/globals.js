@@ -13,7 +13,7 @@ const PLATFORM = new Set(
 );
 // Libraries and the plumbing of bundlers, test drivers and analytics.
 const LIBRARY =
-  /^(?:[_$]|jQuery\d*|Zepto|Backbone|React\w*|JSXTransformer|Vue\w*|angular|ng\w*|getAllAngular\w+|frameworkStabilizers|Zone|ko|Ember|Em|DS|[Hh]andlebars|Mustache|Modernizr|moment|d3|THREE|PIXI|Prism|hljs|marked|DOMPurify|ace|mermaid|sjcl|fastdom|jsonata|_marked|_commonjs\w+|monaco|Monaco\w+|CodeMirror|i18next\w*|axios|bootstrap|Popper|Polymer|lit\w+Versions|reactiveElementVersions|regeneratorRuntime|core|define|require|requirejs|AMDLoader|_amd\w+|module|exports|webpack\w*|rspack\w*|parcelRequire\w*|closure_\w+|Plotly\w*|PolyBool|nanostoresGlobal|dataLayer|gtag|ga|google\w*|Sentry|__(?![A-Z_]*(?:STATE|DATA|STORE)__$).*)$/;
+  /^(?:[_$]|jQuery\d*|Zepto|Backbone|React\w*|JSXTransformer|Vue\w*|angular|ng\w*|getAllAngular\w+|frameworkStabilizers|Zone|ko|Ember|Em|DS|[Hh]andlebars|Mustache|Modernizr|moment|d3|THREE|PIXI|Prism|hljs|marked|DOMPurify|ace|mermaid|sjcl|fastdom|jsonata|_marked|_commonjs\w+|monaco|Monaco\w+|CodeMirror|i18next\w*|axios|bootstrap|Popper|Polymer|lit\w+Versions|reactiveElementVersions|regeneratorRuntime|core|define|require|requirejs|AMDLoader|_amd\w+|module|exports|webpack\w*|rspack\w*|parcelRequire\w*|closure_\w+|Plotly\w*|PolyBool|nanostoresGlobal|tailwind|PropTypes|_babelPolyfill|htmx|Quasar|Chart|Highcharts|echarts|gsap|katex|MathJax|Stripe|posthog|mixpanel|Intercom|fbq|dataLayer|gtag|ga|google\w*|Sentry|__(?![A-Z_]*(?:STATE|DATA|STORE)__$).*)$/;
 
 let lexicals = {};
 

@@ -94,7 +94,8 @@ function readProvider(fiber, component, found) {
   if (found.store(peek(value, "store"))) return;
   const name = camel((fiber.type._context ?? fiber.type).displayName?.replace(/Context$/, "") ?? "");
   if (isPlain(value)) component.props = get;
-  else found.state({ id: component.id, path: isTelling(name) ? [name] : ["app", "model"], get, isDerived: true });
+  else if (isTelling(name)) found.state({ id: component.id, path: [name], get, isDerived: true });
+  else component.model = get;
   for (const [field, inner] of isPlain(value) ? entriesOf(value, 40) : []) {
     if (isObject(inner) && !found.store(inner))
       found.seed(inner, { path: ["app", field], get: () => step(get(), field) });

@@ -28,11 +28,12 @@ const MAX_HEAP_QUERIES = 3;
 // A lower-case word under one of these names is the program's, even if the screen shows it too.
 const KIND = /^_*(?:key|type|kind|tag|id|op|event|mode)$/;
 const MAX_HITS = 5000;
-const MAX_RECORD = 30;
 // A search is followed by this many times its length in rest, and twice as much after each that finds nothing.
 const REST = 4;
 const MIN_REST_MS = 200;
 const MAX_DOUBLINGS = 6;
+
+const isInTable = ({ name, parent }) => typeof name === "number" || Boolean(parent?.isTable);
 
 class Search {
   offers = [];
@@ -96,9 +97,7 @@ class Search {
       if (site.isPage) offers.push(...this.pickStorage(screen, wanted, offers, values.some(isModel)));
       if (wanted.size && !values.some(isModel) && !offers.length && this.heapQueries++ < MAX_HEAP_QUERIES)
         offers.push(...(yield* listsShown(screen)));
-      this.hasMissed ||= hits.some(
-        ([place, text, isExact]) => isExact && place.size <= MAX_RECORD && screen.isRow(text),
-      );
+      this.hasMissed ||= hits.some(([place, text, isExact]) => isExact && isInTable(place) && screen.isRow(text));
       this.hasMissed ||= this.runs > 0 && fresh.some((text) => screen.isRow(text));
       this.hasMatched ||=
         textsIn(
