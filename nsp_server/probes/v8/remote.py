@@ -20,7 +20,9 @@ MAX_PRIVATE_FIELDS = 200
 MAX_LEXICALS = 5000
 MAX_CLAIMS = 1000
 TRIAL_TIMEOUT_MS = 500
-SUSPECT_TIMEOUT_MS = 300
+# For another look at the object that the agent was stopped in. One that is no proxy may just be very large.
+PROXY_TIMEOUT_MS = 300
+OBJECT_TIMEOUT_MS = 3000
 # On a large heap each trial takes long, so past the first few they get this much time.
 MIN_TRIALS = 6
 TRIALS_S = 0.1
@@ -88,8 +90,10 @@ class RemoteAgent:
 
     async def was_stuck(self) -> bool:
         """After `ask` was stopped: whether the object that it was in hangs again, and so is left alone from now on."""
+        is_proxy = (await self.call("suspect")).get("subtype") == "proxy"
+        timeout_ms = PROXY_TIMEOUT_MS if is_proxy else OBJECT_TIMEOUT_MS
         try:
-            await self._evaluate(f"{self.handle}.agent.deref().retrySuspect()", timeout=SUSPECT_TIMEOUT_MS)
+            await self._evaluate(f"{self.handle}.agent.deref().retrySuspect()", timeout=timeout_ms)
         except (DevToolsError, ScriptError):
             return True
         return False

@@ -5,7 +5,7 @@ const bell = require("bell");
 const { Discovery, now } = require("discover/discovery");
 const site = require("discover/site");
 const globals = require("finders/globals");
-const { retry } = require("hangs");
+const { retry, suspect } = require("hangs");
 const inspector = require("inspector");
 const { join, split, startsWith } = require("keys");
 const { encode, wellFormed } = require("read/json");
@@ -188,8 +188,9 @@ module.exports = {
   invoke,
   read,
   nextChange: bell.next,
+  suspect,
   retrySuspect() {
-    retry((suspect) => attempt(() => entriesOf(unwrap(suspect), MAX_RETRIED)));
+    retry((object) => attempt(() => entriesOf(unwrap(object), MAX_RETRIED)));
   },
   finishRead([value, failure]) {
     handle.read = null;

@@ -28,4 +28,4 @@ function retry(look) {
   if (stops.get(suspect) < MAX_STOPS || builtinOf(suspect)?.isCollection) endless.delete(suspect);
 }
 
-module.exports = { retry, touch, note: (object) => (touching = object) };
+module.exports = { retry, suspect: () => touching, touch, note: (object) => (touching = object) };

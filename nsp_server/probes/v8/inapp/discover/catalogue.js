@@ -28,8 +28,11 @@ class Found {
   // `{id, path, get}`. `id` is the same at each survey, and `get` gives the value as it is now.
   //   isOwn      the app chose the name, so the key is kept whatever else holds the same object
   //   isInside   the path leads into another offer, of which only parts are read
+  //   isSought   a search picked it, so it is wanted whatever its name
   //   isDerived  wanted only if it holds data that nothing else does
   //   mark       () => text that tells this data from other data of the same name, and is the same after a reload
+  //   variable   the name of the variable that holds it, which tells apart two that have one mark
+  //   isNamed    the last name is the app's own, so the mark matters only where other data has that name too
   state(offer) {
     if (this.offers.length < MAX_OFFERS) this.offers.push(offer);
   }

@@ -100,14 +100,16 @@ const looksLikeModel = (instance) =>
   );
 
 function offerState(component, root, names, found, settle) {
-  const markOf = (slot) => () => `${slot} ${isFunction(component.type) ? sourceOf(component.type) : component.name}`;
+  // A name outlasts edits to the source, where there is one.
+  const isAnonymous = !isTelling(component.name) && isFunction(component.type);
+  const markOf = (slot) => () => `${slot} ${isAnonymous ? sourceOf(component.type) : component.name}`;
   for (const { name, get } of component.fields ?? []) {
     const value = attempt(get);
     if (found.store(value, isTelling(name) ? camel(name) : undefined) || isMadeUp(name) || /^[$_]/.test(name)) continue;
     // An undo stack or a cache that is a class of its own.
     if (isPlumbing(name) && isObject(value) && !isPlain(value) && !isList(value) && !adapterOf(value)) continue;
     if (!isFunction(value) || unwrap(value) !== undefined)
-      found.state({ id: idOf(component.id, name), path: [root, name], get, mark: markOf(name) });
+      found.state({ id: idOf(component.id, name), path: [root, name], get, mark: markOf(name), isNamed: true });
   }
   if (component.model) {
     const get = component.model;

@@ -118,7 +118,7 @@ function isNamespace(object) {
 
 // The parts of an offer that are worth reading, as `{path, get, lean}`. `memory` keeps earlier choices, so that keys
 // do not come and go.
-function partsOf({ path, get, isOwn }, memory) {
+function partsOf({ path, get, isOwn, isSought }, memory) {
   const parts = [];
   const seen = new Set();
   let isShelf = false;
@@ -140,7 +140,8 @@ function partsOf({ path, get, isOwn }, memory) {
     seen.add(value);
     const { isData, isSmall, isPure, isNamed, isInert, values } = judge(value);
     const isStore = adapterOf(wrapped)?.store;
-    if (!isStore && !memory.has(id) && values > MAX_DRESSING && DRESSING.test(at.at(-1)) && !(isOwn && !depth)) return;
+    const isDressing = !isStore && values > MAX_DRESSING && DRESSING.test(at.at(-1));
+    if (isDressing && !memory.has(id) && (depth || !(isOwn || isSought))) return;
     if (!depth) isShelf = isOwn && memory.get(id) !== "kept" && isNamespace(value);
     if (memory.get(id) !== "split" && (isData || isStore) && (depth || !isShelf)) {
       if (!depth) return keep(!(isOwn && isPure));
@@ -169,6 +170,7 @@ function partsOf({ path, get, isOwn }, memory) {
 
 module.exports = {
   reconsider: () => (passing = new WeakMap()),
+  holdsLists,
   holdsRecords,
   isLibrary,
   isScalar,

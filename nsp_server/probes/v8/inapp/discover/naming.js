@@ -23,12 +23,12 @@ function nameByContent(object) {
   return isList(viewOf(object)) ? "items" : "state";
 }
 
-// The first field of an object, or of a collection's records. Later ones come and go.
+// The first field of an object, or of a collection's records. Later ones come and go. Empty if there is none.
 function shapeOf(value) {
   const object = unwrap(value);
-  if (!isObject(object)) return typeof object;
+  if (!isObject(object)) return "";
   if (holdsRecords(object)) return `[${entriesOf(unwrap(entriesOf(object, 1)[0][1]), 8)[0][0]}]`;
-  return isList(viewOf(object)) ? "[]" : `{${entriesOf(object, 8)[0]?.[0]}}`;
+  return isList(viewOf(object)) ? "" : (entriesOf(object, 8)[0]?.[0] ?? "");
 }
 
 module.exports = { nameByContent, shapeOf };

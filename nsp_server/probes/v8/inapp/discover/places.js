@@ -51,25 +51,32 @@ class Places {
       const at = (clash ?? path).length - 1;
       const stem = path[at];
       const text = !offer.isInside && attempt(offer.mark);
-      const mark = text && hash(text);
+      const mark = text && `${hash(text)} ${hash(offer.variable ?? "")}`;
       const claim = () => `${edition} ${join(path)}`;
       const isFree = () =>
         offer.isInside
           ? !inside.has(join(path))
           : !taken.get(path[0])?.some((other) => overlap(other, path)) &&
-            (!mark || (this.claims.get(claim()) ?? mark) === mark);
+            (!mark || this.fits(this.claims.get(claim()), mark));
       for (let n = 2; !isFree(); n++) path[at] = `${stem}${n}`;
       place(offer, path);
       if (
         mark &&
         !this.claims.has(claim()) &&
         this.claims.size < MAX_CLAIMS &&
-        (GENERIC.test(stem) || path[at] !== stem || isContested(offer))
+        ((GENERIC.test(stem) && !offer.isNamed) || path[at] !== stem || isContested(offer))
       ) {
         this.claims.set(claim(), mark);
         this.hasNewClaims = true;
       }
     }
+  }
+
+  // A search may come to the same data by another variable, so that counts only between two that are otherwise alike.
+  fits(claimed, mark) {
+    if (claimed === undefined || claimed === mark) return true;
+    const isAlike = (other) => other.split(" ")[0] === mark.split(" ")[0];
+    return isAlike(claimed) && [...this.claims.values()].filter(isAlike).length === 1;
   }
 
   takeClaims() {

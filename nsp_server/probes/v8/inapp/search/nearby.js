@@ -13,7 +13,9 @@ const mentions = (fn, name) => new RegExp(`(?<![\\w$.])${name.replaceAll("$", "\
 // Promises, emitters and the like are any library's.
 const isUtility = (object) =>
   isList(object) ||
-  ["then", "fire", "dispose", "pending", "noConflict", "callee"].some((name) => hasMethods(object, name));
+  ["then", "fire", "dispose", "pending", "noConflict", "callee", "createElement", "not_equal"].some((name) =>
+    hasMethods(object, name),
+  );
 
 function actionsNear(graph, picked, isClaimed) {
   // A model that has methods of its own needs no others.

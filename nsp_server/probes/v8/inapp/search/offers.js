@@ -4,7 +4,7 @@ const { judge } = require("discover/judge");
 const { camel, isPlumbing, isTelling } = require("keys");
 const { isList, unwrap, viewOf } = require("read/view");
 const { attempt, classNameOf, isFunction, isObject, isPlain } = require("reflect");
-const { CELL, FIELD, SCOPE, SEED, VARIABLE } = require("search/graph");
+const { CELL, FIELD, SCOPE, SEED, VARIABLE, constant } = require("search/graph");
 const { outlineOf } = require("search/outline");
 
 const MAX_GLOBAL_PATH = 5;
@@ -47,8 +47,6 @@ function isLoose(place) {
   return at.by === VARIABLE ? !at.parent.isOutermost && !at.parent.origin : !(at.by === SEED && at.seed.path);
 }
 
-// Made out here, so that they do not keep the graph alive.
-const markOf = (variable, shape) => () => `${variable} ${shape}`;
 const outlined = (read) => () => outlineOf(read());
 
 function offerOf(place, fallback) {
@@ -70,10 +68,10 @@ function offerOf(place, fallback) {
     isInside: Boolean(path),
     get: place.isOutlined ? outlined(read) : read,
     source: read,
-    mark: markOf(
-      place.by === VARIABLE ? place.name : "",
-      attempt(() => shapeOf(place.value)),
-    ),
+    isSought: true,
+    mark: constant(isLabel(place.name) ? module?.name : attempt(() => shapeOf(place.value))),
+    variable: place.by === VARIABLE ? place.name : "",
+    isNamed: isLabel(place.name),
     // It hangs on something that the app may replace, such as an item of a list, or the listener of one element.
     isLoose: isLoose(place),
   };

@@ -42,6 +42,8 @@ function byKind(graph, isClaimed) {
     (place.adapter?.isModel || (place.adapter?.isSignal && !isClaimed)) &&
     isHeld(place) &&
     !place.seed.isLibrary &&
+    // A row's own signal.
+    typeof graph.byValue.get(objectAt(place))?.name !== "number" &&
     isModel(place) &&
     judge(objectAt(place)).values;
   const stores = graph.places.filter((place) => place.adapter?.store && !place.parent?.adapter?.store);

@@ -8,7 +8,7 @@ const { Graph } = require("search/graph");
 const { actionsNear } = require("search/nearby");
 const { offerOf } = require("search/offers");
 const { byKind, byScreen, byShape } = require("search/picks");
-const { listsShown, ownFunctions } = require("search/queries");
+const { adoptedOffer, listsShown, ownFunctions } = require("search/queries");
 const { Screen, textsIn } = require("search/screen");
 const storage = require("search/storage");
 const { byKeeper, byName } = require("search/variables");
@@ -57,9 +57,8 @@ class Search {
 
   // Takes what a heap snapshot found: objects by these names, and then functions.
   adopt(names, values) {
-    const held = values.slice(0, names.length).map((value) => new WeakRef(value));
     this.adopted = {
-      offers: names.map((name, i) => ({ id: `adopted ${name}`, path: [name], get: () => held[i].deref() })),
+      offers: names.flatMap((name, i) => attempt(() => adoptedOffer(name, values[i])) ?? []),
       seeds: values.slice(names.length).map((value) => ({ value, isAdopted: true })),
     };
     this.runs = this.restedAt = 0;

@@ -57,7 +57,8 @@ function writersOf(graph, place) {
 // Solid's setter is a closure over the signal.
 function setterOf(graph, place) {
   const signal = (place.by === CELL ? place.parent : place).value;
-  if (!isObject(signal) || !Object.hasOwn(signal, "observerSlots")) return [];
+  // A store's own signals have no comparator, and setting one would leave the store's data behind.
+  if (!isObject(signal) || !Object.hasOwn(signal, "observerSlots") || !own(signal, "comparator")) return [];
   const setter = graph.scopes
     .filter((scope) => !scope.isLarge && Object.values(scope.value).includes(signal))
     .flatMap((scope) => scope.users)
