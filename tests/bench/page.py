@@ -2,6 +2,7 @@
 
 import itertools
 
+import psutil
 from playwright.async_api import async_playwright
 
 from tests.bench.floors import empty_call_time
@@ -17,6 +18,7 @@ UNDO = "id => { pigeon.messages[0].is_read = false; pigeon.markRead(pigeon.messa
 # The change is drawn before the clock starts, so that no run pays for the one before it.
 DRAWN = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 FIRST = "msg_18821af3"
+PROFILED_CALLS = 1000
 
 
 async def run(report):
@@ -31,6 +33,7 @@ async def run(report):
             async with browser.session() as devtools:
                 trip = await measure(lambda: devtools.send("Runtime.evaluate", {"expression": "0"}), warm_up=200)
             await acting(report, session, page, (await empty_call_time()).p50, trip.p50)
+            await profile(report, daemon, browser, session)
 
 
 async def reading(report, daemon, session, page):
@@ -93,3 +96,22 @@ async def acting(report, session, page, call_ms, trip_ms):
     ours = await measure(verify, seconds=1, warm_up=20)
     floor = ("empty gRPC call, one empty DevTools trip", call_ms + trip_ms)
     report.add("Verify that is already true", "SDK", ours, peer=theirs, floor=floor, target=faster(2))
+
+
+async def profile(report, daemon, browser, session):
+    """Where the CPU time of one call goes."""
+    server = psutil.Process(daemon.pid)
+    others = {"daemon": server, "worker": server.children()[0], "browser": psutil.Process(browser.pid)}
+    processes = {"client": psutil.Process(), **others, "tab": psutil.Process(session.pid)}
+    holds = "inbox.unread_count > 0"
+    for work, call in {
+        "Fresh read": lambda: session.refresh(fresh_probe=True),
+        "Verify": lambda: session.verify(holds),
+        "Execute and verify": lambda: session.execute("mark_read", {"email_id": FIRST}, True, holds),
+    }.items():
+        before = {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
+        for _ in range(PROFILED_CALLS):
+            await call()
+        for name, process in processes.items():
+            spent = (sum(process.cpu_times()[:2]) - before[name]) * 1000 / PROFILED_CALLS
+            report.add(f"CPU time in the {name}: {work}", "SDK", spent)
