@@ -42,4 +42,10 @@ def test_the_demo_runs_from_a_git_url_in_node(tmp_path):
     only_node = tmp_path / "bin"
     only_node.mkdir()
     (only_node / "node").symlink_to(need_program("node"))
-    assert "in Node" in demo_after_installing(f"git+{ROOT.as_uri()}", tmp_path, PATH=str(only_node))
+    # A repository of its own holds the files as they are now, committed or not.
+    repository = tmp_path / "nsp.git"
+    run(need_program("git"), "init", "--bare", repository)
+    git = ("git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test@invalid")
+    run(*git, "add", "--all", cwd=ROOT)
+    run(*git, "commit", "--no-gpg-sign", "--message=NSP", cwd=ROOT)
+    assert "in Node" in demo_after_installing(f"git+{repository.as_uri()}", tmp_path, PATH=str(only_node))
