@@ -18,7 +18,7 @@ async def _mail(tmp_path_factory):
 
 @pytest.fixture
 async def gmail(_mail):
-    """The mail app under the name that Nelieo's documentation uses, newly loaded. `run` does something in the page, past NSP."""
+    """The mail app, named Gmail and newly loaded. `run` does something in the page, past NSP."""
     await _mail.session.wait_for_key("inbox.sent_count")
     await _mail.run("pigeon.sentCount = -1; location.hash = 'inbox'; location.reload()")
     await _mail.session.wait_for_key("inbox.sent_count", 14, fresh_probe=True)
