@@ -72,9 +72,7 @@ def create(
                 f"`{limit}` names a process, and pids are reused. `nsp attach APP` prints the lasting id."
             )
         if "/" not in limit and re.search(r"\s|\.([cm]?js|ts|jar|dll)$", limit):
-            raise usage_error(
-                f"`{limit}` is a name, which an app can choose. Use its identity: `nsp apps --json`."
-            )
+            raise usage_error(f"`{limit}` is a name, which an app can choose. Use its identity: `nsp apps --json`.")
     with _store() as store:
         if name == OWNER.name or any(key.name == name and key.status == "active" for key in store.all()):
             raise usage_error(f"A key named `{name}` exists. Revoke it, or choose another name.")
