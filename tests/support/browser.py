@@ -43,6 +43,14 @@ def until(condition, what, timeout=60):
     return value
 
 
+def is_gone(process):
+    """A process shows as a zombie while its other threads are still ending, and its parent cannot tell until then."""
+    try:
+        return not process.is_running() or (process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1)
+    except psutil.NoSuchProcess:
+        return True
+
+
 def kill_tree(pid):
     """Kills a process that the test started, and its descendants."""
     with suppress(psutil.NoSuchProcess):

@@ -15,7 +15,7 @@ from nsp_client.home import Home
 from nsp_client.testing.processes import NSP, environment
 from tests.e2e.agents.agent import User, agent, app_in, data_of
 from tests.e2e.agents.pigeon import FIRST, REPLY, environment_of, mailbox
-from tests.support.browser import until
+from tests.support.browser import is_gone, until
 from tests.targets.jvm.target import Jdk17
 from tests.targets.warehouse import PASSWORD
 from tests.targets.web import servers
@@ -32,13 +32,6 @@ def bystander():
     """A process for `--only` that has no apps."""
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
         yield process.pid
-
-
-def is_gone(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 async def test_an_agent_reads_acts_and_is_told_of_its_mistakes(mail):

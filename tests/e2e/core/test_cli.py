@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from nsp_server import demo
-from tests.support.browser import until
+from tests.support.browser import is_gone, until
 from tests.support.daemon import NSP
 
 
@@ -70,4 +70,4 @@ def test_killing_the_demo_ends_all_that_it_started():
         started = psutil.Process(tour.pid).children(recursive=True)
         tour.terminate()
     assert started
-    until(lambda: not any(process.is_running() and process.status() != "zombie" for process in started), "their end")
+    until(lambda: all(map(is_gone, started)), "their end")
