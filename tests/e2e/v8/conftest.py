@@ -20,11 +20,12 @@ class Lookout:
         return await self.probe.detect(self._table.scan())
 
     async def app(self, test=lambda app: app.listed):
-        """The first app that passes the test, once there is one."""
+        """The oldest app that passes the test, once there is one."""
         async with asyncio.timeout(60):
             while not (found := [app for app in await self.apps() if test(app)]):
                 await asyncio.sleep(0.05)
-        return found[0]
+        # A child that Node has forked looks like Node too, until it runs its own program.
+        return min(found, key=lambda app: (app.process.started, app.process.pid))
 
 
 @pytest.fixture
