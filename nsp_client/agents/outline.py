@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import accumulate, islice, takewhile
 from typing import Any, NamedTuple
 
-from nsp_client.agents import tree
+from nsp_client import tree
 from nsp_client.agents.reply import DATA_BYTES, KEY_BYTES, Reply, counted, listing
 from nsp_client.agents.sketch import (
     SAMPLES,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
-from nsp_client.agents import tree
+from nsp_client import tree
 from nsp_client.agents.reply import DATA_BYTES, KEY_BYTES, Reply, listing
 from nsp_client.agents.sketch import (
     clip,

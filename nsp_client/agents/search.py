@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from nsp_client.agents import tree
+from nsp_client import tree
 from nsp_client.agents.reply import KEY_BYTES, Reply, counted, listing
 from nsp_client.agents.sketch import SAMPLES, clip, is_collection, is_container, need, quote, sketch
 from nsp_client.state import SubstrateState

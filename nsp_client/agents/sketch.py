@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from nsp_client.agents.tree import Branch, Segment, is_name
+from nsp_client.tree import Branch, Segment, is_name
 
 MAX_DEPTH = 24
 # A map with more entries than this, all alike, is a collection, and is sampled like a list.

@@ -8,11 +8,10 @@ from typing import Annotated, Any
 import typer
 from msgspec import structs
 
-from nsp_client import StateChange, SubstrateState
+from nsp_client import StateChange, SubstrateState, tree
 from nsp_server.cli.apps import connected
 from nsp_server.cli.completion import complete_key
 from nsp_server.cli.output import App, Json, Window, literal, print_json, safe, styled
-from nsp_server.model import keys
 
 MAX_SHOWN_VALUE = 200
 MAX_SHOWN_CUTS = 10
@@ -22,26 +21,12 @@ _Prefix = Annotated[
 ]
 
 
-class _Branch(dict[keys.Segment, Any]):
-    pass
-
-
 def tree_lines(objects: dict[str, Any]) -> Iterator[str]:
-    root = _Branch()
-    for key, value in objects.items():
-        *containers, last = keys.split(key)
-        branch = root
-        for segment in containers:
-            if not isinstance(branch.get(segment), _Branch):
-                branch[segment] = _Branch()
-            branch = branch[segment]
-        branch[last] = value
-    return _lines(root, None)
+    return _lines(tree.grow(objects), None)
 
 
-def _lines(branch: _Branch, indent: str | None) -> Iterator[str]:
-    is_list = all(isinstance(segment, int) for segment in branch)
-    for number, segment in enumerate(sorted(branch) if is_list else branch, 1):
+def _lines(branch: tree.Branch, indent: str | None) -> Iterator[str]:
+    for number, segment in enumerate(sorted(branch) if branch.is_list else branch, 1):
         stem, below = (
             ("", "")
             if indent is None
@@ -49,8 +34,8 @@ def _lines(branch: _Branch, indent: str | None) -> Iterator[str]:
             if number == len(branch)
             else (f"{indent}├─ ", f"{indent}│  ")
         )
-        name, item = safe(keys.child("", segment).removeprefix(".")), branch[segment]
-        if isinstance(item, _Branch):
+        name, item = safe(tree.child("", segment)), branch[segment]
+        if isinstance(item, tree.Branch):
             yield stem + styled(name, bold=True)
             yield from _lines(item, below)
         else:

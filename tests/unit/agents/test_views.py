@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsp_client import ActionResponse, FieldChange, NSPError, Outcome, Truncation
-from nsp_client.agents import reports, tree
+from nsp_client import ActionResponse, FieldChange, NSPError, Outcome, Truncation, tree
+from nsp_client.agents import reports
 from nsp_client.agents.outline import outline, roots
 from nsp_client.agents.pages import part
 from nsp_client.agents.search import search
