@@ -13,10 +13,11 @@ import msgspec
 from nsp_server.probes.jvm.artifacts import AGENT
 from tests.bench.floors import walk_and_call
 from tests.bench.harness import Timing, at_most, faster, measure, within
+from tests.support.browser import until
 from tests.support.daemon import Daemon
 from tests.support.tools import need_cached
 from tests.targets.jvm import jdks
-from tests.targets.jvm.apps import running, until
+from tests.targets.jvm.apps import running
 from tests.targets.jvm.program import Program, attached
 from tests.targets.jvm.target import Jdk17
 
@@ -92,7 +93,7 @@ async def jolokia_read():
                 return msgspec.json.decode(await response.read())["value"]
 
         tell(f"rows {ROWS}")
-        until(is_listening)
+        until(is_listening, "Jolokia", 120)
         async with aiohttp.ClientSession() as http:
             assert sum(map(len, await read())) == 5 * ROWS
             return await measure(read, prepare=lambda: tell("churn"), seconds=2, warm_up=WARM_UP)

@@ -9,6 +9,7 @@ import pytest
 
 from nsp_server.model.errors import NspError
 from nsp_server.probes.build import Artifact, run
+from tests.support.browser import until
 from tests.support.tools import CACHE, need_cached
 from tests.targets.jvm import apps, jdks
 from tests.targets.jvm.program import attached, java
@@ -113,7 +114,7 @@ async def test_jedit(tmp_path, serve):
             ]:
                 done = await session.execute(action, parameters, verify=True, **PATIENCE)
                 assert done.success, (action, done.error_message)
-            await asyncio.to_thread(apps.until, lambda: file.read_text() == "> oh, hello world!\n")
+            await asyncio.to_thread(until, lambda: file.read_text() == "> oh, hello world!\n", "the saved file", 120)
             assert (await session.refresh(True)).objects["buffer.text"] == "second\n"
 
 

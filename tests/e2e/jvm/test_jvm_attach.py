@@ -19,10 +19,11 @@ from nsp_server.model.errors import NspError
 from nsp_server.probes import system
 from nsp_server.probes.jvm.artifacts import AGENT
 from nsp_server.probes.jvm.probe import JvmProbe
+from tests.support.browser import until
 from tests.support.daemon import NSP
 from tests.support.tools import need_program
 from tests.targets.jvm import jdks
-from tests.targets.jvm.apps import running, until
+from tests.targets.jvm.apps import running
 from tests.targets.jvm.program import Program, attached, candidate, depot
 
 CLASSES = 'mbeans["java.lang:type=ClassLoading"].TotalLoadedClassCount'
@@ -56,7 +57,7 @@ def agent_threads(app):
 async def test_with_xrs_and_no_socket_no_signal_is_sent(version, counters):
     with depot(counters, version=version, env=os.environ | {"JAVA_TOOL_OPTIONS": "-Xrs"}) as app:
         socket = Path(f"/tmp/.java_pid{app.pid}")
-        until(socket.exists)
+        until(socket.exists, "the attach socket", 120)
         socket.unlink()
         assert "nsp launch" in await refusal(app)
         assert app.tell("calls") == "0"
@@ -108,7 +109,7 @@ async def test_launch_works_through_a_start_script(tmp_path):
 async def test_a_jvm_that_is_just_starting_is_waited_for(version):
     command = depot(version=version).command()
     with running(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        until(lambda: psutil.Process(process.pid).cmdline())
+        until(lambda: psutil.Process(process.pid).cmdline(), "its command line", 120)
         async with attached(process.pid) as mirror, asyncio.timeout(60):
             while "warehouse.name" not in await mirror.capture():
                 await asyncio.sleep(0.05)
@@ -149,7 +150,7 @@ async def test_a_jvm_with_its_own_file_system_gets_a_copy_of_the_agent():
 async def test_a_stopped_jvm_is_refused():
     with depot() as app:
         app.process.send_signal(signal.SIGSTOP)
-        until(lambda: psutil.Process(app.pid).status() == psutil.STATUS_STOPPED)
+        until(lambda: psutil.Process(app.pid).status() == psutil.STATUS_STOPPED, "the stop", 120)
         assert "stopped" in await refusal(app)
         app.process.send_signal(signal.SIGCONT)
         assert app.tell("calls") == "0"
@@ -185,7 +186,7 @@ async def test_a_hundred_attaches_leak_nothing_and_the_app_exits_normally(versio
                 return mirror.values[CLASSES]
 
         def holdings():
-            until(lambda: agent_threads(app) == ["nsp-listener"])
+            until(lambda: agent_threads(app) == ["nsp-listener"], "the agent's threads to end", 120)
             return psutil.Process(app.pid).num_fds()
 
         # Reflection makes a class for a method once it has been called some fifteen times.
@@ -217,7 +218,7 @@ async def test_the_agent_is_reused_and_comes_back_if_its_socket_is_removed():
 
         next(system.private_dir().glob(f"jvm-{app.pid}-*.sock")).unlink()
         assert await name_of(app) == "Central"
-        until(lambda: agent_threads(app) == ["nsp-listener"])
+        until(lambda: agent_threads(app) == ["nsp-listener"], "the agent's threads to end", 120)
 
 
 async def test_a_runtime_with_only_the_base_module_and_a_small_heap():

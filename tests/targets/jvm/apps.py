@@ -3,11 +3,11 @@
 import os
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager
 
 import psutil
 
+from tests.support.browser import until
 from tests.support.tools import need_cached, need_program
 from tests.targets.jvm import jdks
 
@@ -19,14 +19,6 @@ def running(command, **options):
             yield process
         finally:
             process.kill()
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
-    return result
 
 
 @contextmanager
@@ -52,7 +44,7 @@ def jedit(folder, file):
         log.open("w") as output,
         running(command, env=screen | options, stdout=output, stderr=output) as process,
     ):
-        until(lambda: "Startup complete" in log.read_text() or process.poll() is not None)
+        until(lambda: "Startup complete" in log.read_text() or process.poll() is not None, "jEdit", 120)
         yield process
 
 
@@ -76,7 +68,7 @@ def tomcat(base):
             [home / "bin" / "catalina.sh", "run"], env=os.environ | options, stdout=output, stderr=output
         ) as process,
     ):
-        until(lambda: "Server startup in" in log.read_text() or process.poll() is not None)
+        until(lambda: "Server startup in" in log.read_text() or process.poll() is not None, "Tomcat", 120)
         (port,) = (c.laddr.port for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN")
         process.url, process.log = f"http://127.0.0.1:{port}", log
         yield process
