@@ -39,7 +39,7 @@ that. MailDev has no form, so its words come by SMTP; `late-store` is attached t
 - An action under `forms` fills in the app's own form, as its handler has no name or takes only an event.
 - Where the function that the app's own button calls is not offered, or leaves the screen stale, a lesser one counts:
   Optuna Dashboard's only shows a notice, and Gradio's is the framework's own.
-- The finders were developed against these apps, those added later included, so expect less on a new one.
+- The finders were developed against these apps, so expect less on a new one.
 """
 
 

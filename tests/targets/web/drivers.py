@@ -7,7 +7,7 @@ from functools import partial
 from tests.targets.web import servers
 from tests.targets.web.backends import BACKENDS
 from tests.targets.web.driver import ENTRY, TEXT, Act, Driver, text_of, type_line
-from tests.targets.web.later import LATER
+from tests.targets.web.large import LARGE
 
 # For an app whose only function for the job is an event handler, or takes more than data.
 FORM = Act(r"forms\.\w+", TEXT)
@@ -183,8 +183,7 @@ THIRD_PARTY = [
 ]
 
 GROUPS = {
-    "Third-party apps": THIRD_PARTY,
-    "Third-party apps added later": LATER,
+    "Third-party apps": [*THIRD_PARTY, *LARGE],
     "Minified builds of our own": CORPUS,
     "Node servers of our own": BACKENDS,
 }

@@ -1,4 +1,4 @@
-"""Apps that were first tried once the finders had been written. Only the scorecard drives them."""
+"""Large third-party apps, which only the scorecard runs."""
 
 import itertools
 import subprocess
@@ -84,7 +84,7 @@ async def _draw_text(page, site, text):
     await page.keyboard.press("Escape")
 
 
-LATER = [
+LARGE = [
     Driver("ungit", _ungit, (Act("editGitignore", shows="/.gitignore"),), _commit),
     Driver(
         "marimo",
