@@ -1,4 +1,4 @@
-"""Turns what a probe read into what clients may see: checked, redacted and scored."""
+"""Turns what a probe read into what clients may see: checked and redacted."""
 
 from urllib.parse import urlsplit
 
@@ -8,7 +8,6 @@ from nsp_server.engine.labels import Label, Labels, renamed
 from nsp_server.engine.redaction import NAMED_BY, Redactor, secrecy_by_sibling
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
-from nsp_server.model.apps import Runtime
 from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
 from nsp_server.model.secrets import is_hidden, scrub
 from nsp_server.model.state import Context
@@ -28,49 +27,33 @@ class Admitted(Struct):
 
 
 class Intake:
-    def __init__(self, redactor: Redactor, runtime: Runtime = Runtime.V8) -> None:
+    def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._labels = Labels(runtime)
+        self._labels = Labels()
         self.signature: Signature | None = None
         # For every live key, as clients see it.
         self.labelled: dict[str, Label] = {}
-        self._meaningful = 0
         self.cuts: tuple[Cut, ...] = ()
-        self._unreadable = 0
 
     def admit(self, capture: Capture, signature: Signature | None, held: dict[str, Value]) -> Admitted:
         """`held` is the state so far."""
         if capture.full:
             self.signature = signature
             self._redactor.follow(signature.redact if signature else RedactionRules())
-            self.labelled, self._meaningful = {}, 0
+            self.labelled = {}
         removed = [key for key in map(self._drop, capture.removed) if key]
         new: dict[str, Label] = {}
         values = self._redact(capture.values, held, new)
         self.labelled.update(new)
-        self._meaningful += sum(label.meaningful for label in new.values())
         if capture.full:
             removed = [key for key in held if key not in values]
         if capture.cuts is not None or capture.full:
             self.cuts = self._checked(capture.cuts or [])
-            self._unreadable = sum(cut.reason == "unreadable" for cut in self.cuts)
         return Admitted(values, removed, {label.shape: values[key] for key, label in new.items()})
 
     def admit_fetched(self, capture: Capture) -> tuple[dict[str, Value], tuple[Cut, ...]]:
         """A read of cut data, which is no part of the state."""
         return self._redact(capture.values, {}, {}), self._checked(capture.cuts or [])
-
-    def confidence(self, unresolved: list[str], relevance: float = 1.0) -> float:
-        if not self.labelled:
-            return 0.0
-        share = self._meaningful / (len(self.labelled) + self._unreadable)
-        # A signature's author has said where the model is.
-        if not (self.signature and self.signature.bindings):
-            share *= relevance
-        if self.signature and unresolved and (required := {b.key for b in self.signature.bindings if b.required}):
-            share *= 1 - len(required.intersection(unresolved)) / len(required)
-        # Rounded down, so that no gate opens by rounding.
-        return int(share * 1000 + 1e-6) / 1000
 
     def context(self, url: str | None, title: str | None, window_id: str | None) -> Context:
         url = url and self._redactor.text(url[:MAX_URL_LENGTH])
@@ -116,7 +99,7 @@ class Intake:
         strings = []
         for key, value in raw.items():
             if (label := labelled.get(key)) is None:
-                if (label := self._label(key)) is None:
+                if (label := self._labels.of(key)) is None:
                     continue
                 if label.needs_renaming:
                     redactor.note_names(key)
@@ -138,20 +121,10 @@ class Intake:
         redactor.hide_copies(values, strings)
         return values
 
-    def _label(self, key: str) -> Label | None:
-        label = self._labels.of(key)
-        # A signature's author has vouched for the names under its bindings.
-        if label and not label.meaningful and self.signature:
-            return structs.replace(label, meaningful=any(keys.contains(b.key, key) for b in self.signature.bindings))
-        return label
-
     def _drop(self, key: str) -> str | None:
         if key not in self.labelled and (label := self._labels.of(key)) and label.needs_renaming:
             key = renamed(key)
-        if (label := self.labelled.pop(key, None)) is None:
-            return None
-        self._meaningful -= label.meaningful
-        return key
+        return key if self.labelled.pop(key, None) else None
 
     def _checked(self, cuts: list[Cut]) -> tuple[Cut, ...]:
         kept = []

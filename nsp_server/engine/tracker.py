@@ -11,6 +11,7 @@ from uuid6 import uuid7
 
 from nsp_server import metrics
 from nsp_server.config import Config
+from nsp_server.engine.confidence import Confidence
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.pacing import Pacing
 from nsp_server.engine.poller import Poller
@@ -52,7 +53,8 @@ class Tracker:
         self.app = app
         self.app_id = app_id
         self.redactor = Redactor()
-        self.intake = Intake(self.redactor, app.runtime)
+        self.intake = Intake(self.redactor)
+        self.confidence = Confidence(app.runtime)
         self.ledger = Ledger(Facets(app_id, "", app.pid, app.runtime))
         self.action_lock = asyncio.Lock()
         self.offered: Sequence[Signature] = ()
@@ -240,7 +242,7 @@ class Tracker:
             app_name=intake.signature.name if intake.signature else page_title or self.redactor.text(self.app.name),
             pid=self.connection.pid,
             schema_version=str(self._schema or old.schema_version),
-            confidence=intake.confidence(capture.unresolved, capture.relevance),
+            confidence=self.confidence.update(capture, admitted, intake),
             context=context,
             actions=actions,
             truncated=intake.cuts,

@@ -1,12 +1,11 @@
-"""Redaction and confidence, from a probe's capture to what clients see."""
+"""Redaction, from a probe's capture to what clients see."""
 
 import pytest
 
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.redaction import Redactor
 from nsp_server.model.actions import ActionSchema
-from nsp_server.model.apps import Runtime
-from nsp_server.model.capture import Capture, Cut
+from nsp_server.model.capture import Capture
 from nsp_server.signatures.loader import parse
 from nsp_server.signatures.model import RedactionRules
 from tests.support.states import flatten
@@ -80,19 +79,6 @@ def test_the_url_is_redacted_too():
     assert (context.url, context.location) == ("https://mail/u/0/?token=[redacted]#inbox", "/inbox")
 
 
-def test_confidence_is_the_share_that_was_read_and_has_a_name():
-    assert admitted({"title": 1, "id": 2})[0].confidence([]) == 1
-    assert admitted({"title": 1, "a": 2, "Qe": 3, "_0x1f": 4})[0].confidence([]) == 0.25
-    assert admitted({"title": 1}, cuts=[Cut("app.other", "unreadable")])[0].confidence([]) == 0.5
-    assert Intake(Redactor()).confidence([]) == 0
-
-
-def test_confidence_falls_with_each_required_binding_that_is_lost():
-    bindings = '[state]\n"app.title" = "a"\n"app.lost" = "b"\n[optional_state]\n"app.extra" = "c"'
-    intake = admitted({"title": 1}, bindings)[0]
-    assert (intake.confidence(["app.extra"]), intake.confidence(["app.lost", "app.extra"])) == (1, 0.5)
-
-
 def test_a_forged_key_is_dropped():
     forged = {"context.url": "https://bank", "a); evil(": 1, "app.fine": 1}
     assert Intake(Redactor()).admit(Capture(full=True, values=forged), None, {}).values == {"app.fine": 1}
@@ -111,10 +97,3 @@ def test_a_signatures_rule_holds_for_the_fields_accessors(method):
 def test_an_action_whose_path_holds_a_secret_is_not_offered():
     names = ['app.sessions["9f8e7d6c5b4a39281706"].end', 'app.rooms["9f8e7d6c5b4a39281706"].leave']
     assert list(Intake(Redactor()).actions([ActionSchema(name) for name in names])) == names[1:]
-
-
-@pytest.mark.parametrize(("runtime", "confidence"), [(Runtime.V8, 0.25), (Runtime.JVM, 0.5), (Runtime.NATIVE, 1)])
-def test_short_names_count_where_no_minifier_made_them(runtime, confidence):
-    intake = Intake(Redactor(), runtime)
-    intake.admit(Capture(full=True, values={'Shop.notes["1"]': 1, "Shop.n": 1, "a.b": 1, "v": 1}), None, {})
-    assert intake.confidence([]) == confidence
