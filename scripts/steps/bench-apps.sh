@@ -1,17 +1,13 @@
 #!/usr/bin/env bash
-# Installs the third-party apps that only the scorecard drives.
+# Installs the third-party apps that only the scorecard and the tasks drive.
 source "$(dirname "$0")/common.sh"
 
 npm_install swagger-ui swagger-ui-dist@5.36.0
 npm_install monaco monaco-editor@0.58.0
 npm_install ungit ungit@1.5.30
 
-install_python_app() {
-  uv venv --quiet env && uv pip install --quiet --python env/bin/python "$1"
-}
-
 for app in marimo==0.25.2 optuna-dashboard==0.21.0 gradio==6.31.0; do
-  cached "${app%==*}" "$app" install_python_app "$app"
+  pip_install "${app%==*}" "$app"
 done
 
 # Excalidraw is published as a component, so it is bundled into a page.

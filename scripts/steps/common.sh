@@ -54,6 +54,13 @@ npm_install() {
   cached "$name" "$*" npm install --prefix . --silent --no-audit --no-fund --ignore-scripts "$@"
 }
 
+# pip_install NAME PACKAGE==VERSION...: installs into the virtual environment $NSP_TEST_CACHE/NAME/env.
+pip_install() {
+  local name="$1"
+  shift
+  cached "$name" "$*" bash -c 'uv venv --quiet env && uv pip install --quiet --python env/bin/python "$@"' - "$@"
+}
+
 # conda_install NAME PACKAGE=VERSION...: installs from conda-forge into $NSP_TEST_CACHE/NAME/env.
 conda_install() {
   local name="$1"
