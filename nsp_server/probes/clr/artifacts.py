@@ -58,7 +58,7 @@ def compile_csharp(roots: Sequence[Path], major: int, sources: Iterable[Path], o
 
 
 def _compile_bridge(major: int, extra: Sequence[Path], output: Path) -> None:
-    sources = (_HERE / "bridge").glob("*.cs")
+    sources = (_HERE / "bridge").rglob("*.cs")
     options = ("-target:library", "-unsafe", "-nullable:enable", "-warnaserror", "-warn:8")
     compile_csharp(installations(extra), major, sources, output / BRIDGE_FILE, *options)
 

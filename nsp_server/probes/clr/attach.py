@@ -43,14 +43,14 @@ async def reach_bridge(app: Candidate, listener: Listener) -> socket.socket:
 
 
 async def _reach(app: Candidate, listener: Listener) -> socket.socket:
-    pid, door = app.pid, process.bridge_socket(app.pid)
+    pid, address = app.pid, process.bridge_socket(app.pid)
     process.remove_stale_sockets()
     entry = process.entry_of(app.process)
     while (obstacle := process.obstacle(app.process, entry)) == process.NO_SOCKET and is_starting(app):
         await asyncio.sleep(_POLL_S)
     if obstacle:
         raise _ObstacleError(obstacle)
-    if connection := connect(door, pid):
+    if connection := connect(address, pid):
         return connection
     if (path := process.diagnostics_socket(pid)) is None:
         raise _ObstacleError(process.NO_SOCKET)
@@ -64,11 +64,11 @@ async def _reach(app: Candidate, listener: Listener) -> socket.socket:
         listener.progress("")
     async with asyncio.timeout(ANSWER_S):
         await _load(diagnostics, profiler, bridge)
-    if connection := connect(door, pid):
+    if connection := connect(address, pid):
         return connection
     raise _ObstacleError(
-        f"The bridge did not start in it. A trimmed app cannot load it, and a sandbox may keep it from {door.parent}. "
-        "Publish the app untrimmed, or run it outside the sandbox."
+        "The bridge did not start in it. A trimmed app cannot load it, and a sandbox may keep it from "
+        f"{address.parent}. Publish the app untrimmed, or run it outside the sandbox."
     )
 
 

@@ -1,4 +1,4 @@
-"""Messages through a memory-mapped file, with a Unix socket as the doorbell.
+"""Messages through a memory-mapped file, with a Unix socket to announce them.
 
 The file has no name, so only the two processes can reach it and none of it goes to disk. It holds a lane for each
 direction, the daemon's first: a count of the bytes that the reader has taken, and then a ring. A writer copies a
@@ -31,14 +31,14 @@ class MappedChannel:
         self._unsent: deque[memoryview] = deque()
 
     @classmethod
-    async def over(cls, doorbell: socket.socket) -> Self:
+    async def over(cls, connected: socket.socket) -> Self:
         """Takes over a socket that is connected to a bridge, and hands the bridge a new file."""
         try:
             with system.shared_memory("nsp-clr", 2 * _LANE) as file:
-                socket.send_fds(doorbell, [b"\0"], [file])
-                return cls(mmap.mmap(file, 2 * _LANE), *await asyncio.open_unix_connection(sock=doorbell))
+                socket.send_fds(connected, [b"\0"], [file])
+                return cls(mmap.mmap(file, 2 * _LANE), *await asyncio.open_unix_connection(sock=connected))
         except BaseException:
-            doorbell.close()
+            connected.close()
             raise
 
     def send(self, message: bytes) -> None:

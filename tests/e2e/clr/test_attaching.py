@@ -101,7 +101,7 @@ async def test_listing_loads_nothing_and_attaching_leaves_one_private_socket(ser
                 session = await client.attach_by_pid(app.pid)
                 assert "/memfd:nsp-clr" in maps.read_text()
                 await session.detach()
-                await until(lambda: bridge_threads(app.pid) == ["nsp-door"])
+                await until(lambda: bridge_threads(app.pid) == ["nsp-listener"])
                 descriptors.append(target.num_fds())
         assert descriptors[-1] == descriptors[2]
         assert "/memfd:nsp-clr" not in maps.read_text()

@@ -9,7 +9,7 @@ static class StartupHook
     {
         try
         {
-            SpareChildren();
+            HideFromChildren();
             if (Native.IsActive() && Interlocked.Exchange(ref started, 1) == 0 && !Listen())
                 started = 0;
         }
@@ -21,17 +21,17 @@ static class StartupHook
 
     static bool Listen()
     {
-        int door = Native.Listen();
-        if (door >= 0)
-            Background.Run("nsp-door", () => Serve(door));
-        return door >= 0;
+        int listener = Native.Listen();
+        if (listener >= 0)
+            Background.Run("nsp-listener", () => Serve(listener));
+        return listener >= 0;
     }
 
-    static void Serve(int door)
+    static void Serve(int listener)
     {
         while (true)
         {
-            int peer = Native.Accept(door);
+            int peer = Native.Accept(listener);
             if (peer < 0)
                 Thread.Sleep(100);
             else
@@ -42,7 +42,7 @@ static class StartupHook
     /// <summary>
     /// A child on an older runtime would die of this hook. Only the SDK passes it on, for `dotnet run`.
     /// </summary>
-    static void SpareChildren()
+    static void HideFromChildren()
     {
         if (Assembly.GetEntryAssembly()?.GetName().Name == "dotnet")
             return;

@@ -1,16 +1,3 @@
-global using System;
-global using System.Collections;
-global using System.Collections.Generic;
-global using System.Globalization;
-global using System.IO;
-global using System.Linq;
-global using System.Reflection;
-global using System.Runtime.CompilerServices;
-global using System.Runtime.InteropServices;
-global using System.Text.Json;
-global using System.Threading;
-global using System.Threading.Tasks;
-
 namespace Nsp;
 
 /// <summary>The profiler's exports. The runtime has loaded it already, so its soname finds it.</summary>
@@ -38,17 +25,17 @@ static unsafe class Native
     [DllImport(Library, EntryPoint = "nsp_ask_initialised")]
     public static extern void AskInitialised(Question* first, int count);
 
-    [DllImport(Library, EntryPoint = "nsp_census_begin")]
-    public static extern void BeginCensus(int perType, nint* handles, int room);
+    [DllImport(Library, EntryPoint = "nsp_search_begin")]
+    public static extern void BeginSearch(int perType, nint* handles, int room);
 
-    [DllImport(Library, EntryPoint = "nsp_census_end")]
-    public static extern int EndCensus(out int count);
+    [DllImport(Library, EntryPoint = "nsp_search_end")]
+    public static extern int EndSearch(out int count);
 
     [DllImport(Library, EntryPoint = "nsp_listen")]
     public static extern int Listen();
 
     [DllImport(Library, EntryPoint = "nsp_accept")]
-    public static extern int Accept(int door);
+    public static extern int Accept(int listener);
 
     [DllImport(Library, EntryPoint = "nsp_map")]
     public static extern byte* Map(int peer, nuint size);
@@ -56,11 +43,11 @@ static unsafe class Native
     [DllImport(Library, EntryPoint = "nsp_unmap")]
     public static extern void Unmap(byte* memory, nuint size);
 
-    [DllImport(Library, EntryPoint = "nsp_ring")]
-    public static extern bool Ring(int peer, uint word);
+    [DllImport(Library, EntryPoint = "nsp_send_word")]
+    public static extern bool SendWord(int peer, uint word);
 
-    [DllImport(Library, EntryPoint = "nsp_wait")]
-    public static extern bool Wait(int peer, out uint word);
+    [DllImport(Library, EntryPoint = "nsp_receive_word")]
+    public static extern bool ReceiveWord(int peer, out uint word);
 
     [DllImport(Library, EntryPoint = "nsp_hang_up")]
     public static extern void HangUp(int peer);

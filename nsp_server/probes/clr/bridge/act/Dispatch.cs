@@ -212,9 +212,9 @@ sealed class Dispatch(Model model, Signature signature, Catalog catalog, TimeSpa
             throw Refusal.NotAvailable(
                 "The signature sets `heap_search = false`. Name the object in `instance`, or remove that line."
             );
-        var census = Census.Take(perType, patience);
-        model.Learn(census);
-        return census;
+        var live = HeapSearch.Run(perType, patience);
+        model.Learn(live);
+        return live;
     }
 
     /// <summary>

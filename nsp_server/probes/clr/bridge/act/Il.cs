@@ -20,7 +20,7 @@ static class Il
     sealed record Instruction(string Name, int Operand);
 
     public static FieldInfo? FieldReturnedBy(MethodInfo? getter) =>
-        Essence(getter) switch
+        Unpadded(getter) switch
         {
             [{ Name: "ldarg.0" }, { Name: "ldfld" } load, { Name: "ret" }] => Resolve(getter!, load) as FieldInfo,
             [{ Name: "ldsfld" } load, { Name: "ret" }] => Resolve(getter!, load) as FieldInfo,
@@ -28,7 +28,7 @@ static class Il
         };
 
     public static FieldInfo? FieldSetBy(MethodInfo setter) =>
-        Essence(setter) switch
+        Unpadded(setter) switch
         {
             [
                 { Name: "ldarg.0" }, { Name: "ldarg.1" }, { Name: "stfld" } store, { Name: "ret" }
@@ -65,7 +65,7 @@ static class Il
             );
 
     /// <summary>A short body without what a debug build pads it with.</summary>
-    static List<Instruction>? Essence(MethodInfo? method) =>
+    static List<Instruction>? Unpadded(MethodInfo? method) =>
         Decode(method, longest: 16)?.FindAll(
             instruction =>
                 instruction is not (

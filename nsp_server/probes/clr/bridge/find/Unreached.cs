@@ -3,18 +3,18 @@ namespace Nsp;
 /// <summary>
 /// Finds the app's objects that nothing in the state leads to, such as those that only a stack frame holds.
 /// </summary>
-static class Orphans
+static class Unreached
 {
     const int MostTraced = 200_000, MostItems = 1000;
 
-    public static HashSet<object> Among(Dictionary<Type, List<object>> census, Group roots, Shapes shapes)
+    public static HashSet<object> Among(Dictionary<Type, List<object>> live, Group roots, Shapes shapes)
     {
         var reached = new HashSet<object>(ReferenceEqualityComparer.Instance);
-        var orphans = new HashSet<object>(ReferenceEqualityComparer.Instance);
+        var unowned = new HashSet<object>(ReferenceEqualityComparer.Instance);
         int effort = MostTraced;
-        Trace(roots.AsValue, reached, orphans, ref effort);
+        Trace(roots.AsValue, reached, unowned, ref effort);
         // Rare, wide objects are the likeliest owners, and win where two refer to each other.
-        var candidates = census
+        var candidates = live
             .Where(pair => pair.Value.Count <= Model.MostPerType && IsModel(pair.Key, shapes))
             .OrderBy(pair => pair.Value.Count)
             .ThenByDescending(pair => shapes.Of(pair.Key).Members.Length)
@@ -24,25 +24,25 @@ static class Orphans
         {
             if (reached.Contains(candidate))
                 continue;
-            Trace(shapes.ValueOf(candidate), reached, orphans, ref effort);
-            orphans.Add(candidate);
+            Trace(shapes.ValueOf(candidate), reached, unowned, ref effort);
+            unowned.Add(candidate);
         }
         // Such a collection keeps its order and its keys, and shows a new item with no further search.
-        foreach (var (type, collections) in census.Where(pair => ItemClassOf(pair.Key, shapes) != null))
+        foreach (var (type, collections) in live.Where(pair => ItemClassOf(pair.Key, shapes) != null))
             foreach (object collection in collections.Count <= Model.MostPerType ? collections : [])
                 if (effort > 0 && !reached.Contains(collection) && IsOnlyWay(collection, collections.Count == 1))
                 {
-                    var alone = orphans.Where(orphan => census[orphan.GetType()].Count == 1).ToList();
-                    Trace(shapes.ValueOf(collection), reached, orphans, ref effort);
-                    orphans.UnionWith([.. alone, collection]);
+                    var alone = unowned.Where(each => live[each.GetType()].Count == 1).ToList();
+                    Trace(shapes.ValueOf(collection), reached, unowned, ref effort);
+                    unowned.UnionWith([.. alone, collection]);
                 }
-        return orphans;
+        return unowned;
 
         bool IsOnlyWay(object collection, bool mayBeEmpty) =>
             Contents.Of(shapes.ValueOf(collection).Unwrapped(), MostItems) is { } items
             && (items.Count == 0 ? mayBeEmpty : Enumerable.Range(0, Math.Min(items.Count, MostItems)).Any(
                 index => items[index].Identity is not { } item ? mayBeEmpty
-                    : !reached.Contains(item) || orphans.Contains(item)
+                    : !reached.Contains(item) || unowned.Contains(item)
             ));
     }
 
@@ -55,8 +55,8 @@ static class Orphans
             ? item
             : null;
 
-    /// <summary>Marks what `start` leads to, breadth first. An orphan among it has found its owner.</summary>
-    static void Trace(Value start, HashSet<object> reached, HashSet<object> orphans, ref int effort)
+    /// <summary>Marks what `start` leads to, breadth first. An unowned object among it has found its owner.</summary>
+    static void Trace(Value start, HashSet<object> reached, HashSet<object> unowned, ref int effort)
     {
         var queue = new Queue<Value>();
         queue.Enqueue(start);
@@ -64,7 +64,7 @@ static class Orphans
         {
             if ((next.Owner is Group group ? group.Instance : next).Identity is { } own && !reached.Add(own))
             {
-                orphans.Remove(own);
+                unowned.Remove(own);
                 if (next.Owner is not Group)
                     continue;
             }

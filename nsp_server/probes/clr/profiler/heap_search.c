@@ -14,8 +14,8 @@ enum {
     WEAK_HANDLE = 1,
     OLDEST_GENERATION = 2,
     SMALLEST_OBJECT = 24,
-    TALLY_BITS = 18,
-    MAX_TYPES = 1 << (TALLY_BITS - 1),
+    COUNT_BITS = 18,
+    MAX_TYPES = 1 << (COUNT_BITS - 1),
 };
 
 typedef struct {
@@ -37,35 +37,35 @@ typedef struct {
 typedef struct {
     uintptr_t type;
     size_t count;
-} Tally;
+} TypeCount;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct Census {
+static struct Search {
     bool is_wanted, is_full_collection;
     HRESULT result;
     size_t per_type, types;
-    Tally *tallies;
+    TypeCount *counts;
     void **handles;
     int count, room;
-} census;
+} search;
 
-static Tally *tally_of(uintptr_t type) {
-    size_t slot = type * 0x9E3779B97F4A7C15u >> (64 - TALLY_BITS);
-    while (census.tallies[slot].type && census.tallies[slot].type != type)
-        slot = (slot + 1) % (1 << TALLY_BITS);
-    census.types += !census.tallies[slot].type;
-    census.tallies[slot].type = type;
-    return &census.tallies[slot];
+static TypeCount *count_of(uintptr_t type) {
+    size_t slot = type * 0x9E3779B97F4A7C15u >> (64 - COUNT_BITS);
+    while (search.counts[slot].type && search.counts[slot].type != type)
+        slot = (slot + 1) % (1 << COUNT_BITS);
+    search.types += !search.counts[slot].type;
+    search.counts[slot].type = type;
+    return &search.counts[slot];
 }
 
 static HRESULT keep(uintptr_t object, uintptr_t type) {
-    if (tally_of(type)->count++ >= census.per_type)
+    if (count_of(type)->count++ >= search.per_type)
         return 0;
-    if (census.count == census.room || census.types > MAX_TYPES)
+    if (search.count == search.room || search.types > MAX_TYPES)
         return E_OUTOFMEMORY;
     HRESULT result =
-        INFO(INFO_CREATE_HANDLE, uintptr_t, int, void **)(info, object, WEAK_HANDLE, &census.handles[census.count]);
-    census.count += result == 0;
+        INFO(INFO_CREATE_HANDLE, uintptr_t, int, void **)(info, object, WEAK_HANDLE, &search.handles[search.count]);
+    search.count += result == 0;
     return result;
 }
 
@@ -106,7 +106,7 @@ static HRESULT scan_heap(void) {
 
 HRESULT on_collection_started(Interface *, int generations, const int32_t *collected, int) {
     pthread_mutex_lock(&lock);
-    census.is_full_collection = census.is_wanted && generations > OLDEST_GENERATION && collected[OLDEST_GENERATION];
+    search.is_full_collection = search.is_wanted && generations > OLDEST_GENERATION && collected[OLDEST_GENERATION];
     pthread_mutex_unlock(&lock);
     return 0;
 }
@@ -116,9 +116,9 @@ HRESULT on_resume_started(Interface *self) { return on_collection_started(self, 
 
 HRESULT on_collection_finished(Interface *) {
     pthread_mutex_lock(&lock);
-    if (census.is_full_collection) {
-        census.result = scan_heap();
-        census.is_wanted = census.is_full_collection = false;
+    if (search.is_full_collection) {
+        search.result = scan_heap();
+        search.is_wanted = search.is_full_collection = false;
     }
     pthread_mutex_unlock(&lock);
     return 0;
@@ -130,27 +130,27 @@ static void *listen_to_collections(void *is_on) {
 }
 
 // The next full blocking collection puts weak handles to at most `per_type` objects of each class into `handles`.
-EXPORT void nsp_census_begin(int per_type, void **handles, int room) {
-    on_native_thread(listen_to_collections, &census);
-    Tally *tallies = calloc(1 << TALLY_BITS, sizeof(Tally));
+EXPORT void nsp_search_begin(int per_type, void **handles, int room) {
+    on_native_thread(listen_to_collections, &search);
+    TypeCount *counts = calloc(1 << COUNT_BITS, sizeof(TypeCount));
     pthread_mutex_lock(&lock);
-    census = (struct Census){.is_wanted = tallies != NULL,
+    search = (struct Search){.is_wanted = counts != NULL,
                              .result = E_FAIL,
                              .per_type = per_type,
-                             .tallies = tallies,
+                             .counts = counts,
                              .handles = handles,
                              .room = room};
     pthread_mutex_unlock(&lock);
 }
 
 // The caller frees the `count` handles, whatever the result.
-EXPORT HRESULT nsp_census_end(int *count) {
+EXPORT HRESULT nsp_search_end(int *count) {
     pthread_mutex_lock(&lock);
-    struct Census taken = census;
-    census = (struct Census){0};
+    struct Search taken = search;
+    search = (struct Search){0};
     pthread_mutex_unlock(&lock);
     on_native_thread(listen_to_collections, NULL);
-    free(taken.tallies);
+    free(taken.counts);
     *count = taken.count;
     return taken.result;
 }

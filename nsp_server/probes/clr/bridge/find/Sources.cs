@@ -17,9 +17,9 @@ sealed class Sources(Model model)
         return had;
     }
 
-    public void Learn(Dictionary<Type, List<object>> census) =>
+    public void Learn(Dictionary<Type, List<object>> live) =>
         singles =
-            census.ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new WeakReference(only) : null);
+            live.ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new WeakReference(only) : null);
 
     /// <summary>A path that is a key of the discovered state means what that key does.</summary>
     public Value? Resolve(List<Step> path, Group discovered)

@@ -18,7 +18,7 @@ sealed unsafe class Channel(int peer) : IDisposable
     public ReadOnlyMemory<byte>? Receive()
     {
         var message = new ArrayBufferWriter<byte>();
-        while (memory != null && Native.Wait(peer, out uint word))
+        while (memory != null && Native.ReceiveWord(peer, out uint word))
         {
             uint length = word & ~More, start = received % Ring;
             if (start + length > Ring)
@@ -44,7 +44,7 @@ sealed unsafe class Channel(int peer) : IDisposable
                 message = message[length..];
                 sent += (uint)length;
                 // With the ring full this announces nothing, and only finds out whether the daemon is still there.
-                if (!Native.Ring(peer, (uint)length | (message.IsEmpty ? 0 : More)))
+                if (!Native.SendWord(peer, (uint)length | (message.IsEmpty ? 0 : More)))
                     return;
                 stalls = length == 0 ? stalls + 1 : 0;
                 if (stalls > 0)

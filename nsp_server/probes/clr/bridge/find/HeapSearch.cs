@@ -4,7 +4,7 @@ using System.Runtime;
 namespace Nsp;
 
 /// <summary>Finds live objects by way of a full collection. No setting of the collector is touched.</summary>
-static class Census
+static class HeapSearch
 {
     const int Room = 1 << 21;
 
@@ -19,7 +19,7 @@ static class Census
     public static TimeSpan LastCost { get; private set; }
 
     /// <summary>At most `perType` live objects of each class. `patience` bounds the wait for the app's rest.</summary>
-    public static Dictionary<Type, List<object>> Take(int perType, TimeSpan patience)
+    public static Dictionary<Type, List<object>> Run(int perType, TimeSpan patience)
     {
         lock (Gate)
         {
@@ -52,14 +52,14 @@ static class Census
         int count = 0;
         try
         {
-            Native.BeginCensus(perType, handles, Room);
+            Native.BeginSearch(perType, handles, Room);
             GC.Collect();
-            if (Native.EndCensus(out count) is not 0 and var error)
+            if (Native.EndSearch(out count) is not 0 and var error)
                 throw Refusal.NotNow(
                     $"The heap could not be searched (0x{error:X8}). Try again, asking for fewer objects."
                 );
             if (GC.GetGCMemoryInfo(GCKind.FullBlocking).FinalizationPendingCount > 0)
-                BuryFinalizable();
+                CollectFinalized();
             var found = new Dictionary<Type, List<object>>();
             for (int index = 0; index < count; index++)
                 if (GCHandle.FromIntPtr(handles[index]).Target is { } alive)
@@ -75,7 +75,7 @@ static class Census
     }
 
     /// <summary>A dead object with a finalizer, and all that it refers to, outlives one collection.</summary>
-    static void BuryFinalizable()
+    static void CollectFinalized()
     {
         if (waitingForFinalizers is not { IsAlive: true })
             waitingForFinalizers = Background.Run("nsp-finalizers", GC.WaitForPendingFinalizers);

@@ -1,4 +1,4 @@
-// The socket on which daemons knock, each bringing the memory that its messages will pass through.
+// The socket that daemons connect to, each sending the memory that its messages will pass through.
 #define _GNU_SOURCE
 #include "nsp.h"
 
@@ -29,18 +29,19 @@ EXPORT int nsp_listen(void) {
         return -1;
     snprintf(address.sun_path, sizeof address.sun_path, "%s/clr-%d.sock", folder, getpid());
     unlink(address.sun_path);
-    int door = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (door < 0)
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (listener < 0)
         return -1;
-    if (bind(door, (struct sockaddr *)&address, sizeof address) || chmod(address.sun_path, 0600) || listen(door, 16)) {
-        close(door);
+    if (bind(listener, (struct sockaddr *)&address, sizeof address) || chmod(address.sun_path, 0600) ||
+        listen(listener, 16)) {
+        close(listener);
         return -1;
     }
     owner = getpid();
-    return door;
+    return listener;
 }
 
-EXPORT int nsp_accept(int door) { return accept4(door, NULL, NULL, SOCK_CLOEXEC); }
+EXPORT int nsp_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_CLOEXEC); }
 
 // Maps the file that the peer sends first. Null unless the peer is this user and the file has this size.
 EXPORT void *nsp_map(int peer, size_t size) {
@@ -71,11 +72,11 @@ EXPORT void *nsp_map(int peer, size_t size) {
 EXPORT void nsp_unmap(void *memory, size_t size) { munmap(memory, size); }
 
 // Each of these two moves one word, and answers false when the peer has gone. Neither can raise SIGPIPE.
-EXPORT int nsp_ring(int peer, uint32_t word) {
+EXPORT int nsp_send_word(int peer, uint32_t word) {
     return TEMP_FAILURE_RETRY(send(peer, &word, sizeof word, MSG_NOSIGNAL)) == sizeof word;
 }
 
-EXPORT int nsp_wait(int peer, uint32_t *word) {
+EXPORT int nsp_receive_word(int peer, uint32_t *word) {
     return TEMP_FAILURE_RETRY(recv(peer, word, sizeof *word, MSG_WAITALL)) == sizeof *word;
 }
 

@@ -42,7 +42,7 @@ sealed class Model
     readonly List<Root> active = [];
     readonly List<Statics> waiting = [];
     readonly Stopwatch sinceSearch = Stopwatch.StartNew();
-    readonly long grownAt;
+    readonly long startupEndsAt;
     TimeSpan searchGap;
     bool wantsSearch = true;
 
@@ -52,9 +52,9 @@ sealed class Model
     public bool HasNewClasses { get; set; }
     public List<WeakReference> Threads { get; private set; } = [];
 
-    public Model(Signature signature, HashSet<string> reservedNames, long grownAt)
+    public Model(Signature signature, HashSet<string> reservedNames, long startupEndsAt)
     {
-        (this.signature, this.reservedNames, this.grownAt) = (signature, reservedNames, grownAt);
+        (this.signature, this.reservedNames, this.startupEndsAt) = (signature, reservedNames, startupEndsAt);
         Shapes = new Shapes(new Assemblies(signature.Assemblies), signature.ReadAs);
         Sources = new Sources(this);
         names.UnionWith(signature.Discovers ? signature.Bindings.Select(binding => binding.Key[0].Name!) : []);
@@ -92,24 +92,24 @@ sealed class Model
             return;
         try
         {
-            var census = Census.Take(MostPerType + 1, TimeSpan.FromSeconds(searchGap == default ? 10 : 0));
-            Learn(census);
+            var live = HeapSearch.Run(MostPerType + 1, TimeSpan.FromSeconds(searchGap == default ? 10 : 0));
+            Learn(live);
             // An app that has only just started is still building its model.
-            wantsSearch = Environment.TickCount64 < grownAt || (signature.Discovers && HasLateServices(census));
+            wantsSearch = Environment.TickCount64 < startupEndsAt || (signature.Discovers && HasLateServices(live));
         }
         catch (Refusal)
         {
             // The statics can be read all the same, and the search is tried again later.
         }
         searchGap = TimeSpan.FromSeconds(
-            Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 10), 200 * Census.LastCost.TotalSeconds)
+            Math.Max(Math.Clamp(2 * searchGap.TotalSeconds, 1, 10), 200 * HeapSearch.LastCost.TotalSeconds)
         );
         sinceSearch.Restart();
     }
 
     /// <summary>A dependency injection container makes each service when it is first asked for.</summary>
-    static bool HasLateServices(Dictionary<Type, List<object>> census) =>
-        census.Keys.Any(type => type.Namespace == "Microsoft.Extensions.DependencyInjection");
+    static bool HasLateServices(Dictionary<Type, List<object>> live) =>
+        live.Keys.Any(type => type.Namespace == "Microsoft.Extensions.DependencyInjection");
 
     /// <summary>Every root, as it is now. Do not keep it: it holds the app's objects.</summary>
     public Group Read()
@@ -208,21 +208,21 @@ sealed class Model
     /// <summary>
     /// Gives a key to each live object of the app's that no key leads to. The keys that exist stay as they are.
     /// </summary>
-    public void Learn(Dictionary<Type, List<object>> census)
+    public void Learn(Dictionary<Type, List<object>> live)
     {
-        Threads = census.GetValueOrDefault(typeof(Thread))?.ConvertAll(thread => new WeakReference(thread)) ?? [];
-        Sources.Learn(census);
+        Threads = live.GetValueOrDefault(typeof(Thread))?.ConvertAll(thread => new WeakReference(thread)) ?? [];
+        Sources.Learn(live);
         HasNewClasses = true;
-        foreach (var (type, objects) in census)
+        foreach (var (type, objects) in live)
             if (objects is [var frame] && OwnerOfVariables(type) is { } owner && Activate(owner) is { } root
                 && !root.Frames.Exists(known => known.Target == frame))
                 root.Frames.Add(new WeakReference(frame));
-        var orphans = Orphans.Among(census, Discovered(), Shapes);
-        foreach (var (type, objects) in census.OrderBy(pair => pair.Key.Name, StringComparer.Ordinal))
+        var unowned = Unreached.Among(live, Discovered(), Shapes);
+        foreach (var (type, objects) in live.OrderBy(pair => pair.Key.Name, StringComparer.Ordinal))
         {
-            if (objects.FindAll(orphans.Contains) is not [_, ..] found)
+            if (objects.FindAll(unowned.Contains) is not [_, ..] found)
                 continue;
-            var itemClass = Orphans.ItemClassOf(type, Shapes);
+            var itemClass = Unreached.ItemClassOf(type, Shapes);
             if (Activate(itemClass == null ? type : MainClass ?? itemClass) is not { } root)
                 continue;
             if (itemClass != null)
@@ -231,12 +231,12 @@ sealed class Model
                 continue;
             }
             found.RemoveAll(
-                orphan => root.Only?.Target == orphan || root.Several.Exists(known => known.Target == orphan)
+                each => root.Only?.Target == each || root.Several.Exists(known => known.Target == each)
             );
             if (objects.Count == 1 && found.Count == 1 && root.Only?.IsAlive != true && root.Several.Count == 0)
                 root.Only = new WeakReference(found[0]);
             else
-                root.Several.AddRange(found.Select(orphan => new WeakReference(orphan)));
+                root.Several.AddRange(found.Select(each => new WeakReference(each)));
         }
     }
 

@@ -17,10 +17,10 @@ sealed class Call(object? target, Bound bound, int mostItems)
             if (value.Shape.Find("_synchronizationContext")?.In(value).Owner is not SynchronizationContext context
                 || context.GetType() == typeof(SynchronizationContext) || !MayRunUi(thread))
                 continue;
-            context = (context as Supervisor)?.Inner ?? context;
+            context = (context as AsyncVoidContext)?.Inner ?? context;
             if (thread.ManagedThreadId == MainThreadId)
                 return context;
-            if (context is not Supervisor)
+            if (context is not AsyncVoidContext)
                 contexts.Add(context);
         }
         return contexts is [var only] ? only : null;
@@ -79,7 +79,7 @@ sealed class Call(object? target, Bound bound, int mostItems)
             var method = bound.Method;
             object?[] arguments = Array.ConvertAll(bound.Arguments, build => build());
             object? returned = method.ReturnType == typeof(void) && method.IsDefined(typeof(AsyncStateMachineAttribute))
-                ? new Supervisor(ui).Watch(() => method.Invoke(target, arguments))
+                ? new AsyncVoidContext(ui).Watch(() => method.Invoke(target, arguments))
                 : method.Invoke(target, arguments);
             if (returned?.GetType() is { Name: "ValueTask" or "ValueTask`1" } type)
                 returned = type.GetMethod(nameof(ValueTask.AsTask))!.Invoke(returned, null);
@@ -120,7 +120,7 @@ sealed class Call(object? target, Bound bound, int mostItems)
         returned is IEnumerable items and IEnumerator ? items.Cast<object?>().Take(mostItems + 1).ToList() : returned;
 
     /// <summary>Gives an `async void` method a task. Left alone, its exception would end the process.</summary>
-    sealed class Supervisor(SynchronizationContext? inner) : SynchronizationContext
+    sealed class AsyncVoidContext(SynchronizationContext? inner) : SynchronizationContext
     {
         readonly TaskCompletionSource done = new();
         int pending;

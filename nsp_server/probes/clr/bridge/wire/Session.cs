@@ -6,7 +6,7 @@ namespace Nsp;
 /// <summary>One daemon's connection. docs/agent-protocol.md gives the messages.</summary>
 sealed class Session(Channel channel)
 {
-    const int YouthMs = 5000, MostSnapshotValues = 30_000;
+    const int StartupMs = 5000, MostSnapshotValues = 30_000;
 
     static readonly JsonWriterOptions Writing =
         new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping, SkipValidation = true };
@@ -15,7 +15,7 @@ sealed class Session(Channel channel)
     readonly object gate = new();
     readonly Dictionary<object, Node> homes = new(ReferenceEqualityComparer.Instance);
     HashSet<string> reservedNames = [];
-    long grownAt;
+    long startupEndsAt;
     Limits limits = null!;
     Signature signature = null!;
     Model model = null!;
@@ -74,7 +74,7 @@ sealed class Session(Channel channel)
         {
             case "greet":
                 reservedNames = [.. request.GetProperty("reserved_roots").Strings()];
-                grownAt = Environment.TickCount64 + YouthMs - request.GetProperty("age_ms").GetInt64();
+                startupEndsAt = Environment.TickCount64 + StartupMs - request.GetProperty("age_ms").GetInt64();
                 break;
             case "open":
                 Open(request, json);
@@ -123,7 +123,7 @@ sealed class Session(Channel channel)
     void Start(Signature chosen)
     {
         (signature, tree) = (chosen, null);
-        model = new Model(chosen, reservedNames, grownAt);
+        model = new Model(chosen, reservedNames, startupEndsAt);
         catalog = new Catalog(model);
         model.Refresh();
     }
