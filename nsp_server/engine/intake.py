@@ -5,13 +5,13 @@ from urllib.parse import urlsplit
 from msgspec import Struct, structs
 
 from nsp_server.engine.labels import Label, Labels, renamed
-from nsp_server.engine.redaction import NAMED_BY, Redactor, secrecy_by_sibling
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
 from nsp_server.model.secrets import is_hidden, scrub
 from nsp_server.model.state import Context
 from nsp_server.model.values import Value
+from nsp_server.redaction.redactor import NAMED_BY, Redactor, secrecy_by_sibling
 from nsp_server.signatures.model import RedactionRules, Signature
 
 MAX_URL_LENGTH = 8192

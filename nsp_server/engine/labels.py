@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from nsp_server.engine.redaction import safe_name
 from nsp_server.model import keys
 from nsp_server.model.secrets import Secrecy, secrecy_of
+from nsp_server.redaction.redactor import safe_name
 
 MAX_CACHED = 200_000
 MAX_DOTS = 300

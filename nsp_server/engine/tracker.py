@@ -15,7 +15,6 @@ from nsp_server.engine.confidence import Confidence
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.pacing import Pacing
 from nsp_server.engine.poller import Poller
-from nsp_server.engine.redaction import Redactor, with_siblings
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.wakeup import Wakeup
 from nsp_server.model import keys
@@ -26,6 +25,7 @@ from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets, Stamp
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import AttachOptions, Call, Connection, Probe, Returned, Threw
+from nsp_server.redaction.redactor import Redactor, with_siblings
 from nsp_server.signatures.model import Signature
 from nsp_server.tasks import Tasks
 

@@ -58,6 +58,8 @@ class Capture(Struct):
     unresolved: list[str] = field(default_factory=list)
     # Scales the confidence. It is 0 where the probe knows that what it read is not the app's model.
     relevance: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    # What the app's password fields hold, when that differs from the last capture. The daemon hides it everywhere.
+    passwords: list[str] = field(default_factory=list)
     url: str | None = None
     title: str | None = None
     # The latest call had ended before this walk began.

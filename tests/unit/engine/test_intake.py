@@ -3,9 +3,9 @@
 import pytest
 
 from nsp_server.engine.intake import Intake
-from nsp_server.engine.redaction import Redactor
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture
+from nsp_server.redaction.redactor import Redactor
 from nsp_server.signatures.loader import parse
 from nsp_server.signatures.model import RedactionRules
 from tests.support.states import flatten

@@ -1,10 +1,10 @@
 import pytest
 
 from nsp_server.engine.intake import Intake
-from nsp_server.engine.redaction import Redactor
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture
+from nsp_server.redaction.redactor import Redactor
 from nsp_server.store.database import open_database
 from nsp_server.store.identities import Identities
 from tests.support.states import flatten

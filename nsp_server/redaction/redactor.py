@@ -6,11 +6,11 @@ import re
 import secrets
 from collections.abc import Iterable
 
-from nsp_server.engine.known_secrets import KnownSecrets
 from nsp_server.model import keys
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, scrub, secrecy_of
 from nsp_server.model.values import Value
+from nsp_server.redaction.known import KnownSecrets
 from nsp_server.signatures.model import RedactionRules, matches
 
 MAX_MESSAGE_LENGTH = 4000

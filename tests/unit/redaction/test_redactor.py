@@ -2,9 +2,9 @@
 
 import pytest
 
-from nsp_server.engine.known_secrets import MAX_REMEMBERED
-from nsp_server.engine.redaction import Redactor
 from nsp_server.model.secrets import scrub
+from nsp_server.redaction.known import MAX_REMEMBERED
+from nsp_server.redaction.redactor import Redactor
 
 TOKEN_STARTS = ("sk_nsp_", "rk_live_", "sk-", "ghp_", "ghr_", "github_pat_", "glpat-", "xoxb-", "AIza")
 
