@@ -13,6 +13,7 @@ CIRCULAR = "[circular]"
 MAX_ACTIONS = 2000
 
 _Positive: TypeAlias = Annotated[int, Meta(gt=0)]
+_Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 class WalkLimits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,14 +33,35 @@ class Cut(Struct, frozen=True):
     """A place where the state holds less than the app does.
 
     A cut list or map keeps the children that were read, and has no key of its own. A cut string keeps
-    its start. `shared` is a large object that is read in full under another key.
+    its start. `shared` is a large object that is read in full under another key. `machinery` is not the
+    app's data, and is read only when asked for. `memory` is where the app had no heap left for more.
     """
 
     path: str
-    reason: Literal["values", "depth", "string_length", "time", "shared", "unreadable"]
+    reason: Literal["values", "depth", "string_length", "time", "memory", "shared", "machinery", "unreadable"]
     kind: Literal["list", "map", "string", "unknown"] = "unknown"
     # The true number of items, entries or characters.
-    size: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    size: _Count = 0
+    # Of a cut string: it rises with each edit, so that one past the cut is seen too.
+    revision: _Count = 0
+
+
+class Mark(Struct, frozen=True, omit_defaults=True):
+    """What a condition must know about a value that its keys do not show."""
+
+    # `map` has text keys, or reads as a list of entries. `unread` is a value that is not what the state shows.
+    kind: Literal["set", "map", "number_map", "mixed_map", "undefined", "unread"] | None = None
+    # The home of the object, where this is a copy of it, `[circular]` or a `shared` cut.
+    same: str | None = None
+    # Names that the object answers to and that were not read: getters, methods, promises, internals.
+    unread: tuple[str, ...] = ()
+
+
+class Marked(Struct):
+    """Keys that have the same mark, so that a class's names travel once. An empty mark takes the old one away."""
+
+    keys: list[str]
+    mark: Mark = Mark()
 
 
 class Capture(Struct):
@@ -50,10 +72,16 @@ class Capture(Struct):
     # Leaves only: scalars, `[]` and `{}`. Lists are dense, so a hole reads as null.
     values: dict[str, Value] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
+    # Those that differ from the last walk's.
+    marks: list[Marked] = field(default_factory=list)
+    # Types declare their members, so a name that a value lacks is not `undefined`, unless it is marked as a map.
+    fixed_fields: bool = False
     # Each of these two is the whole list, or None while it is unchanged.
     cuts: list[Cut] | None = None
     # Discovered actions only. The engine adds those that the signature declares.
     actions: list[ActionSchema] | None = None
+    # How many more were found than `actions` lists.
+    unlisted_actions: _Count = 0
     # Keys of the signature's bindings that lead nowhere at present.
     unresolved: list[str] = field(default_factory=list)
     # Scales the confidence. It is 0 where the probe knows that what it read is not the app's model.
@@ -65,6 +93,8 @@ class Capture(Struct):
     # The latest call had ended before this walk began.
     follows_call: bool = False
     # Values looked at, those left out as internals included.
-    visited: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    visited: _Count = 0
     # Time spent inside the app, which sets how often it is polled.
     walk_ms: Annotated[float, Meta(ge=0, le=1e9)] = 0.0
+    # Of a `read`: the same for the same values, cuts and marks.
+    digest: str = ""
