@@ -1,26 +1,11 @@
 """Large third-party apps, which only the scorecard runs."""
 
 import itertools
-import subprocess
 from functools import partial
 
-from tests.support.tools import need_cached, need_program
+from tests.support.tools import need_cached
 from tests.targets.web import servers
 from tests.targets.web.driver import TEXT, Act, Driver, type_line
-
-
-def _ungit():
-    script = [need_cached("node-24", "env", "bin", "node"), need_cached("ungit", "node_modules", ".bin", "ungit")]
-
-    def command(port, home):
-        git = [need_program("git"), "-C", home]
-        subprocess.run([*git, "init", "--quiet"], check=True)
-        (home / ".gitconfig").write_text("[user]\nname = Alice\nemail = alice@example.com\n")
-        # Its update check cannot be switched off, so it is sent to Ungit itself.
-        (home / ".npmrc").write_text(f"registry=http://127.0.0.1:{port}/\n")
-        return [*script, f"--port={port}", "--no-launchBrowser", "--no-autoFetch", "--no-bugtracking"]
-
-    return servers.program(command)
 
 
 async def _commit(page, site, text):
@@ -40,17 +25,6 @@ def _marimo():
 
 async def _write_cell(page, site, text):
     await page.locator(".marimo-cell .cm-content").first.fill(f"# {text}")
-
-
-def _optuna_dashboard():
-    tools = need_cached("optuna-dashboard", "env", "bin")
-
-    def command(port, home):
-        storage = f"sqlite:///{home}/studies.db"
-        subprocess.run([tools / "optuna", "create-study", "--storage", storage], check=True, capture_output=True)
-        return [tools / "optuna-dashboard", storage, f"--port={port}"]
-
-    return servers.program(command)
 
 
 async def _create_study(page, site, text):
@@ -85,7 +59,7 @@ async def _draw_text(page, site, text):
 
 
 LARGE = [
-    Driver("ungit", _ungit, (Act("editGitignore", shows="/.gitignore"),), _commit),
+    Driver("ungit", servers.ungit, (Act("editGitignore", shows="/.gitignore"),), _commit),
     Driver(
         "marimo",
         _marimo,
@@ -94,7 +68,7 @@ LARGE = [
     ),
     Driver(
         "optuna-dashboard",
-        _optuna_dashboard,
+        servers.optuna_dashboard,
         (Act("createNewStudy", TEXT, ["minimize"]), Act("enqueueSnackbar", TEXT)),
         _create_study,
     ),

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
@@ -17,13 +17,34 @@ from tests.support.tools import need_cached, need_program
 PAGES = Path(__file__).with_name("pages")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
     url: str
-    # The server, when it is a program of its own.
-    process: subprocess.Popen | None = None
-    home: Path | None = None
-    smtp_port: int | None = None
+
+
+class Program:
+    """A site whose server is a program of its own. It can stop and start again, with the same port and home."""
+
+    def __init__(self, argv, port, home, variables):
+        self.url, self.port, self.home = f"http://127.0.0.1:{port}/", port, home
+        self._argv = [str(part) for part in argv]
+        self._environment = {"PATH": os.environ["PATH"], "HOME": str(home), **variables}
+        self.process = None
+
+    def start(self):
+        with tempfile.TemporaryFile("a+b") as log:
+            self.process = subprocess.Popen(
+                self._argv, cwd=self.home, env=self._environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+            until(lambda: _listens(self.port) or self.process.poll() is not None, f"{self._argv} to listen", 300)
+            log.seek(0)
+            assert self.process.poll() is None, log.read().decode()
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            kill_tree(self.process.pid)
+            self.process.wait()
+            until(lambda: not _listens(self.port), f"{self._argv} to stop")
 
 
 class _Files(SimpleHTTPRequestHandler):
@@ -90,19 +111,13 @@ def _listens(port):
 def program(command, **variables):
     """Runs `command(port, home)` in a new home folder, until the block ends."""
     port = _free_port()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile("a+b") as log:
-        argv = [str(part) for part in command(port, Path(home))]
-        environment = {"PATH": os.environ["PATH"], "HOME": home, **variables}
-        process = subprocess.Popen(argv, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        site = Program(command(port, Path(home)), port, Path(home), variables)
         try:
-            until(lambda: _listens(port) or process.poll() is not None, f"{argv} to listen", timeout=120)
-            log.seek(0)
-            assert process.poll() is None, log.read().decode()
-            yield Site(f"http://127.0.0.1:{port}/", process, Path(home))
+            site.start()
+            yield site
         finally:
-            if process.poll() is None:
-                kill_tree(process.pid)
-            process.wait()
+            site.stop()
 
 
 @contextmanager
@@ -113,7 +128,8 @@ def maildev():
     with program(
         lambda port, home: [*script, *smtp, "--web-ip", "127.0.0.1", "--web", port, "--mail-directory", home]
     ) as site:
-        yield replace(site, smtp_port=smtp_port)
+        site.smtp_port = smtp_port
+        yield site
 
 
 def tiddlywiki():
@@ -156,3 +172,28 @@ def jupyterlab():
         "--LabApp.news_url=",
     ]
     return program(lambda port, home: [script, *options, f"--port={port}"])
+
+
+def ungit():
+    script = [need_cached("node-24", "env", "bin", "node"), need_cached("ungit", "node_modules", ".bin", "ungit")]
+
+    def command(port, home):
+        git = [need_program("git"), "-C", home]
+        subprocess.run([*git, "init", "--quiet"], check=True)
+        (home / ".gitconfig").write_text("[user]\nname = Alice\nemail = alice@example.com\n")
+        # Its update check cannot be switched off, so it is sent to Ungit itself.
+        (home / ".npmrc").write_text(f"registry=http://127.0.0.1:{port}/\n")
+        return [*script, f"--port={port}", "--no-launchBrowser", "--no-autoFetch", "--no-bugtracking"]
+
+    return program(command)
+
+
+def optuna_dashboard():
+    tools = need_cached("optuna-dashboard", "env", "bin")
+
+    def command(port, home):
+        storage = f"sqlite:///{home}/studies.db"
+        subprocess.run([tools / "optuna", "create-study", "--storage", storage], check=True, capture_output=True)
+        return [tools / "optuna-dashboard", storage, f"--port={port}"]
+
+    return program(command)
