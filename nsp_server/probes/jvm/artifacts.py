@@ -28,7 +28,7 @@ def _compile(output: Path) -> None:
         *sorted(SOURCES.rglob("*.java")),
     )
     with zipfile.ZipFile(output / JAR, "w") as jar:
-        for path in sorted(classes.glob("nsp/*.class")):
+        for path in sorted(classes.glob("nsp/**/*.class")):
             jar.write(path, path.relative_to(classes))
     shutil.rmtree(classes)
     run(

@@ -48,7 +48,7 @@ static jboolean is_initialised(JNIEnv *jni, jclass owner, jclass type) {
 }
 
 static jobjectArray fields(JNIEnv *jni, jclass owner, jclass type) {
-    jclass slot = (*jni)->FindClass(jni, "nsp/Slot");
+    jclass slot = (*jni)->FindClass(jni, "nsp/vm/Slot");
     if (!slot) return NULL;
     jmethodID make = (*jni)->GetMethodID(jni, slot, "<init>", "(Ljava/lang/Class;Ljava/lang/String;CIJ)V");
     jint count = 0;
@@ -165,7 +165,7 @@ bool register_classes(JNIEnv *jni, jclass owner) {
         NATIVE("preparedCount", "()I", prepared_count),
         NATIVE("loadedClasses", "()[Ljava/lang/Class;", loaded_classes),
         NATIVE("isInitialised", "(Ljava/lang/Class;)Z", is_initialised),
-        NATIVE("fields", "(Ljava/lang/Class;)[Lnsp/Slot;", fields),
+        NATIVE("fields", "(Ljava/lang/Class;)[Lnsp/vm/Slot;", fields),
         NATIVE("methods", "(Ljava/lang/Class;I)[Ljava/lang/reflect/Method;", methods),
         NATIVE("bytecodes", "(Ljava/lang/Class;Ljava/lang/String;)[B", bytecodes),
         NATIVE("constantPool", "(Ljava/lang/Class;)[B", constant_pool),

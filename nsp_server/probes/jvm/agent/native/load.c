@@ -67,7 +67,7 @@ static jclass load_class(JNIEnv *jni, jobject loader, const char *name) {
 static jclass load_agent(JNIEnv *jni) {
     jobject loader, natives, entry, ours, base;
     TRY(loader = new_loader(jni));
-    TRY(natives = load_class(jni, loader, "nsp.Vm"));
+    TRY(natives = load_class(jni, loader, "nsp.vm.Vm"));
     TRY(register_channel(jni, natives) && register_classes(jni, natives) && register_heap(jni, natives));
     TRY(ours = (*jni)->GetModule(jni, natives));
     TRY(base = (*jni)->GetModule(jni, (*jni)->GetObjectClass(jni, loader)));

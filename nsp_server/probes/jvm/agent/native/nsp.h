@@ -1,4 +1,4 @@
-/* What the parts of the JVMTI library share. Each part supplies some of the native methods of nsp.Vm. */
+/* What the parts of the JVMTI library share. Each part supplies some of the native methods of nsp.vm.Vm. */
 #ifndef NSP_H
 #define NSP_H
 

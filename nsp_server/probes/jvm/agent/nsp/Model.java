@@ -1,6 +1,6 @@
 package nsp;
 
-import static nsp.Contents.MISSING;
+import static nsp.read.Contents.MISSING;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,20 +8,33 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import nsp.act.Caller;
+import nsp.find.Bindings;
+import nsp.find.Classes;
+import nsp.find.FoundRoots;
+import nsp.find.PathResolver;
+import nsp.find.Statics;
+import nsp.jmx.MBeans;
+import nsp.read.Shapes;
+import nsp.vm.Threads;
+import nsp.wire.JsonReader;
+import nsp.wire.Limits;
+import nsp.wire.Path;
+import nsp.wire.Refusal;
 
 /** The app as one connection sees it: its roots, under a signature or none. */
-final class Model {
-    final Limits limits;
-    final Threads threads;
-    final Shapes shapes;
-    final Classes classes;
-    final Finds finds;
-    final Beans beans;
-    final Bindings bindings;
-    final boolean discovers;
-    final boolean usesEventThread;
+public final class Model {
+    public final Limits limits;
+    public final Threads threads;
+    public final Shapes shapes;
+    public final Classes classes;
+    public final FoundRoots found;
+    public final MBeans beans;
+    public final Bindings bindings;
+    public final boolean discovers;
+    public final boolean usesEventThread;
     /** The signature's actions. */
-    final Map<String, Path> calls = new HashMap<>();
+    public final Map<String, Path> calls = new HashMap<>();
 
     /** `app` is what the daemon knows of the program. The signature may be null. */
     Model(Object app, Object signature, Limits limits, Threads threads) {
@@ -33,11 +46,11 @@ final class Model {
             own.addAll(JsonReader.<List<String>>get(settings, "packages"));
         }
         Set<String> reserved = new HashSet<>(JsonReader.<List<String>>get(app, "reserved"));
-        reserved.add(Beans.ROOT);
+        reserved.add(MBeans.ROOT);
         shapes = Shapes.of(own, JsonReader.get(app, "libraries"), JsonReader.get(app, "main_class"));
         classes = new Classes(shapes.origins, reserved);
-        finds = new Finds(shapes, classes, reserved);
-        beans = new Beans(threads, limits);
+        found = new FoundRoots(shapes, classes, reserved);
+        beans = new MBeans(threads, limits);
         bindings = new Bindings(this, signature == null ? List.of() : JsonReader.get(signature, "bindings"));
         discovers = signature == null || JsonReader.<Boolean>get(signature, "discover");
         usesEventThread = !Boolean.FALSE.equals(settings.get("event_thread"));
@@ -46,23 +59,23 @@ final class Model {
         }
     }
 
-    void refreshClasses() {
+    public void refreshClasses() {
         if (classes.refresh()) {
-            finds.doubt();
+            found.doubt();
         }
     }
 
     /** Whether every path leads somewhere. A class need only be loaded. */
     boolean has(List<String> paths) throws Exception {
         refreshClasses();
-        Follower follower = new Follower(this, new Caller(this, System.nanoTime()), Map.of());
+        PathResolver resolver = new PathResolver(this, new Caller(this, System.nanoTime()), Map.of());
         for (String text : paths) {
             Path path = Path.parse(text);
             if (path.runsCode && !path.isOfBeans()) {
                 throw Refusal.invalid(
                         "`match.has` may not call a method, as `" + text + "` does. Name a class or a field.");
             }
-            if (classes.named(text).isEmpty() && follower.follow(path) == MISSING) {
+            if (classes.named(text).isEmpty() && resolver.follow(path) == MISSING) {
                 return false;
             }
         }
@@ -70,11 +83,11 @@ final class Model {
     }
 
     /** What a client's key leads to. */
-    Object at(String key) throws Exception {
-        return new Follower(this, null, Map.of()).follow(Path.parse(key));
+    public Object at(String key) throws Exception {
+        return new PathResolver(this, null, Map.of()).follow(Path.parse(key));
     }
 
-    Object stateRoot(String name) {
+    public Object stateRoot(String name) {
         if (bindings.hasRoot(name)) {
             return bindings.read(new ArrayList<>()).get(name);
         }
@@ -82,16 +95,16 @@ final class Model {
     }
 
     /** A root for a signature's path, which may name one whether or not the state shows it. */
-    Object discoveredRoot(String name) {
+    public Object discoveredRoot(String name) {
         Object root = found(name);
         if (root == MISSING || !discovers && root != beans && !(root instanceof Statics)) {
-            finds.refresh();
+            found.refresh();
             return found(name);
         }
         return root;
     }
 
-    Object staticsNamed(String name) {
+    public Object staticsNamed(String name) {
         for (Class<?> type : classes.named(name)) {
             if (Statics.of(type) != null) {
                 return Statics.of(type);
@@ -101,7 +114,7 @@ final class Model {
     }
 
     private Object found(String name) {
-        Object statics = name.equals(Beans.ROOT) ? beans : classes.get(name);
-        return statics != null ? statics : finds.all().getOrDefault(name, MISSING);
+        Object statics = name.equals(MBeans.ROOT) ? beans : classes.get(name);
+        return statics != null ? statics : found.all().getOrDefault(name, MISSING);
     }
 }

@@ -6,6 +6,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import nsp.act.Invocation;
+import nsp.read.Capturer;
+import nsp.vm.Threads;
+import nsp.vm.Vm;
+import nsp.wire.JsonReader;
+import nsp.wire.JsonWriter;
+import nsp.wire.Limits;
+import nsp.wire.Refusal;
 
 /** One daemon's connection. docs/agent-protocol.md gives the messages, and `describe` comes before `open`. */
 final class Session {
@@ -21,7 +29,7 @@ final class Session {
     private boolean isClosed;
     private Object app;
     private Model model;
-    private Observer observer;
+    private Capturer capturer;
 
     private Session(int connection) {
         this.connection = connection;
@@ -53,7 +61,7 @@ final class Session {
             answer(request, () -> look(request));
             return;
         }
-        Invocation invocation = new Invocation(model, observer.actions, request);
+        Invocation invocation = new Invocation(model, capturer.actions, request);
         try {
             threads.start(() -> answer(request, invocation::run));
         } catch (Refusal e) {
@@ -69,9 +77,9 @@ final class Session {
             case "open":
                 return Collections.singletonMap("signature", open(request));
             case "capture":
-                return observer.capture(JsonReader.<Boolean>get(request, "full"));
+                return capturer.capture(JsonReader.<Boolean>get(request, "full"));
             case "read":
-                return observer.read(JsonReader.get(request, "key"), new Limits(JsonReader.get(request, "limits")));
+                return capturer.read(JsonReader.get(request, "key"), new Limits(JsonReader.get(request, "limits")));
             default:
                 throw Refusal.invalid("The agent does not know this request. Restart the app to load a newer one.");
         }
@@ -84,7 +92,7 @@ final class Session {
         for (int i = 0; ; i++) {
             Object signature = i < signatures.size() ? signatures.get(i) : null;
             model = new Model(app, signature, limits, threads);
-            observer = new Observer(model);
+            capturer = new Capturer(model);
             if (signature == null || model.has(JsonReader.get(signature, "has"))) {
                 return signature == null ? null : i;
             }
@@ -130,6 +138,6 @@ final class Session {
         Vm.hangUp(connection);
         threads.close();
         model = null;
-        observer = null;
+        capturer = null;
     }
 }

@@ -1,0 +1,197 @@
+package nsp.read;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import nsp.wire.JsonWriter;
+import nsp.wire.Keys;
+
+/** One place in the last walk. It holds only plain values, so it keeps none of the app's objects alive. */
+public final class Node implements JsonWriter.Part {
+    static final Object EMPTY_LIST = (JsonWriter.Part) out -> out.raw("[]");
+    static final Object EMPTY_MAP = (JsonWriter.Part) out -> out.raw("{}");
+    private static final Node[] NONE = {};
+
+    final Node parent;
+    /** Null in a list. */
+    final String name;
+
+    private final int index;
+    public final short depth;
+    /** Whether it, or a place above it, is an item of a list or map. */
+    final boolean isItem;
+
+    boolean isLeaf;
+    Object value;
+    /** The unchanging object that the value was made from. */
+    Object source;
+
+    Cut cut;
+    /** The identity hash of the object whose home this is, or 0. */
+    int tenant;
+    /** The home of the object that is here, if that is elsewhere. */
+    public Node home;
+
+    Contents.Kind kind;
+    public Node[] children = NONE;
+    int count;
+    /** Whether a leaf here or below has not been sent. */
+    private boolean isChanged;
+
+    Node() {
+        this(null, null, 0);
+    }
+
+    private Node(Node parent, String name, int index) {
+        this.parent = parent;
+        this.name = name;
+        this.index = index;
+        depth = (short) (parent == null ? -1 : parent.depth + 1);
+        isItem = parent != null && (parent.isItem || parent.kind != Contents.Kind.FIELDS);
+    }
+
+    public String key() {
+        return spell(new StringBuilder()).toString();
+    }
+
+    boolean isWithin(Node outer) {
+        Node node = this;
+        while (node.depth > outer.depth) {
+            node = node.parent;
+        }
+        return node == outer;
+    }
+
+    void setLeaf(Object leaf, List<String> removed) {
+        if (isLeaf && Objects.equals(value, leaf)) {
+            return;
+        }
+        dropChildren(removed);
+        isLeaf = true;
+        value = leaf;
+        for (Node node = this; node != null && !node.isChanged; node = node.parent) {
+            node.isChanged = true;
+        }
+    }
+
+    /** Leaves no key here or below. */
+    void clear(List<String> removed) {
+        dropLeaf(removed);
+        dropChildren(removed);
+    }
+
+    /** Writes the leaves that changed as members, each under `key` and its own steps. */
+    void writeChanges(StringBuilder key, JsonWriter out) {
+        isChanged = false;
+        if (isLeaf) {
+            out.member(key).value(value);
+        }
+        for (int i = 0, length = key.length(); i < count; i++) {
+            if (children[i].isChanged) {
+                children[i].writeChanges(children[i].step(key), out);
+                key.setLength(length);
+            }
+        }
+    }
+
+    /** Writes it as a nested value, with a note in the place of what was cut. */
+    @Override
+    public void writeTo(JsonWriter out) {
+        String note = cut == null ? null : "[cut: " + cut.reason + (cut.size > 0 ? ", of " + cut.size : "") + "]";
+        if (count == 0) {
+            out.value(note == null ? value : isLeaf ? value + note : note);
+            return;
+        }
+        boolean isList = kind == Contents.Kind.LIST;
+        out.raw(isList ? "[" : "{");
+        for (int i = 0; i < count; i++) {
+            (isList ? out.item() : out.member(children[i].name)).value(children[i]);
+        }
+        if (note != null) {
+            (isList ? out.item() : out.member("...")).value(note);
+        }
+        out.raw(isList ? "]" : "}");
+    }
+
+    private StringBuilder spell(StringBuilder key) {
+        return parent == null ? key : step(parent.spell(key));
+    }
+
+    private StringBuilder step(StringBuilder key) {
+        return name == null ? key.append('[').append(index).append(']') : Keys.append(key, name);
+    }
+
+    private void dropLeaf(List<String> removed) {
+        if (isLeaf) {
+            removed.add(key());
+        }
+        isLeaf = false;
+        value = null;
+        source = null;
+    }
+
+    private void dropChildren(List<String> removed) {
+        for (int i = 0; i < count; i++) {
+            children[i].clear(removed);
+        }
+        children = NONE;
+        count = 0;
+    }
+
+    /** Gives a node its children anew, one at a time, keeping those that were there before. */
+    static class Filling {
+        final Node node;
+        private final List<String> removed;
+        private int filled;
+        /** Earlier children, once the names stop coming in the same order. */
+        private Map<String, Node> displaced;
+
+        Filling(Node node, Contents.Kind kind, List<String> removed) {
+            this.node = node;
+            this.removed = removed;
+            if (node.kind != kind && (node.kind == Contents.Kind.LIST || kind == Contents.Kind.LIST)) {
+                node.dropChildren(removed);
+            }
+            node.kind = kind;
+        }
+
+        final Node next(String name) {
+            if (filled < node.count && Objects.equals(node.children[filled].name, name)) {
+                return node.children[filled++];
+            }
+            if (filled < node.count) {
+                displaced = new HashMap<>();
+                for (int i = filled; i < node.count; i++) {
+                    displaced.put(node.children[i].name, node.children[i]);
+                }
+            }
+            Node kept = displaced == null ? null : displaced.remove(name);
+            if (filled == node.children.length) {
+                node.children = Arrays.copyOf(node.children, filled + filled / 2 + 4);
+            }
+            node.children[filled] = kept != null ? kept : new Node(node, name, filled);
+            node.count = ++filled;
+            return node.children[filled - 1];
+        }
+
+        /** Returns the number of children. Only a whole container can be said to be empty. */
+        final int finish(boolean isWhole) {
+            for (int i = filled; i < node.count; i++) {
+                node.children[i].clear(removed);
+                node.children[i] = null;
+            }
+            node.count = filled;
+            if (displaced != null) {
+                displaced.values().forEach(child -> child.clear(removed));
+            }
+            if (filled == 0 && isWhole) {
+                node.setLeaf(node.kind == Contents.Kind.LIST ? EMPTY_LIST : EMPTY_MAP, removed);
+            } else {
+                node.dropLeaf(removed);
+            }
+            return filled;
+        }
+    }
+}
