@@ -8,6 +8,9 @@ from msgspec import Meta, Struct
 from nsp_server.model.values import Value
 
 TypeName: TypeAlias = Literal["string", "number", "boolean", "object", "array"]
+# Where an action comes from: a signature or the app's own declaration; what one of its controls calls; a method of
+# its model; the setter of one value; a library's method; or a function of something that holds none of its data.
+Origin: TypeAlias = Literal["declared", "control", "model", "setter", "library", "machinery"]
 _Name: TypeAlias = Annotated[str, Meta(min_length=1, max_length=512)]
 
 
@@ -44,6 +47,7 @@ class ActionSchema(Struct, frozen=True):
     description: str = ""
     returns: str = "unknown"
     confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    origin: Origin = "model"
 
     @property
     def signature(self) -> str:

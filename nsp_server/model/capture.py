@@ -12,6 +12,7 @@ CIRCULAR = "[circular]"
 
 MAX_ACTIONS = 2000
 
+_Text: TypeAlias = Annotated[str, Meta(max_length=1000)]
 _Positive: TypeAlias = Annotated[int, Meta(gt=0)]
 _Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -64,6 +65,27 @@ class Marked(Struct):
     mark: Mark = Mark()
 
 
+class Shown(Struct, frozen=True):
+    """A sample of one table or list on the app's screen, against which the state is checked."""
+
+    # The same for as long as the table or list is there.
+    id: int
+    # The text of each cell of each row.
+    rows: Annotated[list[Annotated[list[_Text], Meta(max_length=40)]], Meta(max_length=200)]
+    label: _Text = ""
+    # Its rows are certainly data, as a table's are, or an editor's lines. A list may hold mere labels.
+    is_table: bool = False
+    # It gathers the text that stands in no table or list.
+    is_loose: bool = False
+
+
+class Unread(Struct, frozen=True):
+    """Data that the app is known to have, and the state lacks."""
+
+    what: _Text
+    why: _Text
+
+
 class Capture(Struct):
     """One walk of an app, as the difference from the walk before it."""
 
@@ -84,6 +106,11 @@ class Capture(Struct):
     unlisted_actions: _Count = 0
     # Keys of the signature's bindings that lead nowhere at present.
     unresolved: list[str] = field(default_factory=list)
+    # Each of these three is the whole, or None while it is unchanged.
+    shown: Annotated[list[Shown], Meta(max_length=100)] | None = None
+    unread: Annotated[list[Unread], Meta(max_length=100)] | None = None
+    # Why each root was taken for the app's data or left as machinery, by its key.
+    reasons: Annotated[dict[str, _Text], Meta(max_length=2000)] | None = None
     # Scales the confidence. It is 0 where the probe knows that what it read is not the app's model.
     relevance: Annotated[float, Meta(ge=0, le=1)] = 1.0
     # What the app's password fields hold, when that differs from the last capture. The daemon hides it everywhere.
