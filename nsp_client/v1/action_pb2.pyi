@@ -61,9 +61,9 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_SUCCEEDED: _Outcome.ValueType  # 1
     """It ran, and its condition, if it had one, held. For a dry run: every check passed."""
     OUTCOME_FAILED: _Outcome.ValueType  # 2
-    """The app threw."""
+    """The app threw, a field did not take its value, or a step after the first was refused."""
     OUTCOME_UNVERIFIED: _Outcome.ValueType  # 3
-    """It ran, and its condition never held."""
+    """It ran, and its condition never held, a write that it sent failed, or nothing at all came of it."""
     OUTCOME_UNKNOWN: _Outcome.ValueType  # 4
     """No answer came: the app hung or died, or the daemon did. It may or may not have run."""
 
@@ -75,9 +75,9 @@ OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 OUTCOME_SUCCEEDED: Outcome.ValueType  # 1
 """It ran, and its condition, if it had one, held. For a dry run: every check passed."""
 OUTCOME_FAILED: Outcome.ValueType  # 2
-"""The app threw."""
+"""The app threw, a field did not take its value, or a step after the first was refused."""
 OUTCOME_UNVERIFIED: Outcome.ValueType  # 3
-"""It ran, and its condition never held."""
+"""It ran, and its condition never held, a write that it sent failed, or nothing at all came of it."""
 OUTCOME_UNKNOWN: Outcome.ValueType  # 4
 """No answer came: the app hung or died, or the daemon did. It may or may not have run."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
@@ -189,6 +189,148 @@ class Parameter(_message.Message):
 Global___Parameter: _TypeAlias = Parameter  # noqa: Y015
 
 @_typing.final
+class NetworkRequest(_message.Message):
+    """One request that an action caused."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    METHOD_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    JSON_FIELD_NUMBER: _builtins.int
+    method: _builtins.str
+    """Such as `POST`."""
+    url: _builtins.str
+    """Redacted."""
+    status: _builtins.int
+    """The answer's status. Neither this nor `error` is set while it is unanswered."""
+    error: _builtins.str
+    """Why no answer came."""
+    @_builtins.property
+    def json(self) -> _value_pb2.Value:
+        """The answer's body, if it is JSON of at most 64 KiB. Redacted."""
+
+    def __init__(
+        self,
+        *,
+        method: _builtins.str = ...,
+        url: _builtins.str = ...,
+        status: _builtins.int | None = ...,
+        error: _builtins.str | None = ...,
+        json: _value_pb2.Value | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "_status", b"_status", "error", b"error", "json", b"json", "status", b"status"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "_status", b"_status", "error", b"error", "json", b"json", "method", b"method", "status", b"status", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
+    _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
+    _WhichOneofReturnType__status: _TypeAlias = _typing.Literal["status"]  # noqa: Y015
+    _WhichOneofArgType__status: _TypeAlias = _typing.Literal["_status", b"_status"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__status) -> _WhichOneofReturnType__status | None: ...
+
+Global___NetworkRequest: _TypeAlias = NetworkRequest  # noqa: Y015
+
+@_typing.final
+class Download(_message.Message):
+    """A file that an action downloaded."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name that the app gave it."""
+    path: _builtins.str
+    """Where it is, in a folder that only the user can open."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        path: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "path", b"path"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Download: _TypeAlias = Download  # noqa: Y015
+
+@_typing.final
+class Effects(_message.Message):
+    """What an action set off beyond the app's memory. Its condition sees this as `$effects`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUESTS_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    APPEARED_FIELD_NUMBER: _builtins.int
+    DISAPPEARED_FIELD_NUMBER: _builtins.int
+    NAVIGATED_TO_FIELD_NUMBER: _builtins.int
+    OPENED_FIELD_NUMBER: _builtins.int
+    DIALOG_FIELD_NUMBER: _builtins.int
+    DOWNLOADS_FIELD_NUMBER: _builtins.int
+    navigated_to: _builtins.str
+    """The tab's new URL."""
+    dialog: _builtins.str
+    """The text of a dialog that opened."""
+    @_builtins.property
+    def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___NetworkRequest]:
+        """Without assets, beacons and polling that was going on anyway. At most 50, with those that failed kept first."""
+
+    @_builtins.property
+    def errors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Uncaught exceptions and rejections."""
+
+    @_builtins.property
+    def appeared(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """New lines of the screen's text, and new controls as `e17 button "Save"`. A last line counts any that are left out."""
+
+    @_builtins.property
+    def disappeared(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The same for what has gone."""
+
+    @_builtins.property
+    def opened(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The `app_id` of each new tab, and of the tab itself if it went to another origin."""
+
+    @_builtins.property
+    def downloads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Download]:
+        """The files."""
+
+    def __init__(
+        self,
+        *,
+        requests: _abc.Iterable[Global___NetworkRequest] | None = ...,
+        errors: _abc.Iterable[_builtins.str] | None = ...,
+        appeared: _abc.Iterable[_builtins.str] | None = ...,
+        disappeared: _abc.Iterable[_builtins.str] | None = ...,
+        navigated_to: _builtins.str | None = ...,
+        opened: _abc.Iterable[_builtins.str] | None = ...,
+        dialog: _builtins.str | None = ...,
+        downloads: _abc.Iterable[Global___Download] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dialog", b"_dialog", "_navigated_to", b"_navigated_to", "dialog", b"dialog", "navigated_to", b"navigated_to"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dialog", b"_dialog", "_navigated_to", b"_navigated_to", "appeared", b"appeared", "dialog", b"dialog", "disappeared", b"disappeared", "downloads", b"downloads", "errors", b"errors", "navigated_to", b"navigated_to", "opened", b"opened", "requests", b"requests"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__dialog: _TypeAlias = _typing.Literal["dialog"]  # noqa: Y015
+    _WhichOneofArgType__dialog: _TypeAlias = _typing.Literal["_dialog", b"_dialog"]  # noqa: Y015
+    _WhichOneofReturnType__navigated_to: _TypeAlias = _typing.Literal["navigated_to"]  # noqa: Y015
+    _WhichOneofArgType__navigated_to: _TypeAlias = _typing.Literal["_navigated_to", b"_navigated_to"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__dialog) -> _WhichOneofReturnType__dialog | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__navigated_to) -> _WhichOneofReturnType__navigated_to | None: ...
+
+Global___Effects: _TypeAlias = Effects  # noqa: Y015
+
+@_typing.final
 class ActionResult(_message.Message):
     """The report on one action."""
 
@@ -205,6 +347,7 @@ class ActionResult(_message.Message):
     CHANGED_FIELDS_FIELD_NUMBER: _builtins.int
     VERIFICATION_FIELD_NUMBER: _builtins.int
     CHANGED_COUNT_FIELD_NUMBER: _builtins.int
+    EFFECTS_FIELD_NUMBER: _builtins.int
     success: _builtins.bool
     """Whether the outcome is `succeeded`."""
     outcome: Global___Outcome.ValueType
@@ -233,6 +376,10 @@ class ActionResult(_message.Message):
     def verification(self) -> _verify_pb2.Verification:
         """Set if verification was on and the function returned."""
 
+    @_builtins.property
+    def effects(self) -> Global___Effects:
+        """What else it set off."""
+
     def __init__(
         self,
         *,
@@ -247,10 +394,11 @@ class ActionResult(_message.Message):
         changed_fields: _abc.Iterable[_value_pb2.FieldChange] | None = ...,
         verification: _verify_pb2.Verification | None = ...,
         changed_count: _builtins.int = ...,
+        effects: Global___Effects | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "error_message", b"error_message", "result", b"result", "verification", b"verification"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "effects", b"effects", "error_message", b"error_message", "result", b"result", "verification", b"verification"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "action", b"action", "action_id", b"action_id", "changed_count", b"changed_count", "changed_fields", b"changed_fields", "error_message", b"error_message", "executed", b"executed", "latency_ms", b"latency_ms", "outcome", b"outcome", "result", b"result", "success", b"success", "verification", b"verification"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "action", b"action", "action_id", b"action_id", "changed_count", b"changed_count", "changed_fields", b"changed_fields", "effects", b"effects", "error_message", b"error_message", "executed", b"executed", "latency_ms", b"latency_ms", "outcome", b"outcome", "result", b"result", "success", b"success", "verification", b"verification"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__error_message: _TypeAlias = _typing.Literal["error_message"]  # noqa: Y015
     _WhichOneofArgType__error_message: _TypeAlias = _typing.Literal["_error_message", b"_error_message"]  # noqa: Y015

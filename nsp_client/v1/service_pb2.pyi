@@ -309,7 +309,9 @@ class GetStateRequest(_message.Message):
     fresh: _builtins.bool
     """Waits for a capture that begins after this request. Else the state may be up to 250 ms old."""
     prefix: _builtins.str
-    """Only keys that start with this. What was cut there is fetched too."""
+    """Only keys that start with this. What was cut there is fetched too. `screen` reads the screen, which has cursors
+    of its own.
+    """
     cursor: _builtins.str
     """The cursor of a state that the client holds. The reply is then a delta, where one can be had."""
     page_token: _builtins.str
@@ -520,15 +522,15 @@ class ExecuteRequest(_message.Message):
     action is `irreversible_not_confirmed`.
     """
     verify_expression: _builtins.str
-    """Must hold after the action. `before` is the state before dispatch, `$params` the parameters and `$result`
-    the returned value. Left out, the signature's postcondition is used.
+    """Must hold after the action. `before` is the state before dispatch, `$params` the parameters, `$result` the
+    returned value and `$effects` the effects. Left out, the signature's postcondition is used.
     """
     verify_timeout_ms: _builtins.int
     """How long to wait for it: 100 to 30,000; 5,000 if left out."""
     fresh_state: _builtins.bool
     """Captures before a `read` action too. A write is always preceded by a capture."""
     precondition: _builtins.str
-    """Must hold on a fresh capture just before dispatch, while no other action can run."""
+    """Must hold at the moment of the call. If what it read has changed by then, it is judged again."""
     idempotency_key: _builtins.str
     """A repeat with the same key returns the first outcome and runs nothing, across daemon restarts too."""
     dry_run: _builtins.bool
@@ -816,3 +818,292 @@ class ListJournalResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListJournalResponse: _TypeAlias = ListJournalResponse  # noqa: Y015
+
+@_typing.final
+class SearchRequest(_message.Message):
+    """Asks where something is in an app."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PID_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
+    WINDOW_ID_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    pid: _builtins.int
+    """The app's pid. Give this or `app_id`."""
+    app_id: _builtins.str
+    """The app's id."""
+    window_id: _builtins.str
+    """Picks one of several tabs."""
+    query: _builtins.str
+    """Words, in any case."""
+    limit: _builtins.int
+    """1 to 500; 20 if left out."""
+    def __init__(
+        self,
+        *,
+        pid: _builtins.int = ...,
+        app_id: _builtins.str = ...,
+        window_id: _builtins.str = ...,
+        query: _builtins.str = ...,
+        limit: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "app_id", b"app_id", "limit", b"limit", "pid", b"pid", "query", b"query", "window_id", b"window_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
+    _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__limit) -> _WhichOneofReturnType__limit | None: ...
+
+Global___SearchRequest: _TypeAlias = SearchRequest  # noqa: Y015
+
+@_typing.final
+class SearchHit(_message.Message):
+    """One thing that a search found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """`key` (its name matched), `value`, `control` or `action`."""
+    key: _builtins.str
+    """A key to read or to use as a prefix, a control's REF, or an action's name."""
+    description: _builtins.str
+    """For people: a control's role, name and row, an action's signature, or the size of a list or map."""
+    @_builtins.property
+    def value(self) -> _value_pb2.Value:
+        """A key's value, cut to 200 characters around the match. Null for a list or map that has items."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        key: _builtins.str = ...,
+        value: _value_pb2.Value | None = ...,
+        description: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "key", b"key", "kind", b"kind", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchHit: _TypeAlias = SearchHit  # noqa: Y015
+
+@_typing.final
+class SearchResponse(_message.Message):
+    """What a search found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HITS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    UNSEARCHED_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many there are in all."""
+    @_builtins.property
+    def hits(self) -> _containers.RepeatedCompositeFieldContainer[Global___SearchHit]:
+        """Best first."""
+
+    @_builtins.property
+    def unsearched(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of cut data that the search did not reach."""
+
+    def __init__(
+        self,
+        *,
+        hits: _abc.Iterable[Global___SearchHit] | None = ...,
+        total: _builtins.int = ...,
+        unsearched: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hits", b"hits", "total", b"total", "unsearched", b"unsearched"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchResponse: _TypeAlias = SearchResponse  # noqa: Y015
+
+@_typing.final
+class RecordRequest(_message.Message):
+    """Names a recording. One that is not learned from ends by itself after 30 minutes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PID_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
+    WINDOW_ID_FIELD_NUMBER: _builtins.int
+    RECORDING_ID_FIELD_NUMBER: _builtins.int
+    DISCARD_FIELD_NUMBER: _builtins.int
+    pid: _builtins.int
+    """The app's pid. Give this or `app_id`."""
+    app_id: _builtins.str
+    """The app's id."""
+    window_id: _builtins.str
+    """Picks one of several tabs."""
+    recording_id: _builtins.str
+    """Left out, a new recording begins."""
+    discard: _builtins.bool
+    """Ends it and forgets it."""
+    def __init__(
+        self,
+        *,
+        pid: _builtins.int = ...,
+        app_id: _builtins.str = ...,
+        window_id: _builtins.str = ...,
+        recording_id: _builtins.str = ...,
+        discard: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "discard", b"discard", "pid", b"pid", "recording_id", b"recording_id", "window_id", b"window_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordRequest: _TypeAlias = RecordRequest  # noqa: Y015
+
+@_typing.final
+class RecordResponse(_message.Message):
+    """A recording so far."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDING_ID_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    recording_id: _builtins.str
+    """For `Record` and `Learn`."""
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[_value_pb2.Value]:
+        """As `screen.steps` takes them. A secret's value is redacted."""
+
+    def __init__(
+        self,
+        *,
+        recording_id: _builtins.str = ...,
+        steps: _abc.Iterable[_value_pb2.Value] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["recording_id", b"recording_id", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordResponse: _TypeAlias = RecordResponse  # noqa: Y015
+
+@_typing.final
+class LearnRequest(_message.Message):
+    """Asks for an action to be learned."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _value_pb2.Value: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _value_pb2.Value | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PID_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
+    WINDOW_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ACTION_IDS_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    RECORDING_ID_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    pid: _builtins.int
+    """The app's pid. Give this or `app_id`."""
+    app_id: _builtins.str
+    """The app's id."""
+    window_id: _builtins.str
+    """Picks one of several tabs."""
+    name: _builtins.str
+    """The new action's name. One that was learned before under this name is replaced."""
+    recording_id: _builtins.str
+    """From `Record`. The recording ends once it is saved."""
+    description: _builtins.str
+    """What the action does."""
+    @_builtins.property
+    def action_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From the journal, in order. Give this or `recording_id`."""
+
+    @_builtins.property
+    def parameters(self) -> _containers.MessageMap[_builtins.str, _value_pb2.Value]:
+        """Each parameter's name, with the value that it had in those actions."""
+
+    def __init__(
+        self,
+        *,
+        pid: _builtins.int = ...,
+        app_id: _builtins.str = ...,
+        window_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        action_ids: _abc.Iterable[_builtins.str] | None = ...,
+        parameters: _abc.Mapping[_builtins.str, _value_pb2.Value] | None = ...,
+        recording_id: _builtins.str = ...,
+        description: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_ids", b"action_ids", "app_id", b"app_id", "description", b"description", "name", b"name", "parameters", b"parameters", "pid", b"pid", "recording_id", b"recording_id", "window_id", b"window_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LearnRequest: _TypeAlias = LearnRequest  # noqa: Y015
+
+@_typing.final
+class LearnResponse(_message.Message):
+    """What was saved."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTION_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    POSTCONDITION_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """The signature file that holds it."""
+    postcondition: _builtins.str
+    """What must hold after each replay."""
+    @_builtins.property
+    def action(self) -> _action_pb2.ActionSchema:
+        """The new action."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[_value_pb2.Value]:
+        """Its steps, with `{{name}}` for each parameter."""
+
+    def __init__(
+        self,
+        *,
+        action: _action_pb2.ActionSchema | None = ...,
+        path: _builtins.str = ...,
+        steps: _abc.Iterable[_value_pb2.Value] | None = ...,
+        postcondition: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "path", b"path", "postcondition", b"postcondition", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LearnResponse: _TypeAlias = LearnResponse  # noqa: Y015

@@ -83,6 +83,21 @@ class SubstrateServiceStub:
                 request_serializer=nsp_dot_v1_dot_service__pb2.ListJournalRequest.SerializeToString,
                 response_deserializer=nsp_dot_v1_dot_service__pb2.ListJournalResponse.FromString,
                 _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/nsp.v1.SubstrateService/Search',
+                request_serializer=nsp_dot_v1_dot_service__pb2.SearchRequest.SerializeToString,
+                response_deserializer=nsp_dot_v1_dot_service__pb2.SearchResponse.FromString,
+                _registered_method=True)
+        self.Record = channel.unary_unary(
+                '/nsp.v1.SubstrateService/Record',
+                request_serializer=nsp_dot_v1_dot_service__pb2.RecordRequest.SerializeToString,
+                response_deserializer=nsp_dot_v1_dot_service__pb2.RecordResponse.FromString,
+                _registered_method=True)
+        self.Learn = channel.unary_unary(
+                '/nsp.v1.SubstrateService/Learn',
+                request_serializer=nsp_dot_v1_dot_service__pb2.LearnRequest.SerializeToString,
+                response_deserializer=nsp_dot_v1_dot_service__pb2.LearnResponse.FromString,
+                _registered_method=True)
 
 
 class SubstrateServiceServicer:
@@ -155,6 +170,27 @@ class SubstrateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Search(self, request, context):
+        """Looks through an app's keys, values, controls and actions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Record(self, request, context):
+        """Begins, shows or ends a recording of what a person does in an app. Needs the `irreversible` scope.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Learn(self, request, context):
+        """Saves past actions, or a recording, as a new action of the app. Needs the `irreversible` scope.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SubstrateServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -202,6 +238,21 @@ def add_SubstrateServiceServicer_to_server(servicer, server):
                     servicer.ListJournal,
                     request_deserializer=nsp_dot_v1_dot_service__pb2.ListJournalRequest.FromString,
                     response_serializer=nsp_dot_v1_dot_service__pb2.ListJournalResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=nsp_dot_v1_dot_service__pb2.SearchRequest.FromString,
+                    response_serializer=nsp_dot_v1_dot_service__pb2.SearchResponse.SerializeToString,
+            ),
+            'Record': grpc.unary_unary_rpc_method_handler(
+                    servicer.Record,
+                    request_deserializer=nsp_dot_v1_dot_service__pb2.RecordRequest.FromString,
+                    response_serializer=nsp_dot_v1_dot_service__pb2.RecordResponse.SerializeToString,
+            ),
+            'Learn': grpc.unary_unary_rpc_method_handler(
+                    servicer.Learn,
+                    request_deserializer=nsp_dot_v1_dot_service__pb2.LearnRequest.FromString,
+                    response_serializer=nsp_dot_v1_dot_service__pb2.LearnResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -451,6 +502,87 @@ class SubstrateService:
             '/nsp.v1.SubstrateService/ListJournal',
             nsp_dot_v1_dot_service__pb2.ListJournalRequest.SerializeToString,
             nsp_dot_v1_dot_service__pb2.ListJournalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/nsp.v1.SubstrateService/Search',
+            nsp_dot_v1_dot_service__pb2.SearchRequest.SerializeToString,
+            nsp_dot_v1_dot_service__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Record(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/nsp.v1.SubstrateService/Record',
+            nsp_dot_v1_dot_service__pb2.RecordRequest.SerializeToString,
+            nsp_dot_v1_dot_service__pb2.RecordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Learn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/nsp.v1.SubstrateService/Learn',
+            nsp_dot_v1_dot_service__pb2.LearnRequest.SerializeToString,
+            nsp_dot_v1_dot_service__pb2.LearnResponse.FromString,
             options,
             channel_credentials,
             insecure,

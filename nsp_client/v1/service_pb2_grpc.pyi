@@ -55,6 +55,12 @@ class SubstrateServiceStub:
     """Sends a snapshot, then what changes, in order. The app's exit ends the stream with `probe_detached`."""
     ListJournal: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListJournalRequest, _service_pb2.ListJournalResponse]
     """Reads the record of actions, newest first."""
+    Search: _grpc.UnaryUnaryMultiCallable[_service_pb2.SearchRequest, _service_pb2.SearchResponse]
+    """Looks through an app's keys, values, controls and actions."""
+    Record: _grpc.UnaryUnaryMultiCallable[_service_pb2.RecordRequest, _service_pb2.RecordResponse]
+    """Begins, shows or ends a recording of what a person does in an app. Needs the `irreversible` scope."""
+    Learn: _grpc.UnaryUnaryMultiCallable[_service_pb2.LearnRequest, _service_pb2.LearnResponse]
+    """Saves past actions, or a recording, as a new action of the app. Needs the `irreversible` scope."""
 
 @_typing.type_check_only
 class SubstrateServiceAsyncStub(SubstrateServiceStub):
@@ -83,6 +89,12 @@ class SubstrateServiceAsyncStub(SubstrateServiceStub):
     """Sends a snapshot, then what changes, in order. The app's exit ends the stream with `probe_detached`."""
     ListJournal: _aio.UnaryUnaryMultiCallable[_service_pb2.ListJournalRequest, _service_pb2.ListJournalResponse]  # type: ignore[assignment]
     """Reads the record of actions, newest first."""
+    Search: _aio.UnaryUnaryMultiCallable[_service_pb2.SearchRequest, _service_pb2.SearchResponse]  # type: ignore[assignment]
+    """Looks through an app's keys, values, controls and actions."""
+    Record: _aio.UnaryUnaryMultiCallable[_service_pb2.RecordRequest, _service_pb2.RecordResponse]  # type: ignore[assignment]
+    """Begins, shows or ends a recording of what a person does in an app. Needs the `irreversible` scope."""
+    Learn: _aio.UnaryUnaryMultiCallable[_service_pb2.LearnRequest, _service_pb2.LearnResponse]  # type: ignore[assignment]
+    """Saves past actions, or a recording, as a new action of the app. Needs the `irreversible` scope."""
 
 class SubstrateServiceServicer(metaclass=_abc_1.ABCMeta):
     """Reads, drives and watches the user's running apps.
@@ -162,5 +174,29 @@ class SubstrateServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ListJournalResponse, _abc.Awaitable[_service_pb2.ListJournalResponse]]:
         """Reads the record of actions, newest first."""
+
+    @_abc_1.abstractmethod
+    def Search(
+        self,
+        request: _service_pb2.SearchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.SearchResponse, _abc.Awaitable[_service_pb2.SearchResponse]]:
+        """Looks through an app's keys, values, controls and actions."""
+
+    @_abc_1.abstractmethod
+    def Record(
+        self,
+        request: _service_pb2.RecordRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.RecordResponse, _abc.Awaitable[_service_pb2.RecordResponse]]:
+        """Begins, shows or ends a recording of what a person does in an app. Needs the `irreversible` scope."""
+
+    @_abc_1.abstractmethod
+    def Learn(
+        self,
+        request: _service_pb2.LearnRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.LearnResponse, _abc.Awaitable[_service_pb2.LearnResponse]]:
+        """Saves past actions, or a recording, as a new action of the app. Needs the `irreversible` scope."""
 
 def add_SubstrateServiceServicer_to_server(servicer: SubstrateServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -10,6 +10,7 @@ from nsp_server.model import results, state
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
 from nsp_server.model.apps import ProbeStatus, Runtime
 from nsp_server.model.capture import Cut
+from nsp_server.model.effects import Effects
 from nsp_server.model.errors import Code
 from nsp_server.model.state import SnapshotReason
 from nsp_server.model.values import Value, float_name, json_safe
@@ -141,6 +142,7 @@ class ActionResult(Struct):
     changed_fields: list[ChangedField]
     changed_count: int
     verification: Verification | None
+    effects: Effects
 
 
 class ActionResponse(ActionResult):

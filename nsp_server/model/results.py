@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from nsp_server.model.actions import Reversibility
+from nsp_server.model.effects import Effects
 from nsp_server.model.state import FieldChange
 from nsp_server.model.values import Value
 
@@ -40,6 +41,7 @@ class ActionResult(Struct, frozen=True, kw_only=True):
     changed_fields: list[FieldChange] = field(default_factory=list)
     changed_count: int = 0
     verification: Verification | None = None
+    effects: Effects = field(default_factory=Effects)
 
     @property
     def success(self) -> bool:

@@ -1,13 +1,15 @@
 """What the engine asks of a probe."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Candidate, Process
 from nsp_server.model.capture import Capture, WalkLimits
+from nsp_server.model.errors import NspError
 from nsp_server.model.values import Value
+from nsp_server.probes.screen import Activity, Screen
 from nsp_server.signatures.model import Signature
 
 
@@ -35,6 +37,17 @@ class AttachOptions:
 
 
 @dataclass(frozen=True)
+class Guard:
+    """What the daemon's checks read. A call runs only if none of it has changed since."""
+
+    # The walk before the call must not change or remove a key at, under or above one of these.
+    keys: tuple[str, ...] = ()
+    # Cut data: `read(key, limits)` must still give this `Capture.digest`.
+    fetched: Mapping[str, str] = field(default_factory=dict)
+    limits: WalkLimits = field(default_factory=WalkLimits)
+
+
+@dataclass(frozen=True)
 class Call:
     # The name of a discovered, declared or reserved action.
     action: str
@@ -43,9 +56,7 @@ class Call:
     timeout_ms: int
     # Find the function and convert the arguments, but call nothing.
     dry_run: bool = False
-    # A probe that sets `Capture.follows_call` calls this just before it sends. A capture then queues right behind the
-    # call, and saves a round trip and the wait for the app to draw the change.
-    sending: Callable[[], None] = lambda: None
+    guard: Guard = field(default_factory=Guard)
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,37 @@ class Threw:
     message: str
 
 
+@dataclass(frozen=True)
+class Stale:
+    """Nothing ran: the guard failed, or the walk before the call was full or changed the actions."""
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Nothing ran. It is an answer, not an exception, so that the walk before it is not lost."""
+
+    error: NspError
+
+
+@dataclass(frozen=True)
+class Pending:
+    """The call has begun and has not ended. Captures go on meanwhile."""
+
+    # Called once. Raises `NoAnswerError`; or `NspError`, which promises that nothing ran after all.
+    result: Callable[[], Awaitable[Returned | Threw]]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """The captures are ordinary ones: each is the difference from the walk before it."""
+
+    # Taken on the thread that makes the call, with none of the app's code run between the two.
+    before: Capture
+    answer: Returned | Threw | Stale | Refused | Pending
+    # Taken after the call ended. Without it, the engine captures for itself.
+    after: Capture | None = None
+
+
 class NoAnswerError(Exception):
     """The call may have reached the app, and what came of it is not known."""
 
@@ -66,8 +108,8 @@ class Connection(Protocol):
     """One attached app.
 
     Methods raise `NspError`: `probe_detached` once the app is gone, `execution_timeout` when it cannot
-    answer for now. The engine keeps the deadlines and may cancel any call. It runs one `capture` and one
-    `invoke` at a time, and captures go on while an invoke is waiting.
+    answer for now. The engine keeps the deadlines and may cancel any call. It runs one `capture` or
+    `invoke` at a time, and after one that raised or was cancelled, the next capture is full.
     """
 
     @property
@@ -78,8 +120,11 @@ class Connection(Protocol):
         """`probe_metadata.probe_tier` of the last capture."""
 
     @property
-    def min_interval_s(self) -> float:
-        """A slow tier's rest between captures, which is also the age that its cached state may reach."""
+    def screen(self) -> Screen | None:
+        """None while the app has no screen that the probe can read."""
+
+    @property
+    def activity(self) -> Activity | None: ...
 
     @property
     def signature(self) -> Signature | None:
@@ -95,8 +140,11 @@ class Connection(Protocol):
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         """The values and cuts at and under one key, leaving the last walk as it was. Empty if there is none."""
 
-    async def invoke(self, call: Call) -> Returned | Threw:
-        """Run the call at most once. `NspError` promises that nothing ran; else raise `NoAnswerError`."""
+    async def invoke(self, call: Call) -> Exchange:
+        """Walk, check the guard, and run the call at most once.
+
+        `NspError` promises that nothing ran; else raise `NoAnswerError`.
+        """
 
     async def close(self) -> None:
         """Leave the app running, idle, and with nothing open to other users. Never raises."""

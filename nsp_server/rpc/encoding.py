@@ -12,6 +12,7 @@ from nsp_client.v1 import action_pb2, service_pb2, state_pb2, value_pb2, verify_
 from nsp_client.values import fill_map, to_message
 from nsp_server.model.actions import ActionSchema, Parameter
 from nsp_server.model.capture import Cut
+from nsp_server.model.effects import Effects
 from nsp_server.model.results import ActionResult, JournalPage, Verification
 from nsp_server.model.state import AppSummary, Delta, FieldChange, Schema, Snapshot, Update
 
@@ -149,6 +150,14 @@ def verification(verdict: Verification) -> verify_pb2.Verification:
     return verify_pb2.Verification(**structs.asdict(verdict) | converted)
 
 
+def _effects(effects: Effects) -> action_pb2.Effects:
+    converted = {
+        "requests": [structs.asdict(request) | {"json": to_message(request.json)} for request in effects.requests],
+        "downloads": [structs.asdict(download) for download in effects.downloads],
+    }
+    return action_pb2.Effects(**structs.asdict(effects) | converted)
+
+
 def action_result(result: ActionResult) -> action_pb2.ActionResult:
     converted = {
         "success": result.success,
@@ -156,6 +165,7 @@ def action_result(result: ActionResult) -> action_pb2.ActionResult:
         "result": to_message(result.result),
         "changed_fields": _changes(result.changed_fields),
         "verification": result.verification and verification(result.verification),
+        "effects": _effects(result.effects),
     }
     return action_pb2.ActionResult(**structs.asdict(result) | converted)
 
