@@ -1,0 +1,1 @@
+"""An action, from its checks to its outcome."""
