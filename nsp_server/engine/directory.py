@@ -53,7 +53,7 @@ class Entry:
 
     @property
     def pid(self) -> int:
-        return self.tracker.ledger.facets.pid if self.tracker else self.app.pid
+        return self.tracker.model.ledger.facets.pid if self.tracker else self.app.pid
 
     def answers_to(self, request: AppRequest, key: Key) -> bool:
         return (
@@ -132,7 +132,7 @@ class Directory:
     def tend(self) -> None:
         """Lets those who wait on an app check their keys, and brings them its changed signatures."""
         for entry in self._entries.values():
-            if entry.tracker and entry.tracker.poller.followers:
+            if entry.tracker and any(source.poller.followers for source in entry.tracker.sources):
                 entry.tracker.nudge()
                 self._take_up_signatures(entry, entry.tracker)
 
@@ -161,16 +161,16 @@ class Directory:
             window_id=app.window_id,
             identity=scrub(app.identity[:8192]),
         )
-        if tracker is None or not tracker.capture_count:
+        if tracker is None or not tracker.model.capture_count:
             return summary
-        facets, signature = tracker.ledger.facets, tracker.intake.signature
+        facets, signature = tracker.model.ledger.facets, tracker.model.intake.signature
         return structs.replace(
             summary,
             app_name=signature.name if signature else tracker.redactor.text(summary.app_name),
             confidence=facets.confidence,
-            object_count=len(tracker.ledger.values),
+            object_count=len(tracker.model.ledger.values),
             action_count=len(facets.actions),
-            last_captured_at=tracker.stamp.captured_at,
+            last_captured_at=tracker.model.stamp.captured_at,
             has_state=True,
             current_view=facets.context.view,
         )

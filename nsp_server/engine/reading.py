@@ -6,9 +6,11 @@ from contextlib import ExitStack
 
 from msgspec import Struct, structs
 
-from nsp_server.engine.tracker import Tracker
+from nsp_server.engine.sources.source import Source
+from nsp_server.engine.subject import Subject
 from nsp_server.model import keys
 from nsp_server.model.capture import Cut
+from nsp_server.model.ledger import Ledger
 from nsp_server.model.requests import StateRequest, WatchRequest
 from nsp_server.model.state import Contents, Delta, Facets, FieldChange, Snapshot, SnapshotReason
 
@@ -31,18 +33,17 @@ def _concerns(cut: Cut, prefix: str) -> bool:
     return cut.path.startswith(prefix) or keys.contains(cut.path, prefix)
 
 
-def _facets(tracker: Tracker, prefix: str) -> Facets:
-    facets = tracker.ledger.facets
+def _facets(ledger: Ledger, prefix: str) -> Facets:
+    facets = ledger.facets
     if not (prefix and facets.truncated):
         return facets
     return structs.replace(facets, truncated=tuple(cut for cut in facets.truncated if _concerns(cut, prefix)))
 
 
-def snapshot(tracker: Tracker, prefix: str, reason: SnapshotReason, *, cache_hit: bool) -> Snapshot:
-    ledger = tracker.ledger
+def snapshot(source: Source, ledger: Ledger, prefix: str, reason: SnapshotReason, *, cache_hit: bool) -> Snapshot:
     return Snapshot(
-        facets=_facets(tracker, prefix),
-        stamp=tracker.stamp,
+        facets=_facets(ledger, prefix),
+        stamp=source.stamp,
         cache_hit=cache_hit,
         sequence=ledger.sequence,
         cursor=ledger.cursor,
@@ -51,21 +52,22 @@ def snapshot(tracker: Tracker, prefix: str, reason: SnapshotReason, *, cache_hit
     )
 
 
-def since(tracker: Tracker, cursor: str, prefix: str = "", *, cache_hit: bool = False) -> Snapshot | Delta:
+def since(
+    source: Source, ledger: Ledger, cursor: str, prefix: str = "", *, cache_hit: bool = False
+) -> Snapshot | Delta:
     """The delta from the cursor, or a snapshot that says why there is none."""
-    ledger = tracker.ledger
     if (sequence := ledger.sequence_of(cursor)) is None:
         reason = SnapshotReason.RESTARTED if cursor else SnapshotReason.INITIAL
-        return snapshot(tracker, prefix, reason, cache_hit=cache_hit)
+        return snapshot(source, ledger, prefix, reason, cache_hit=cache_hit)
     if (contents := ledger.changes_since(sequence, prefix)) is None:
-        return snapshot(tracker, prefix, SnapshotReason.HISTORY_GONE, cache_hit=cache_hit)
+        return snapshot(source, ledger, prefix, SnapshotReason.HISTORY_GONE, cache_hit=cache_hit)
     changed_facets = ledger.facets_changed_since(sequence)
     too_many_cuts = "truncated" in changed_facets and len(ledger.facets.truncated) > MAX_CUTS_IN_DELTA
     if too_many_cuts or not contents.fits_one_message():
-        return snapshot(tracker, prefix, SnapshotReason.LARGE_CHANGE, cache_hit=cache_hit)
+        return snapshot(source, ledger, prefix, SnapshotReason.LARGE_CHANGE, cache_hit=cache_hit)
     return Delta(
-        facets=_facets(tracker, prefix),
-        stamp=tracker.stamp,
+        facets=_facets(ledger, prefix),
+        stamp=source.stamp,
         cache_hit=cache_hit,
         sequence=ledger.sequence,
         cursor=ledger.cursor,
@@ -74,16 +76,18 @@ def since(tracker: Tracker, cursor: str, prefix: str = "", *, cache_hit: bool = 
     )
 
 
-async def read(tracker: Tracker, request: StateRequest) -> Snapshot | Delta:
-    cache_hit = await tracker.refresh(fresh=request.fresh)
+async def read(subject: Subject, request: StateRequest) -> Snapshot | Delta:
+    source = subject.tracker.source_of(request.prefix)
+    ledger = subject.ledger(source)
+    cache_hit = await source.refresh(fresh=request.fresh)
     prefix = request.prefix
-    cuts = [cut for cut in _facets(tracker, prefix).truncated if cut.reason != "unreadable"] if prefix else []
+    cuts = [cut for cut in _facets(ledger, prefix).truncated if cut.reason != "unreadable"] if prefix else []
     if not cuts:
-        return since(tracker, request.cursor, prefix, cache_hit=cache_hit)
-    state = snapshot(tracker, prefix, SnapshotReason.INITIAL, cache_hit=False)
+        return since(source, ledger, request.cursor, prefix, cache_hit=cache_hit)
+    state = snapshot(source, ledger, prefix, SnapshotReason.INITIAL, cache_hit=False)
     values, truncated = state.contents.values, state.facets.truncated
     for subtree in list(dict.fromkeys(_subtree(cut, prefix) for cut in cuts))[:MAX_FETCHES]:
-        fetched, fetched_cuts = await tracker.fetch(subtree)
+        fetched, fetched_cuts = await source.fetch(subtree)
         if fetched or fetched_cuts:
             values = {key: value for key, value in values.items() if not keys.contains(subtree, key)}
             values.update((key, value) for key, value in fetched.items() if key.startswith(prefix))
@@ -107,24 +111,25 @@ def _subtree(cut: Cut, prefix: str) -> str:
 
 
 async def watch(
-    tracker: Tracker, request: WatchRequest, check_key: Callable[[], None], *, with_old_values: bool
+    subject: Subject, request: WatchRequest, check_key: Callable[[], None], *, with_old_values: bool
 ) -> AsyncGenerator[WatchEvent, None]:
     """Nothing is queued: each event is made when the reader is ready for it, so a slow one gets merged deltas."""
-    await tracker.refresh(fresh=False)
-    ledger, prefix = tracker.ledger, request.prefix
+    source = subject.tracker.source_of(request.prefix)
+    ledger, prefix = subject.ledger(source), request.prefix
+    await source.refresh(fresh=False)
 
     def whole() -> Snapshot:
-        return snapshot(tracker, prefix, SnapshotReason.INITIAL, cache_hit=False)
+        return snapshot(source, ledger, prefix, SnapshotReason.INITIAL, cache_hit=False)
 
     with ExitStack() as stack:
-        stack.enter_context(tracker.poller.following())
+        stack.enter_context(source.poller.following())
         baseline = stack.enter_context(ledger.baseline()) if with_old_values else None
-        update = since(tracker, request.cursor, prefix)
+        update = since(source, ledger, request.cursor, prefix)
         yield WatchEvent(update, whole, [])
         while True:
-            await tracker.change_after(update.sequence)
+            await subject.tracker.change_after({ledger: update.sequence})
             check_key()
-            update = since(tracker, update.cursor, prefix)
+            update = since(source, ledger, update.cursor, prefix)
             if (
                 isinstance(update, Snapshot)
                 or update.changed_facets

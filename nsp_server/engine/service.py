@@ -11,11 +11,11 @@ from nsp_server.access.guard import Guard, require
 from nsp_server.access.keys import Key, Scope
 from nsp_server.config import Config
 from nsp_server.engine import reading, verify
+from nsp_server.engine.acting.dispatch import Dispatcher
 from nsp_server.engine.directory import Directory
 from nsp_server.engine.discovery import Discovery
-from nsp_server.engine.dispatch import Dispatcher
 from nsp_server.engine.schema import key_shapes
-from nsp_server.engine.tracker import Tracker
+from nsp_server.engine.subject import Subject
 from nsp_server.engine.trial import try_signature
 from nsp_server.expression.pool import Evaluator
 from nsp_server.model.requests import (
@@ -49,7 +49,11 @@ class Engine:
         self._evaluator = Evaluator()
         self._journal = Journal(database, config.journal_days)
         self._directory = Directory(
-            discovery, signatures, Identities(database), config, lambda tracker: self._evaluator.forget(tracker.ledger)
+            discovery,
+            signatures,
+            Identities(database),
+            config,
+            lambda tracker: self._evaluator.forget(tracker.model.ledger),
         )
         self._dispatcher = Dispatcher(self._directory, self._journal, self._evaluator, guard.recheck)
         self._tasks = Tasks()
@@ -82,9 +86,9 @@ class Engine:
         entry = await self._directory.find(request, key, to_act=request.signal)
         trial = None
         if request.trial_signature:
-            trial = await try_signature(request.trial_signature, entry, self._config, self._evaluator)
+            trial = await try_signature(request.trial_signature, entry, key, self._config, self._evaluator)
         else:
-            await (await self._directory.tracker(entry, signal=request.signal)).refresh(fresh=False)
+            await (await self._directory.tracker(entry, signal=request.signal)).model.refresh(fresh=False)
         return self._directory.summary(entry), trial
 
     async def detach(self, request: AppRequest, key: Key) -> AppSummary:
@@ -96,19 +100,18 @@ class Engine:
 
     async def get_state(self, request: StateRequest, key: Key) -> Snapshot | Delta:
         """A delta only if the request has a cursor."""
-        return await reading.read(await self._tracker(request, key), request)
+        return await reading.read(await self._subject(request, key), request)
 
     async def get_schema(self, request: AppRequest, key: Key) -> Schema:
-        tracker = await self._tracker(request, key)
-        await tracker.refresh(fresh=False)
-        return Schema(tracker.ledger.facets, key_shapes(tracker.intake.labelled, tracker.ledger.values))
+        model = (await self._subject(request, key)).tracker.model
+        await model.refresh(fresh=False)
+        return Schema(model.ledger.facets, key_shapes(model.intake.labelled, model.ledger.values))
 
     async def verify(self, request: VerifyRequest, key: Key) -> Verification:
         self.guard.verifies.spend(key)
         with self.guard.waiters.slot():
-            tracker = await self._tracker(request, key)
-            condition = verify.Condition(request.expression, tracker, self._evaluator)
-            return await verify.wait_for(condition, tracker, request.timeout_ms, lambda: self.guard.recheck(key))
+            condition = verify.Condition(request.expression, await self._subject(request, key), self._evaluator)
+            return await verify.wait_for(condition, request.timeout_ms, lambda: self.guard.recheck(key))
 
     async def execute(self, request: ExecuteRequest, key: Key, cursor: str = "") -> tuple[ActionResult, Delta | None]:
         """With a cursor, also the delta from it, where there is one."""
@@ -116,15 +119,16 @@ class Engine:
         self.guard.actions.spend(key)
         with self.guard.waiters.slot():
             result, tracker = await self._dispatcher.execute(request, key)
-        update = reading.since(tracker, cursor) if cursor and tracker and tracker.is_current else None
+        model = tracker.model if tracker else None
+        update = reading.since(model, model.ledger, cursor) if cursor and model and model.is_current else None
         return result, update if isinstance(update, Delta) else None
 
     async def watch(
         self, request: WatchRequest, key: Key, *, with_old_values: bool = False
     ) -> AsyncGenerator[reading.WatchEvent, None]:
         with self.guard.watchers.slot():
-            tracker = await self._tracker(request, key)
-            events = reading.watch(tracker, request, lambda: self.guard.recheck(key), with_old_values=with_old_values)
+            subject = await self._subject(request, key)
+            events = reading.watch(subject, request, lambda: self.guard.recheck(key), with_old_values=with_old_values)
             async with aclosing(events):
                 async for event in events:
                     yield event
@@ -133,9 +137,9 @@ class Engine:
         require(key, Scope.READ)
         return self._journal.page(self._directory.with_stable_id(request), key.may_see)
 
-    async def _tracker(self, request: AppRequest, key: Key) -> Tracker:
+    async def _subject(self, request: AppRequest, key: Key) -> Subject:
         require(key, Scope.READ)
-        return await self._directory.tracker(await self._directory.find(request, key))
+        return Subject(await self._directory.tracker(await self._directory.find(request, key)), key)
 
     async def _upkeep(self) -> None:
         for beat in itertools.count():

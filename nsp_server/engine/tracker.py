@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 
 from nsp_server.config import Config
-from nsp_server.engine.redaction import Redactor
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.source import SLOW_WORK_TIMEOUT_S, Source
@@ -15,6 +14,7 @@ from nsp_server.model.apps import Candidate
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.probes.interface import AttachOptions, Connection, Probe
+from nsp_server.redaction.redactor import Redactor
 from nsp_server.signatures.model import Signature
 
 
@@ -46,7 +46,9 @@ class Tracker:
     async def connect(self, probe: Probe, signatures: Sequence[Signature], *, signal: bool = False) -> None:
         try:
             async with asyncio.timeout(SLOW_WORK_TIMEOUT_S):
-                self.connection = await probe.attach(self.app, AttachOptions(self, self.config.walk, signatures, signal))
+                self.connection = await probe.attach(
+                    self.app, AttachOptions(self, self.config.walk, signatures, signal)
+                )
         except TimeoutError:
             raise NspError(
                 Code.EXECUTION_TIMEOUT, "The app did not answer the attach. Try again once it responds."
@@ -67,6 +69,9 @@ class Tracker:
             except NspError as error:
                 self.lost(f"A signature changed, and attaching again failed: {error.message}")
         await self.model.refresh(fresh=True)
+
+    def source_of(self, prefix: str) -> Source:
+        return self.model
 
     def operations(self) -> dict[str, ActionSchema]:
         """The actions that are no functions of the app's. It stays the same dict until they change."""

@@ -1,10 +1,12 @@
 """Tries a signature on a live app, on a connection that no other client sees."""
 
-import asyncio
 import re
 
+from nsp_server.access.keys import Key
 from nsp_server.config import Config
+from nsp_server.engine.acting.call import Judged, call
 from nsp_server.engine.directory import Entry
+from nsp_server.engine.subject import Subject
 from nsp_server.engine.tracker import Tracker
 from nsp_server.engine.verify import Condition
 from nsp_server.expression.pool import Evaluator
@@ -21,7 +23,7 @@ TIMEOUT_MS = 5000
 _SAMPLES: dict[str, Value] = {"string": "", "number": 0, "boolean": False, "object": {}, "array": []}
 
 
-async def try_signature(text: str, entry: Entry, config: Config, evaluator: Evaluator) -> SignatureTrial:
+async def try_signature(text: str, entry: Entry, key: Key, config: Config, evaluator: Evaluator) -> SignatureTrial:
     try:
         signature = parse(text, "the signature")
     except SignatureError as error:
@@ -31,47 +33,56 @@ async def try_signature(text: str, entry: Entry, config: Config, evaluator: Eval
     tracker = Tracker(entry.app, entry.stable_id, config, schema=None)
     await tracker.connect(entry.probe, [signature])
     try:
-        await tracker.refresh(fresh=True)
-        if tracker.intake.signature is None:
+        await tracker.model.refresh(fresh=True)
+        if tracker.model.intake.signature is None:
             return SignatureTrial(matched=False)
-        faults = {name: await _fault(action, tracker, evaluator) for name, action in signature.actions.items()}
+        faults = {
+            name: await _fault(action, Subject(tracker, key), evaluator) for name, action in signature.actions.items()
+        }
         return SignatureTrial(
             matched=True,
-            unresolved_keys=[binding.key for binding in signature.bindings if binding.key in tracker.unresolved],
+            unresolved_keys=[binding.key for binding in signature.bindings if binding.key in tracker.model.unresolved],
             action_faults={name: fault for name, fault in faults.items() if fault},
-            object_count=len(tracker.ledger.values),
-            confidence=tracker.ledger.facets.confidence,
-            view=tracker.ledger.facets.context.view,
+            object_count=len(tracker.model.ledger.values),
+            confidence=tracker.model.ledger.facets.confidence,
+            view=tracker.model.ledger.facets.context.view,
         )
     finally:
-        evaluator.forget(tracker.ledger)
+        evaluator.forget(tracker.model.ledger)
         await tracker.connection.close()
 
 
-async def _misspelt(expression: str, arguments: dict[str, Value], tracker: Tracker, evaluator: Evaluator) -> str | None:
+async def _misspelt(expression: str, arguments: dict[str, Value], subject: Subject, evaluator: Evaluator) -> str | None:
     """Only roots and parameters are judged, as anything deeper may be what the action is about to add."""
     if unknown := set(re.findall(r"\$params\.([\w$]+)", expression)) - arguments.keys():
         return f"`$params.{min(unknown)}`, which is no parameter"
-    with tracker.ledger.baseline() as before:
-        condition = Condition(expression, tracker, evaluator, before)
+    tracker = subject.tracker
+    with subject:
+        subject.mark(tracker.model)
+        condition = Condition(expression, subject, evaluator, has_before=True)
         condition.names = {"$params": arguments, "$result": None}
         missing = (await condition.evaluate(dispatched=False)).missing
     bound = {keys.split(binding.key)[0] for binding in tracker.offered[0].bindings}
     return next((f"`{m.key}`, which does not exist" for m in missing if not m.parent and m.name not in bound), None)
 
 
-async def _fault(action: DeclaredAction, tracker: Tracker, evaluator: Evaluator) -> str | None:
+async def _fault(action: DeclaredAction, subject: Subject, evaluator: Evaluator) -> str | None:
+    tracker = subject.tracker
     arguments = {
         p.name: next(
             v for v in (p.default_value, *(p.allowed_values or ()), p.minimum, _SAMPLES[p.type_name]) if v is not None
         )
         for p in action.schema.parameters
     }
+
+    async def rehearsal() -> Judged:
+        await tracker.model.refresh(fresh=False)
+        return Judged(Call(action.schema.name, arguments, TIMEOUT_MS, dry_run=True), tracker.model.ledger.sequence)
+
     try:
-        if action.postcondition and (fault := await _misspelt(action.postcondition, arguments, tracker, evaluator)):
+        if action.postcondition and (fault := await _misspelt(action.postcondition, arguments, subject, evaluator)):
             return f"its postcondition reads {fault}"
-        async with asyncio.timeout(TIMEOUT_MS / 1000):
-            await tracker.connection.invoke(Call(action.schema.name, arguments, TIMEOUT_MS, dry_run=True))
+        await call(subject, rehearsal)
     except (NspError, TimeoutError) as error:
         return tracker.explained(error).message
     except NoAnswerError as error:

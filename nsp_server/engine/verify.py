@@ -2,17 +2,19 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from difflib import get_close_matches
 
-from nsp_server.engine.tracker import Tracker
+from nsp_server.engine.sources.source import Source
+from nsp_server.engine.subject import Subject
 from nsp_server.expression.messages import Evaluation, Missing, Patch, Question
 from nsp_server.expression.pool import Evaluator, rewind
 from nsp_server.model import keys
 from nsp_server.model.errors import NspError
-from nsp_server.model.ledger import Baseline
+from nsp_server.model.ledger import Baseline, Ledger
 from nsp_server.model.results import Verification
 from nsp_server.model.values import Value, json_safe
 
@@ -20,36 +22,66 @@ MAX_FETCHES = 8
 # However short the timeout, the first capture and its evaluation get this much longer.
 FIRST_LOOK_GRACE_S = 3.0
 
+_NAMES_SCREEN = re.compile(r"(?<![\w$])screen(?![\w$])")
+
 
 class Condition:
-    """An expression about one app, which fetches the cut data that it runs into."""
+    """An expression about one app. It captures the sources that it names, and fetches cut data as needed."""
 
-    def __init__(self, expression: str, tracker: Tracker, evaluator: Evaluator, before: Baseline | None = None) -> None:
+    def __init__(self, expression: str, subject: Subject, evaluator: Evaluator, *, has_before: bool = False) -> None:
         self.expression = expression
+        self.subject = subject
         self.names: dict[str, Value] = {}
-        self.reads_cut_data = False
+        # The digests of what the last evaluation fetched.
+        self.fetched: dict[str, str] = {}
+        self.names_screen = bool(_NAMES_SCREEN.search(expression))
+        self._reads_model = not (self.names_screen or "$effects" in expression)
         self._source = expression.rstrip().rstrip(";")
-        self._tracker = tracker
         self._evaluator = evaluator
-        self._before = before if "before" in expression else None
+        self._has_before = has_before and "before" in expression
         self._fetched_before: list[Patch] = []
+        self._seen: dict[Ledger, int] = {}
 
-    async def evaluate(self, *, dispatched: bool = True) -> Evaluation:
+    @property
+    def sources(self) -> list[Source]:
+        """Those that it is known to read."""
+        tracker = self.subject.tracker
+        return [s for s in tracker.sources if (self._reads_model if s is tracker.model else self.names_screen)]
+
+    async def look(self, *, fresh: bool, wants_touched: bool = False) -> Evaluation:
+        """Captures and evaluates. One that reads only the screen leaves the model alone, which a dialog may block."""
+        for source in self.sources:
+            await source.refresh(fresh=fresh)
+        evaluation = await self.evaluate(wants_touched=wants_touched)
+        if not self._reads_model and set(evaluation.roots) - {"screen"}:
+            self._reads_model = True
+            await self.subject.tracker.model.refresh(fresh=fresh)
+            evaluation = await self.evaluate(wants_touched=wants_touched)
+        return evaluation
+
+    async def evaluate(self, *, dispatched: bool = True, wants_touched: bool = False) -> Evaluation:
         """Until the action is dispatched, what is fetched serves as `before` too; afterwards it cannot be had."""
         fetched: list[Patch] = []
+        self.fetched = {}
         if not dispatched:
             self._fetched_before = fetched
+        model = self.subject.tracker.model
+        sources = list(dict.fromkeys([model, *self.sources]))
+        ledgers = [self.subject.ledger(source) for source in sources]
+        self._seen = {ledger: ledger.sequence for ledger in ledgers}
         while True:
-            evaluation = await self._evaluator.evaluate(self._tracker.ledger, lambda: self._question(fetched))
+            evaluation = await self._evaluator.evaluate(
+                ledgers, lambda: self._question(sources, fetched, wants_touched)
+            )
             if evaluation.cut is None:
                 return evaluation
             tree, path = evaluation.cut
-            self.reads_cut_data = True
             tried = any(patch.cleared == [path] for patch in fetched)
             if not (
                 tried or len(fetched) == MAX_FETCHES or (tree == "before" and dispatched) or not keys.is_valid(path)
             ):
-                values, cuts = await self._tracker.fetch(path)
+                values, cuts, digest = await model.fetch_with_digest(path)
+                self.fetched |= digest
                 if values or cuts:
                     fetched.append(Patch(cleared=[path], values=values, cuts=list(cuts)))
                     continue
@@ -58,42 +90,49 @@ class Condition:
                 threw=f"it needs `{shown}`, which was cut or is unreadable, and could not be fetched whole"
             )
 
-    def _question(self, fetched: list[Patch]) -> Question:
+    async def next_chance(self) -> None:
+        """Returns when the last evaluation may no longer stand."""
+        # Cut data can change without a delta, and so can an expression that reads the clock.
+        patience = 0.1 if self.fetched or "Date" in self.expression else None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                await self.subject.tracker.change_after(self._seen)
+
+    def _question(self, sources: list[Source], fetched: list[Patch], wants_touched: bool) -> Question:
         before = None
-        if self._before:
-            before = [rewind(self._tracker.ledger, self._before.old, self._before.facets), *self._fetched_before]
-        return Question(self._source, before, fetched, self.names)
+        if self._has_before:
+            marked = [(self.subject.ledger(s), was) for s in sources if (was := self.subject.before(s))]
+            before = [*(rewind(ledger, was.old, was.facets) for ledger, was in marked), *self._fetched_before]
+        return Question(self._source, before, fetched, self.names, wants_touched)
 
 
 async def wait_for(
-    condition: Condition,
-    tracker: Tracker,
-    timeout_ms: int,
-    check_key: Callable[[], None] = lambda: None,
-    *,
-    after_action: bool = False,
+    condition: Condition, timeout_ms: int, check_key: Callable[[], None] = lambda: None, *, fresh: bool = True
 ) -> Verification:
     started = time.monotonic()
     timeout_s = timeout_ms / 1000
+    subject = condition.subject
+    cycles, changed_fields = 1, []
     try:
         async with asyncio.timeout(timeout_s + FIRST_LOOK_GRACE_S):
-            await (tracker.catch_up() if after_action else tracker.refresh(fresh=True))
-            first_capture, sequence = tracker.capture_count, tracker.ledger.sequence
-            with tracker.ledger.baseline() as window:
-                evaluation, evaluated_at = await condition.evaluate(), time.time()
-                first_passed = evaluation.passed
-                if not first_passed:
-                    with tracker.poller.following(), suppress(TimeoutError):
-                        async with asyncio.timeout(started + timeout_s - time.monotonic()):
-                            while not evaluation.passed:
-                                await _next_chance(condition, tracker, sequence)
-                                check_key()
-                                sequence = tracker.ledger.sequence
-                                evaluation, evaluated_at = await condition.evaluate(), time.time()
-                changed_fields = [] if first_passed else window.changes()
+            evaluation, evaluated_at = await condition.look(fresh=fresh), time.time()
+        if not evaluation.passed:
+            counts = {source: source.capture_count for source in subject.tracker.sources}
+            windows: dict[Source, Baseline] = {}
+            with ExitStack() as stack, suppress(TimeoutError):
+                async with asyncio.timeout(started + timeout_s - time.monotonic()):
+                    while not evaluation.passed:
+                        for source in condition.sources:
+                            if source not in windows:
+                                stack.enter_context(source.poller.following())
+                                windows[source] = stack.enter_context(subject.ledger(source).baseline())
+                        await condition.next_chance()
+                        check_key()
+                        evaluation, evaluated_at = await condition.look(fresh=False), time.time()
+            cycles += max(source.capture_count - count for source, count in counts.items())
+            changed_fields = [change for window in windows.values() for change in window.changes()]
     except TimeoutError as error:
-        raise tracker.explained(error) from None
-    cycles = 1 if first_passed else 1 + tracker.capture_count - first_capture
+        raise subject.tracker.explained(error) from None
     if evaluation.passed:
         verdict = f"Expression evaluated to true after {cycles} poll cycle{'s' * (cycles > 1)}"
     else:
@@ -110,14 +149,6 @@ async def wait_for(
         changed_fields=changed_fields,
         evaluated_at=evaluated_at,
     )
-
-
-async def _next_chance(condition: Condition, tracker: Tracker, sequence: int) -> None:
-    # Cut data can change without a delta, and so can an expression that reads the clock.
-    patience = 0.1 if condition.reads_cut_data or "Date" in condition.expression else None
-    with suppress(TimeoutError):
-        async with asyncio.timeout(patience):
-            await tracker.change_after(sequence)
 
 
 def explain(evaluation: Evaluation) -> str:

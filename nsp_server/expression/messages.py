@@ -27,14 +27,22 @@ class Question(Struct):
     before: list[Patch] | None = None
     # Cut data, fetched for this question alone.
     fetched: list[Patch] = field(default_factory=list)
-    # `$params` and `$result`.
+    # `$params`, `$result` and `$effects`.
     names: dict[str, Value] = field(default_factory=dict)
+    wants_touched: bool = False
+
+
+class Sync(Struct):
+    """Brings a worker's mirror of one ledger up to date."""
+
+    mirror: str
+    reset: bool
+    patch: Patch
 
 
 class Job(Struct):
-    mirror: str
-    reset: bool
-    sync: Patch
+    # The expression sees the roots of all of these.
+    syncs: list[Sync]
     question: Question
     forget: list[str]
 
@@ -56,5 +64,9 @@ class Evaluation(Struct):
     # The first few keys that it read, and that it looked for in vain.
     reads: list[tuple[str, Value]] = field(default_factory=list)
     missing: list[Missing] = field(default_factory=list)
+    # If asked for: the result stands until a key at, under or above one of these changes.
+    touched: list[str] = field(default_factory=list)
+    # The roots that it named, whether or not they exist.
+    roots: list[str] = field(default_factory=list)
     # The cut that it ran into, which voids the result.
     cut: tuple[Literal["now", "before"], str] | None = None

@@ -3,13 +3,13 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
 
-from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch, Question
+from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch, Question, Sync
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets
@@ -65,18 +65,20 @@ class _Worker:
             self._process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
         return self._process
 
-    async def ask(self, ledger: Ledger, question: Question) -> Evaluation:
+    async def ask(self, ledgers: Sequence[Ledger], question: Question) -> Evaluation:
         process = self._process
         assert process and process.stdin and process.stdout
-        job = self._job(ledger, question)
+        job = Job([self._sync(ledger) for ledger in ledgers], question, self.forgotten)
+        self.forgotten = []
         message = msgspec.msgpack.encode(job)
-        size = sum(len(patch.values) for patch in (job.sync, *question.fetched, *(question.before or ())))
+        patches = (*(sync.patch for sync in job.syncs), *question.fetched, *(question.before or ()))
+        size = sum(len(patch.values) for patch in patches)
         async with asyncio.timeout(STUCK_S + STUCK_S_PER_VALUE * size):
             process.stdin.write(LENGTH.pack(len(message)) + message)
             (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
             return _EVALUATIONS.decode(await process.stdout.readexactly(length))
 
-    def _job(self, ledger: Ledger, question: Question) -> Job:
+    def _sync(self, ledger: Ledger) -> Sync:
         known = self.mirrors.get(ledger.epoch)
         change = known and ledger.changes_since(known.sequence)
         if known and change:
@@ -84,8 +86,7 @@ class _Worker:
         else:
             sync = reframe(Patch(values=ledger.values), None, ledger.facets)
         self.mirrors[ledger.epoch] = _Mirrored(ledger.sequence, ledger.facets)
-        forget, self.forgotten = self.forgotten, []
-        return Job(ledger.epoch, not change, sync, question, forget)
+        return Sync(ledger.epoch, not change, sync)
 
     async def stop(self) -> int | None:
         process, self._process = self._process, None
@@ -108,11 +109,11 @@ class Evaluator:
     async def start(self) -> None:
         await self._workers[0].start()
 
-    async def evaluate(self, ledger: Ledger, ask: Callable[[], Question]) -> Evaluation:
-        """Evaluates on the ledger as it stands when a worker is free, which is also when `ask` is called."""
+    async def evaluate(self, ledgers: Sequence[Ledger], ask: Callable[[], Question]) -> Evaluation:
+        """Evaluates on the ledgers as they stand when a worker is free, which is also when `ask` is called."""
         worker = await self._acquire()
         # A caller that gives up must not leave a reply in the pipe.
-        evaluation = await asyncio.shield(self._jobs.start(self._run(worker, ledger, ask)))
+        evaluation = await asyncio.shield(self._jobs.start(self._run(worker, ledgers, ask)))
         if evaluation.fault:
             raise NspError(Code.INVALID_EXPRESSION, f"The expression cannot be evaluated. {evaluation.fault}")
         return evaluation
@@ -143,14 +144,14 @@ class Evaluator:
                 return self._workers[-1]
         return await self._idle.get()
 
-    async def _run(self, worker: _Worker, ledger: Ledger, ask: Callable[[], Question]) -> Evaluation:
+    async def _run(self, worker: _Worker, ledgers: Sequence[Ledger], ask: Callable[[], Question]) -> Evaluation:
         worker.used_at = 0.0
         try:
             # A worker that died of something else gets a successor, and the job one more try.
             for _ in range(2):
                 await worker.start()
                 with suppress(EOFError, OSError, RuntimeError):
-                    return await worker.ask(ledger, ask())
+                    return await worker.ask(ledgers, ask())
                 if await worker.stop() == -getattr(signal, "SIGPROF", 0):
                     break
             return Evaluation(fault="It needs too much time or memory. Make it simpler.")

@@ -69,7 +69,8 @@ class Sandbox:
         question = job.question
         before = None if question.before is None else [step for patch in question.before for step in _steps(patch)]
         fetched = [step for patch in question.fetched for step in _steps(patch)]
-        prepared = (job.mirror, job.reset, job.forget, _steps(job.sync), fetched, before, _tagged(question.names))
+        syncs = [(sync.mirror, sync.reset, _steps(sync.patch)) for sync in job.syncs]
+        prepared = (syncs, job.forget, fetched, before, _tagged(question.names), question.wants_touched)
         self._prepare(msgspec.json.encode([*prepared, question.expression]).decode())
         seconds = CPU_SECONDS + CPU_SECONDS_PER_FETCHED_VALUE * (len(fetched) + len(before or ()))
         self._limit(seconds)

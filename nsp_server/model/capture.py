@@ -117,8 +117,6 @@ class Capture(Struct):
     passwords: list[str] = field(default_factory=list)
     url: str | None = None
     title: str | None = None
-    # The latest call had ended before this walk began.
-    follows_call: bool = False
     # Values looked at, those left out as internals included.
     visited: _Count = 0
     # Time spent inside the app, which sets how often it is polled.

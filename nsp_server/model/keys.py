@@ -73,3 +73,9 @@ def leading(text: str) -> str:
 def contains(parent: str, key: str) -> bool:
     """Whether `key` is `parent` or lies under it."""
     return key.startswith(parent) and key[len(parent) : len(parent) + 1] in ("", ".", "[")
+
+
+def lineage(key: str) -> list[str]:
+    """The key's root, each key below that on the way to it, and the key itself."""
+    start = match.end() if (match := _IDENTIFIER.match(key)) else 0
+    return [key[:start], *(key[: step.end()] for step in _STEPS.finditer(key, start))]

@@ -17,7 +17,9 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import secrecy_of
 from nsp_server.model.values import Value
 from nsp_server.probes import wire
-from nsp_server.probes.interface import AttachOptions, Call, Listener, NoAnswerError, Returned, Threw
+from nsp_server.probes.exchange import in_separate_steps
+from nsp_server.probes.interface import AttachOptions, Call, Exchange, Listener, NoAnswerError, Returned, Threw
+from nsp_server.probes.screen import Activity, Screen
 from nsp_server.signatures.model import Signature
 
 _LENGTH = struct.Struct(">I")
@@ -78,7 +80,8 @@ class _Invoked(Struct):
 class AgentConnection:
     """A `Connection` to an agent. Call `open` first."""
 
-    min_interval_s = 0.0
+    screen: Screen | None = None
+    activity: Activity | None = None
 
     def __init__(
         self, channel: Channel, listener: Listener, *, pid: int, tier: str, reserved: Mapping[str, ActionSchema]
@@ -113,7 +116,10 @@ class AgentConnection:
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return wire.decode_capture(await self._ask("read", key=key, limits=limits))
 
-    async def invoke(self, call: Call) -> Returned | Threw:
+    async def invoke(self, call: Call) -> Exchange:
+        return await in_separate_steps(self, call, self._call)
+
+    async def _call(self, call: Call) -> Returned | Threw:
         # The vendor's client gives its timeout among a reserved action's parameters.
         wanted = call.arguments.get("timeout_ms") if call.action in self.reserved_actions else None
         if wanted is None or wanted >= call.timeout_ms:

@@ -1,6 +1,6 @@
 """What the engine asks of a probe."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -8,6 +8,7 @@ from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Candidate, Process
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import NspError
+from nsp_server.model.keys import lineage
 from nsp_server.model.values import Value
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.signatures.model import Signature
@@ -45,6 +46,13 @@ class Guard:
     # Cut data: `read(key, limits)` must still give this `Capture.digest`.
     fetched: Mapping[str, str] = field(default_factory=dict)
     limits: WalkLimits = field(default_factory=WalkLimits)
+
+    def is_broken_by(self, changed: Iterable[str]) -> bool:
+        if not self.keys:
+            return False
+        guarded = set(self.keys)
+        above = {outer for key in guarded for outer in lineage(key)}
+        return any(key in above or not guarded.isdisjoint(lineage(key)) for key in changed)
 
 
 @dataclass(frozen=True)

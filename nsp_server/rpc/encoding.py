@@ -151,7 +151,7 @@ def verification(verdict: Verification) -> verify_pb2.Verification:
 
 
 def _effects(effects: Effects) -> action_pb2.Effects:
-    converted = {
+    converted: dict[str, Any] = {
         "requests": [structs.asdict(request) | {"json": to_message(request.json)} for request in effects.requests],
         "downloads": [structs.asdict(download) for download in effects.downloads],
     }

@@ -93,3 +93,12 @@ class SubstrateService:
     async def ListJournal(self, request: pb.ListJournalRequest) -> bytes:
         page = self._engine.list_journal(requests.JournalRequest(**_given(request)), CALLER.get())
         return encoding.journal_page(page).SerializeToString()
+
+    async def Search(self, request: pb.SearchRequest) -> bytes:
+        raise NotImplementedError
+
+    async def Record(self, request: pb.RecordRequest) -> bytes:
+        raise NotImplementedError
+
+    async def Learn(self, request: pb.LearnRequest) -> bytes:
+        raise NotImplementedError

@@ -8,9 +8,11 @@ from msgspec import msgpack, structs
 from uuid6 import uuid7
 
 from nsp_server.access.guard import require
-from nsp_server.access.keys import Key, Scope
-from nsp_server.engine import gates, verify
-from nsp_server.engine.tracker import Tracker
+from nsp_server.access.keys import Scope
+from nsp_server.engine import verify
+from nsp_server.engine.acting import gates
+from nsp_server.engine.acting.call import Judged, call
+from nsp_server.engine.subject import Subject
 from nsp_server.expression.pool import Evaluator
 from nsp_server.model.actions import Reversibility
 from nsp_server.model.errors import Code, NspError
@@ -34,15 +36,12 @@ def _bounded(value: Value, most: int) -> Value:
 class Action:
     """Making one checks the request against the current state, which then serves as `before`."""
 
-    def __init__(
-        self,
-        request: ExecuteRequest,
-        key: Key,
-        tracker: Tracker,
-        evaluator: Evaluator,
-        before: Baseline,
-        started: float,
-    ) -> None:
+    def __init__(self, request: ExecuteRequest, subject: Subject, evaluator: Evaluator, started: float) -> None:
+        tracker, key = subject.tracker, subject.key
+        subject.mark(tracker.model)
+        before = subject.before(tracker.model)
+        assert before
+        self._subject = subject
         self._request = request
         self._tracker = tracker
         self._evaluator = evaluator
@@ -51,8 +50,8 @@ class Action:
         self._already_true = False
         if reserved := tracker.connection.reserved_actions.get(request.action):
             require(key, Scope.INVOKE)
-            tracker.redactor.check_instance(request.parameters.get("instance"), tracker.ledger.values)
-        self.schema = reserved or gates.admit(request, tracker.ledger.facets, key)
+            tracker.redactor.check_instance(request.parameters.get("instance"), tracker.model.ledger.values)
+        self.schema = reserved or gates.admit(request, tracker.model.ledger.facets, key)
         if request.verify is False and request.verify_expression:
             raise NspError(Code.INVALID_REQUEST, "`verify` is false, which would drop `verify_expression`. Remove one.")
         self._arguments = gates.arguments(self.schema, request.parameters)
@@ -60,7 +59,7 @@ class Action:
         self._verifies = request.verify is not False and bool(
             request.verify or request.verify_expression or self.schema.reversibility == Reversibility.IRREVERSIBLE_WRITE
         )
-        signature = tracker.intake.signature
+        signature = tracker.model.intake.signature
         declared = signature.actions.get(request.action) if signature else None
         expression = request.verify_expression or (declared.postcondition if declared and self._verifies else None)
         self._condition = self._condition_of(expression, before) if expression else None
@@ -68,8 +67,8 @@ class Action:
             started_at=time.time(),
             key_name=key.name,
             app_id=tracker.app_id,
-            app_name=tracker.ledger.facets.app_name,
-            pid=tracker.ledger.facets.pid,
+            app_name=tracker.model.ledger.facets.app_name,
+            pid=tracker.model.ledger.facets.pid,
             reversibility=self.schema.reversibility,
             parameters={
                 name: _bounded(value, MAX_JOURNALED_PARAMETER_BYTES)
@@ -108,13 +107,11 @@ class Action:
             return self._unknown(self._tracker.redactor.message(str(error)))
         except TimeoutError:
             return self._unknown(f"The app did not answer within {self._request.timeout_ms} ms.")
-        finally:
-            self._tracker.acted()
         verification = await self._verify(answer) if isinstance(answer, Returned) and self._condition else None
         if verification is None:
             with suppress(NspError, TimeoutError):
                 async with asyncio.timeout(AFTERMATH_S):
-                    await self._tracker.catch_up()
+                    await self._tracker.model.refresh(fresh=False)
         # Redacted only now, when the secrets that the action itself brought into the state are known.
         if isinstance(answer, Threw):
             return self._result(Outcome.FAILED, error_message=self._tracker.redactor.message(answer.message))
@@ -141,26 +138,28 @@ class Action:
         return structs.replace(self.entry, parameters=parameters, result=structs.replace(result, verification=checked))
 
     def _condition_of(self, expression: str, before: Baseline | None) -> verify.Condition:
-        condition = verify.Condition(expression, self._tracker, self._evaluator, before)
+        condition = verify.Condition(expression, self._subject, self._evaluator, has_before=bool(before))
         if "$params" in expression:
             condition.names["$params"] = self._arguments
         return condition
 
     async def _invoke(self) -> Returned | Threw:
-        request = self._request
-        async with asyncio.timeout(request.timeout_ms / 1000):
-            return await self._tracker.invoke(
-                Call(request.action, self._arguments, request.timeout_ms, request.dry_run)
+        request, model = self._request, self._tracker.model
+
+        async def judge() -> Judged:
+            await model.refresh(fresh=False)
+            return Judged(
+                Call(request.action, self._arguments, request.timeout_ms, request.dry_run), model.ledger.sequence
             )
+
+        return await call(self._subject, judge)
 
     async def _verify(self, answer: Returned) -> Verification:
         assert self._condition
         if "$result" in self._condition.expression:
             self._condition.names["$result"] = self._redacted_result(answer)
         try:
-            verification = await verify.wait_for(
-                self._condition, self._tracker, self._request.verify_timeout_ms, after_action=True
-            )
+            verification = await verify.wait_for(self._condition, self._request.verify_timeout_ms, fresh=False)
         except NspError as error:
             verification = verify.interrupted(self._condition, error)
         if not self._already_true:

@@ -11,8 +11,9 @@ from msgspec import msgpack, structs
 
 from nsp_server import metrics
 from nsp_server.access.keys import Key
-from nsp_server.engine.action import Action
+from nsp_server.engine.acting.action import Action
 from nsp_server.engine.directory import Directory
+from nsp_server.engine.subject import Subject
 from nsp_server.engine.tracker import Tracker
 from nsp_server.expression.pool import Evaluator
 from nsp_server.model.actions import Reversibility
@@ -33,7 +34,7 @@ def _idempotency(request: ExecuteRequest, key: Key) -> Idempotency:
 
 
 def _only_reads(request: ExecuteRequest, tracker: Tracker) -> bool:
-    schema = tracker.ledger.facets.actions.get(request.action)
+    schema = tracker.model.ledger.facets.actions.get(request.action)
     return schema is not None and schema.reversibility == Reversibility.READ
 
 
@@ -85,12 +86,10 @@ class Dispatcher:
                 held.callback(tracker.action_lock.release)
                 is_queued = False
                 has_condition = request.precondition or request.verify_expression or request.verify
-                await tracker.refresh(
+                await tracker.model.refresh(
                     fresh=bool(request.fresh_state or has_condition or not _only_reads(request, tracker))
                 )
-                action = Action(
-                    request, key, tracker, self._evaluator, held.enter_context(tracker.ledger.baseline()), started
-                )
+                action = Action(request, held.enter_context(Subject(tracker, key)), self._evaluator, started)
                 await action.check()
         except TimeoutError:
             cause = "an earlier action is still running" if is_queued else "the app is not answering"

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from nsp_server import metrics
+from nsp_server.access.keys import Key
+from nsp_server.engine.confidence import Confidence
 from nsp_server.engine.intake import Intake
-from nsp_server.engine.redaction import with_siblings
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.source import Source
 from nsp_server.model import keys
@@ -20,6 +21,7 @@ from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import Call, Pending, Refused, Returned, Stale, Threw
+from nsp_server.redaction.redactor import with_siblings
 
 if TYPE_CHECKING:
     from nsp_server.engine.tracker import Tracker
@@ -32,13 +34,17 @@ class ModelSource(Source):
     def __init__(self, tracker: "Tracker", schema: SchemaVersion | None) -> None:
         super().__init__(tracker)
         app = tracker.app
-        self.intake = Intake(tracker.redactor, app.runtime)
+        self.intake = Intake(tracker.redactor)
+        self.confidence = Confidence(app.runtime)
         self.ledger = Ledger(Facets(tracker.app_id, "", app.pid, app.runtime))
         self.unresolved: list[str] = []
         self._schema = schema
         self._loaded_at = float("-inf")
         self._functions: dict[str, ActionSchema] = {}
         self._others: dict[str, ActionSchema] = {}
+
+    def ledger_for(self, key: Key) -> Ledger:
+        return self.ledger
 
     async def fetch(self, key: str) -> tuple[dict[str, Value], tuple[Cut, ...]]:
         values, cuts, _ = await self.fetch_with_digest(key)
@@ -115,7 +121,7 @@ class ModelSource(Source):
             app_name=intake.signature.name if intake.signature else page_title or tracker.redactor.text(app.name),
             pid=connection.pid,
             schema_version=str(self._schema or old.schema_version),
-            confidence=intake.confidence(capture.unresolved, capture.relevance),
+            confidence=self.confidence.update(capture, admitted, intake),
             context=context,
             actions=self._functions | self._others if relisted or others is not self._others else old.actions,
             truncated=intake.cuts,
@@ -124,7 +130,12 @@ class ModelSource(Source):
         _check_size(len(ledger.values) > 2 * walk.values or ledger.text > 4 * walk.text)
         self.unresolved = capture.unresolved
         self._absorbed(
-            began, arrived, walk_ms=capture.walk_ms, visited=capture.visited, kept=len(ledger.values), tier=connection.tier
+            began,
+            arrived,
+            walk_ms=capture.walk_ms,
+            visited=capture.visited,
+            kept=len(ledger.values),
+            tier=connection.tier,
         )
         metrics.CAPTURES[app.runtime].observe(time.monotonic() - began)
         if changed:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
-from nsp_server.engine.pacing import Pacing
+from nsp_server.engine.sources.pacing import Pacing
 from nsp_server.tasks import Tasks
 
 

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 
 from uuid6 import uuid7
 
+from nsp_server.access.keys import Key
 from nsp_server.engine.sources.pacing import Pacing
 from nsp_server.engine.sources.poller import Poller
 from nsp_server.model.capture import Cut
 from nsp_server.model.errors import NspError
+from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Stamp
 from nsp_server.model.values import Value
 from nsp_server.tasks import Tasks
@@ -82,6 +84,9 @@ class Source(ABC):
         """No capture runs meanwhile."""
         async with self._turn:
             yield
+
+    @abstractmethod
+    def ledger_for(self, key: Key) -> Ledger: ...
 
     @abstractmethod
     async def _capture(self, *, full: bool, began: float) -> None:

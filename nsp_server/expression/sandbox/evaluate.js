@@ -13,15 +13,16 @@ const compiled = new Map();
 let pending = null;
 
 function prepare(json) {
-  const [id, reset, forget, sync, fetched, before, names, expression] = JSON.parse(json);
+  const [syncs, forget, fetched, before, names, wantsTouched, expression] = JSON.parse(json);
   for (const gone of forget) mirrors.delete(gone);
-  const mirror = patched(reset ? newNode(id) : mirrors.get(id), sync, id);
-  mirrors.set(id, mirror);
-  pending = { now: patched(mirror, fetched, {}), before: before && patched(mirror, before, {}), names, expression };
+  for (const [id, reset, steps] of syncs) mirrors.set(id, patched(reset ? newNode(id) : mirrors.get(id), steps, id));
+  const trees = syncs.map(([id]) => mirrors.get(id));
+  const mirror = trees.length === 1 ? trees[0] : { ...newNode({}), children: new Map(trees.flatMap((tree) => [...tree.children])) };
+  pending = { now: patched(mirror, fetched, {}), before: before && patched(mirror, before, {}), names, wantsTouched, expression };
 }
 
 function evaluate() {
-  const { now, before, names, expression } = pending;
+  const { now, before, names, wantsTouched, expression } = pending;
   pending = null;
   let run;
   try {
@@ -29,7 +30,7 @@ function evaluate() {
   } catch (error) {
     return JSON.stringify({ fault: syntaxFault(error, expression) });
   }
-  const notes = new Notes();
+  const notes = new Notes(wantsTouched);
   const given = untag(names);
   if (before) given.before = new Place(before, null, "", "before", notes).proxy();
   const answer = attempt(run.call(scopeOf(new Place(now, null, "", "now", notes), given)), notes);
@@ -37,6 +38,8 @@ function evaluate() {
     answer.fault = `It tries to change \`${notes.assigned.toWellFormed()}\`. Expressions only read; to compare, write ===.`;
   }
   answer.cut = notes.cut;
+  answer.roots = [...notes.roots].map((name) => name.toWellFormed());
+  answer.touched = notes.restsOn().map((key) => key.toWellFormed());
   answer.missing = [...notes.missing.values()];
   return JSON.stringify(answer);
 }

@@ -13,6 +13,26 @@ class Notes {
   missing = new Map();
   cut = null;
   assigned = null;
+  roots = new Set();
+  // The lists and maps that it reached, each with whether anything inside was touched.
+  reached = new Map();
+
+  constructor(wantsTouched) {
+    this.touched = wantsTouched ? new Set() : null;
+  }
+
+  touch(place, name) {
+    if (this.touched === null || place.tree !== "now") return;
+    this.touched.add(name === undefined ? place.key : place.keyOf(name));
+    for (let outer = place; outer !== null; outer = outer.parent) this.reached.set(outer, true);
+  }
+
+  // That a list or map exists rests on any one value in it, so the others may go on changing.
+  restsOn() {
+    if (this.touched === null) return [];
+    for (const [place, wasEntered] of this.reached) if (!wasEntered) this.touched.add(place.firstLeaf());
+    return [...this.touched];
+  }
 }
 
 // One container of one tree, as one evaluation sees it.
@@ -52,8 +72,30 @@ class Place {
     return new Proxy(target, TRAPS);
   }
 
+  firstLeaf() {
+    const [name, node] = this.node.children?.entries().next().value ?? [];
+    return node ? new Place(node, this, name, this.tree, this.notes).firstLeaf() : this.key;
+  }
+
+  // A length rests on the last item being there, and the next one not.
+  readLength() {
+    const { length, notes } = this;
+    if (notes.touched !== null && this.node.cut !== null) notes.touch(this);
+    else if (notes.touched !== null) {
+      notes.touch(this, `${length}`);
+      const last = this.node.children?.get(`${length - 1}`);
+      if (last) notes.reached.set(new Place(last, this, `${length - 1}`, this.tree, notes), false);
+    }
+    return this.read("length", length);
+  }
+
   has(name) {
-    if (this.node.children?.has(name)) return true;
+    if (!this.parent && typeof name === "string" && !(name in globalThis)) this.notes.roots.add(name);
+    if (this.node.children?.has(name)) {
+      if (!this.parent) this.notes.roots.add(name);
+      return true;
+    }
+    if (typeof name === "string" && !(name in (this.list ? Array.prototype : Object.prototype))) this.notes.touch(this, name);
     if (this.node.cut !== null && this.mayHide(name)) this.stopAt(this.key);
     return false;
   }
@@ -67,10 +109,15 @@ class Place {
     const node = this.node.children.get(name);
     if (node.cut !== null && node.cut.kind !== "list" && node.cut.kind !== "map") this.stopAt(this.keyOf(name));
     if (node.children === null && node.cut === null && (node.value === null || typeof node.value !== "object")) {
+      this.notes.touch(this, name);
       return this.read(name, node.value);
     }
     let view = (this.views ??= new Map()).get(name);
-    if (view === undefined) this.views.set(name, (view = new Place(node, this, name, this.tree, this.notes).proxy()));
+    if (view === undefined) {
+      const place = new Place(node, this, name, this.tree, this.notes);
+      if (this.notes.touched !== null && this.tree === "now") this.notes.reached.set(place, false);
+      this.views.set(name, (view = place.proxy()));
+    }
     return view;
   }
 
@@ -99,6 +146,7 @@ class Place {
   }
 
   names() {
+    this.notes.touch(this);
     if (this.node.cut !== null) this.stopAt(this.key);
     if (this.list) return [...Array.from({ length: this.length }, (_, index) => `${index}`), "length"];
     // By way of a real object, so that whole-number names come first, as JavaScript orders them.
@@ -112,16 +160,22 @@ const TRAPS = {
   get(target, name, receiver) {
     const place = target[PLACE];
     if (place.has(name)) return place.child(name);
-    if (place.list && name === "length") return place.read(name, place.length);
+    if (place.list && name === "length") return place.readLength();
     if (place.list && MUTATORS.has(name)) return (...given) => Array.from(receiver)[name](...given);
     if (!(name in target)) place.miss(name);
     return Reflect.get(target, name, receiver);
   },
-  has: (target, name) => target[PLACE].has(name) || name in target,
+  has(target, name) {
+    const place = target[PLACE];
+    // Array methods ask this of every index, and then read what they need.
+    if (!place.list && typeof name === "string") place.notes.touch(place, name);
+    return place.has(name) || name in target;
+  },
   ownKeys: (target) => target[PLACE].names(),
   getOwnPropertyDescriptor(target, name) {
     const place = target[PLACE];
     if (place.list && name === "length") return { value: place.length, writable: true };
+    if (typeof name === "string") place.notes.touch(place, name);
     return place.has(name) ? { get: () => place.child(name), enumerable: true, configurable: true } : undefined;
   },
   set: (target, name) => target[PLACE].refuse(name),

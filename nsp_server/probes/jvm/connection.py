@@ -38,8 +38,8 @@ class JvmConnection(AgentConnection):
         super().__init__(channel, options.listener, pid=target.pid, tier="jvmti", reserved=reserved)
         self._program = target.program
 
-    async def invoke(self, call: Call) -> Returned | Threw:
-        answer = await super().invoke(call)
+    async def _call(self, call: Call) -> Returned | Threw:
+        answer = await super()._call(call)
         if call.action == DIRECT_CALL.name and isinstance(answer, Returned):
             return Returned({"return_value": answer.value})
         return answer

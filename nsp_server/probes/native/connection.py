@@ -13,7 +13,8 @@ from nsp_server.model.apps import Process
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes import system
-from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned
+from nsp_server.probes.exchange import in_separate_steps
+from nsp_server.probes.interface import AttachOptions, Call, Exchange, NoAnswerError, Returned
 from nsp_server.probes.native import access, paths, writes
 from nsp_server.probes.native.binary import UNUSABLE
 from nsp_server.probes.native.memory import ProcessMemory
@@ -30,7 +31,7 @@ class NativeConnection:
     """Call `open` first."""
 
     tier = "memory_read"
-    min_interval_s = 0.0
+    screen = activity = None
 
     def __init__(self, process: Process, options: AttachOptions) -> None:
         self.pid = process.pid
@@ -62,7 +63,10 @@ class NativeConnection:
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return await self._run(lambda: self._read(key, limits))
 
-    async def invoke(self, call: Call) -> Returned:
+    async def invoke(self, call: Call) -> Exchange:
+        return await in_separate_steps(self, call, self._call)
+
+    async def _call(self, call: Call) -> Returned:
         """Returns what the variable held before; for several, a map of those."""
         prepared = await self._run(lambda: self._prepare(call))
         if not call.dry_run:

@@ -14,7 +14,9 @@ from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import Value
 from nsp_server.probes import wire
-from nsp_server.probes.interface import AttachOptions, Call, NoAnswerError, Returned, Threw
+from nsp_server.probes.exchange import in_separate_steps
+from nsp_server.probes.interface import AttachOptions, Call, Exchange, NoAnswerError, Returned, Threw
+from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.bundle import literal
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
@@ -50,7 +52,6 @@ class _Invoked(Struct):
 
 class V8Connection:
     tier = "aso_fast_path"
-    min_interval_s = 0.0
 
     def __init__(self, host: Host, options: AttachOptions) -> None:
         self.signature: Signature | None = None
@@ -64,13 +65,20 @@ class V8Connection:
         self._actions: list[ActionSchema] = []
         self._identity: str | None = None
         self._lost: str | None = None
-        self._calls = 0
         self._claims: dict[str, str] = {}
         self._is_slow_app = False
         self._turn = asyncio.Lock()
         self._tasks = Tasks()
         self._bell: asyncio.Task[None] | None = None
         self._unsubscribe = [self._session.on_close(self._lose), self._session.on("Page.frameNavigated", self._moved)]
+
+    @property
+    def screen(self) -> Screen | None:
+        return self._host.screen
+
+    @property
+    def activity(self) -> Activity | None:
+        return self._host.activity
 
     @property
     def pid(self) -> int:
@@ -94,7 +102,10 @@ class V8Connection:
 
         return await self._with_agent(read)
 
-    async def invoke(self, call: Call) -> Returned | Threw:
+    async def invoke(self, call: Call) -> Exchange:
+        return await in_separate_steps(self, call, self._call)
+
+    async def _call(self, call: Call) -> Returned | Threw:
         self._check_usable()
         if (agent := self._agent) is None:
             raise NspError(Code.ACTION_NOT_AVAILABLE, "The page has just reloaded. Read its state, and try again.")
@@ -126,7 +137,6 @@ class V8Connection:
         refresh_ms = (time.monotonic() - began) * 1000 if agent.status.watched else 0
         capture = wire.decode_capture(await self._walk(agent, full, began))
         capture.walk_ms += refresh_ms
-        capture.follows_call = agent.status.ended == self._calls
         if self._is_tab and identity_of(capture.url or "") != self._identity:
             self._lose(_ELSEWHERE)
             self._check_usable()
@@ -155,12 +165,10 @@ class V8Connection:
         raise NspError(Code.EXECUTION_TIMEOUT, "The search for the app's model did not end. Try again.")
 
     async def _invoke(self, agent: RemoteAgent, call: Call) -> Returned | Threw:
-        self._calls += 1
         if self._tools.has(call.action):
             return await self._tools.invoke(call)
         arguments = literal({name: _encoded(value) for name, value in call.arguments.items()})
-        values = ({"value": each} for each in (call.action, arguments, call.dry_run, self._calls))
-        call.sending()
+        values = ({"value": each} for each in (call.action, arguments, call.dry_run))
         invoked = _decoded(await agent.call("invoke", *values, wait=True))
         if invoked.is_read:
             async with self._turn:

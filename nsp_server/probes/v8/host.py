@@ -6,12 +6,16 @@ from typing import TypeVar
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.interface import NoAnswerError
+from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.devtools import Session
 
 _T = TypeVar("_T")
 
 
 class Host:
+    screen: Screen | None = None
+    activity: Activity | None = None
+
     def __init__(self, session: Session, pid: int) -> None:
         self.session = session
         self.pid = pid

@@ -44,7 +44,6 @@ class Status(Struct):
     watched: int = 0
     version: int = 0
     signature: int | None = None
-    ended: int = 0
     claims: Annotated[dict[str, str], Meta(max_length=MAX_CLAIMS)] | None = None
 
 

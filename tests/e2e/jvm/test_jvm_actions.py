@@ -8,6 +8,7 @@ import pytest
 
 from nsp_server.model.errors import NspError
 from nsp_server.probes.interface import Call, Threw
+from tests.support.calls import answer_to
 from tests.support.manual import examples_in, run_examples
 from tests.targets.jvm.program import attached, shop
 
@@ -135,7 +136,7 @@ async def test_the_apps_exception_is_reported_with_its_cause(mirror):
 
 
 async def test_a_dry_run_calls_nothing(mirror):
-    await mirror.connection.invoke(Call("Main.till.setLabel", {"label": "dry"}, 60_000, dry_run=True))
+    await answer_to(mirror.connection, Call("Main.till.setLabel", {"label": "dry"}, 60_000, dry_run=True))
     assert (await mirror.capture())["Main.till.label"] == "front"
 
 

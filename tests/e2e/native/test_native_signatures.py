@@ -8,6 +8,7 @@ import pytest
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.interface import Call
+from tests.support.calls import answer_to
 from tests.targets.native.build import build
 from tests.targets.native.programs import Running, attached, leaves, museum, state_of, stripped
 from tests.targets.native.target import CppWarehouse
@@ -66,7 +67,7 @@ async def test_a_stripped_program_is_read_and_written_by_offsets_in_its_own_buil
             expected = {"name": "Central", "open": True, "ratio": 0.5, "revision": "first", "counts": [0, 12]}
             state = await connection.capture(full=True)
             assert state.values == leaves("warehouse", expected | {"featured": items[0], "items": items})
-            assert (await connection.invoke(Call("revise", {"to": "second"}, 60_000))).value == "first"
+            assert (await answer_to(connection, Call("revise", {"to": "second"}, 60_000))).value == "first"
             app.tell("bump")
             assert (await connection.capture(full=False)).values == {"warehouse.revision": 2}
 
@@ -127,9 +128,9 @@ async def test_the_app_sees_each_kind_of_write_and_none_from_a_dry_run():
     call = "museum.floor = $p0; museum.phase = $p1; museum.motto = $p2; museum.humidity = 1.5; museum.lit = false"
     with Running(museum()) as app:
         async with attached(app.pid, action(call, "number", "string", "string")) as connection:
-            await connection.invoke(act(5, "OPEN", "new", dry_run=True))
+            await answer_to(connection, act(5, "OPEN", "new", dry_run=True))
             assert (await connection.capture(full=True)).values["museum.floor"] == -3
-            previous = (await connection.invoke(act(-128, "OPEN", "fifteen letters"))).value
+            previous = (await answer_to(connection, act(-128, "OPEN", "fifteen letters"))).value
             assert (previous["museum.floor"], previous["museum.phase"]) == (-3, "FAILED")
             assert app.tell("report") == "-128 200 fifteen letters 1.5 0"
 
@@ -157,7 +158,7 @@ async def test_a_refused_action_writes_nothing_at_all(target, value, code, fault
         async with attached(app.pid, action(f"museum.inner = 0; {target} = $p0", "number")) as connection:
             await connection.capture(full=True)
             with pytest.raises(NspError, match=fault) as refusal:
-                await connection.invoke(act(value))
+                await answer_to(connection, act(value))
             assert refusal.value.code == code
             assert (await connection.capture(full=False)).values == {}
 
@@ -166,5 +167,5 @@ async def test_a_signature_can_allow_writes_behind_pointers():
     signature = action("museum.entrance.x", "number") + "\n[probe]\nwrite_through_pointers = true"
     with Running(museum()) as app:
         async with attached(app.pid, signature) as connection:
-            await connection.invoke(act(44))
+            await answer_to(connection, act(44))
             assert (await connection.capture(full=True)).values["museum.entrance.x"] == 44

@@ -13,6 +13,7 @@ from nsp_server.probes.v8.devtools import DevToolsError
 from nsp_server.probes.v8.host import Host
 from nsp_server.signatures.loader import parse
 from tests.support.browser import Browser, evaluate, serve_folder
+from tests.support.calls import answer_to
 
 PATIENCE_S = 40
 
@@ -50,7 +51,10 @@ class Page:
 
     async def capture(self, *, full=False):
         self.pushed.clear()
-        self.last = capture = await self.connection.capture(full=full)
+        return self._absorb(await self.connection.capture(full=full))
+
+    def _absorb(self, capture):
+        self.last = capture
         assert not set(capture.removed) & set(capture.values)
         assert set(capture.removed) <= set(self.state)
         kept = {} if capture.full else {key: self.state[key] for key in self.state.keys() - set(capture.removed)}
@@ -67,7 +71,7 @@ class Page:
                 await asyncio.sleep(0.02)
 
     async def call(self, action, **arguments):
-        return await self.connection.invoke(Call(action, arguments, PATIENCE_S * 1000))
+        return await answer_to(self.connection, Call(action, arguments, PATIENCE_S * 1000), self._absorb)
 
     def changed(self):
         self.pushed.set()

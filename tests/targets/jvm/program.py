@@ -9,6 +9,7 @@ from nsp_server.probes import system
 from nsp_server.probes.interface import AttachOptions, Call, Threw
 from nsp_server.probes.jvm.probe import JvmProbe
 from nsp_server.signatures.loader import parse
+from tests.support.calls import answer_to
 from tests.targets.jvm import jdks
 from tests.targets.warehouse import Warehouse
 
@@ -57,7 +58,10 @@ class Mirror:
         pass
 
     async def capture(self):
-        self.last = capture = await self.connection.capture(full=not self.values)
+        return self._absorb(await self.connection.capture(full=not self.values))
+
+    def _absorb(self, capture):
+        self.last = capture
         for key in capture.removed:
             del self.values[key]
         self.values |= capture.values
@@ -70,7 +74,7 @@ class Mirror:
 
     async def call(self, action, /, timeout_ms=60_000, **arguments):
         """What it returned, or the `Threw`."""
-        answer = await self.connection.invoke(Call(action, arguments, timeout_ms))
+        answer = await answer_to(self.connection, Call(action, arguments, timeout_ms), self._absorb)
         return answer if isinstance(answer, Threw) else answer.value
 
     async def direct(self, name, method, *args, **more):

@@ -28,7 +28,7 @@ CONFIG = Config(capture_timeout_ms=200, walk=WalkLimits(values=100, text=10_000)
 class Scripted:
     """Discovery, probe and connection in one. Each capture is the next of `replies`, and after the last it hangs."""
 
-    signature, tier, pid, min_interval_s = None, "aso_fast_path", PID, 0
+    signature, tier, pid, screen = None, "aso_fast_path", PID, None
     table = SimpleNamespace(closed={})
 
     def become(self, identity, started, replies=()):
@@ -87,10 +87,10 @@ async def test_an_app_cannot_speak_for_another(stage):
     forged = {"app_id": "v8-bank", "pid": 1, "identity": "https://bank", "confidence": 1}
     stage.app.become("/srv/mail.js", 1, [{"full": True, "values": {"q": 1, "context.window_id": "bank"}, **forged}])
     tracker = await stage.attach()
-    await tracker.refresh(fresh=True)
+    await tracker.model.refresh(fresh=True)
     (shown,) = await stage.directory.summaries(OWNER)
     assert (shown.pid, shown.identity, shown.confidence) == (PID, "/srv/mail.js", 0)
-    assert "bank" not in repr((shown, tracker.ledger.facets, tracker.ledger.values))
+    assert "bank" not in repr((shown, tracker.model.ledger.facets, tracker.model.ledger.values))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ async def test_an_app_that_sends_nonsense_or_too_much_is_let_go(stage, replies):
 
     async def read_on():
         for _ in range(1000):
-            await tracker.refresh(fresh=True)
+            await tracker.model.refresh(fresh=True)
 
     assert await code_of(read_on()) == "probe_detached"
     assert not stage.directory.trackers()
@@ -120,4 +120,4 @@ async def test_an_app_that_sends_nonsense_or_too_much_is_let_go(stage, replies):
 
 async def test_an_app_that_never_answers_times_out(stage):
     stage.app.become("/srv/mail.js", 1)
-    assert await code_of((await stage.attach()).refresh(fresh=True)) == "execution_timeout"
+    assert await code_of((await stage.attach()).model.refresh(fresh=True)) == "execution_timeout"

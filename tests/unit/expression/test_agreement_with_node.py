@@ -91,5 +91,5 @@ async def test_expressions_agree_with_node(evaluator):
 
     ledgers = {id(state): ledger_of(app=state) for state in states}
     for (state, source), answer in zip(cases, expected, strict=True):
-        ours = await evaluator.evaluate(ledgers[id(state)], lambda source=source: Question(source))
+        ours = await evaluator.evaluate([ledgers[id(state)]], lambda source=source: Question(source))
         assert (ours.threw.partition(":")[0] if ours.threw else ours.value) == answer, (source, state)

@@ -16,7 +16,7 @@ INBOX = {"emails": [{"id": 2}, {"id": 1}], "count": 2}
 
 
 def ask(evaluator, ledger, expression, **more):
-    return evaluator.evaluate(ledger, lambda: Question(expression, **more))
+    return evaluator.evaluate([ledger], lambda: Question(expression, **more))
 
 
 def as_text(values):

@@ -13,7 +13,8 @@ from msgspec import Struct
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes.interface import Call, Listener, Returned, Threw
+from nsp_server.probes.interface import Call, Exchange, Listener
+from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.connection import V8Connection
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError
 from nsp_server.probes.v8.host import Host
@@ -44,8 +45,6 @@ class Settings(Struct, frozen=True):
 
 
 class WithHeapFallback:
-    min_interval_s = 0.0
-
     def __init__(self, fast: V8Connection, host: Host, listener: Listener, *, with_packages: bool) -> None:
         self._fast = fast
         self._host = host
@@ -60,6 +59,14 @@ class WithHeapFallback:
         self._searched_at = float("-inf")
         self._pause_s = 0.0
         self._misses = 0
+
+    @property
+    def screen(self) -> Screen | None:
+        return self._fast.screen
+
+    @property
+    def activity(self) -> Activity | None:
+        return self._fast.activity
 
     @property
     def pid(self) -> int:
@@ -101,7 +108,7 @@ class WithHeapFallback:
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return await self._fast.read(key, limits)
 
-    async def invoke(self, call: Call) -> Returned | Threw:
+    async def invoke(self, call: Call) -> Exchange:
         return await self._fast.invoke(call)
 
     async def close(self) -> None:

@@ -1,0 +1,47 @@
+"""Calls one of the app's functions, at a moment when all that was checked beforehand still holds."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from nsp_server.engine.subject import Subject
+from nsp_server.model.errors import Code, NspError
+from nsp_server.probes.interface import Call, Pending, Returned, Stale, Threw
+
+# An app whose checked values change faster than a round trip can never be caught at rest.
+MAX_JUDGEMENTS = 200
+
+
+@dataclass(frozen=True)
+class Judged:
+    call: Call
+    # The model's sequence when the first of the guarded keys was read.
+    sequence: int
+
+
+async def _nothing() -> None:
+    pass
+
+
+async def call(
+    subject: Subject, judge: Callable[[], Awaitable[Judged]], on_before: Callable[[], Awaitable[None]] = _nothing
+) -> Returned | Threw:
+    """`judge` makes every check, and is asked again whenever the app has moved on. `NspError`: nothing ran."""
+    model = subject.tracker.model
+    for _ in range(MAX_JUDGEMENTS):
+        judged = await judge()
+        async with asyncio.timeout(judged.call.timeout_ms / 1000):
+            answer = await model.exchange(judged.call, judged.sequence, on_before)
+            if isinstance(answer, Pending):
+                try:
+                    return await answer.result()
+                except NspError as error:
+                    raise subject.tracker.explained(error) from None
+                finally:
+                    model.acted()
+        if not isinstance(answer, Stale):
+            return answer
+    raise NspError(
+        Code.PRECONDITION_FAILED,
+        "Nothing was run, because what the precondition reads kept changing before the call. Rest it on steadier keys.",
+    )
