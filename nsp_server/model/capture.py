@@ -54,7 +54,9 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     kind: Literal["set", "map", "number_map", "mixed_map", "undefined", "unread"] | None = None
     # The home of the object, where this is a copy of it, `[circular]` or a `shared` cut.
     same: str | None = None
-    # Names that the object answers to and that were not read: getters, methods, promises, internals.
+    # What `Object.keys` gives in the app, in order. A name that has no value and is not `unread` is undefined.
+    names: tuple[str, ...] | None = None
+    # Names that the object answers to and that were not read: getters, methods, promises, internals. `*` is any.
     unread: tuple[str, ...] = ()
 
 
@@ -96,7 +98,7 @@ class Capture(Struct):
     removed: list[str] = field(default_factory=list)
     # Those that differ from the last walk's.
     marks: list[Marked] = field(default_factory=list)
-    # Types declare their members, so a name that a value lacks is not `undefined`, unless it is marked as a map.
+    # A name that an object lacks cannot be told, unless its mark has `names` or says that it is a map.
     fixed_fields: bool = False
     # Each of these two is the whole list, or None while it is unchanged.
     cuts: list[Cut] | None = None

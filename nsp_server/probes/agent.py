@@ -15,10 +15,19 @@ from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import secrecy_of
-from nsp_server.model.values import Value
-from nsp_server.probes import wire
+from nsp_server.probes import protocol, wire
 from nsp_server.probes.exchange import in_separate_steps
-from nsp_server.probes.interface import AttachOptions, Call, Exchange, Listener, NoAnswerError, Returned, Threw
+from nsp_server.probes.interface import (
+    AttachOptions,
+    Call,
+    Exchange,
+    Listener,
+    NoAnswerError,
+    Pending,
+    Returned,
+    Stale,
+    Threw,
+)
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.signatures.model import Signature
 
@@ -70,11 +79,7 @@ class _Reply(Struct):
 
 class _Opened(Struct):
     signature: int | None = None
-
-
-class _Invoked(Struct):
-    returned: Value = None
-    threw: str | None = None
+    exchange: bool = False
 
 
 class AgentConnection:
@@ -92,6 +97,7 @@ class AgentConnection:
         self.signature: Signature | None = None
         self._channel = channel
         self._listener = listener
+        self._has_exchange = False
         self._ids = itertools.count(1)
         self._pending: dict[int, asyncio.Future[_Reply | None]] = {}
         self._receiver = asyncio.create_task(self._receive())
@@ -100,35 +106,62 @@ class AgentConnection:
         offered = [_describe(signature) for signature in options.signatures]
         try:
             await self._introduce(options)
-            chosen = wire.decode(await self._ask("open", limits=options.limits, signatures=offered), _Opened).signature
+            opened = wire.decode(await self._ask("open", limits=options.limits, signatures=offered), _Opened)
         except BaseException:
             await self.close()
             raise
-        self.signature = dict[int | None, Signature](enumerate(options.signatures)).get(chosen)
+        self.signature = dict[int | None, Signature](enumerate(options.signatures)).get(opened.signature)
+        self._has_exchange = opened.exchange
         return self
 
     async def capture(self, *, full: bool) -> Capture:
-        capture = wire.decode_capture(await self._ask("capture", full=full))
-        if capture.actions:
-            capture.actions = [_unless_secret(action) for action in capture.actions]
-        return capture
+        return _captured(await self._ask("capture", full=full))
 
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return wire.decode_capture(await self._ask("read", key=key, limits=limits))
 
-    async def invoke(self, call: Call) -> Exchange:
-        return await in_separate_steps(self, call, self._call)
+    async def methods(self, key: str) -> list[ActionSchema]:
+        if not self._has_exchange:
+            return []
+        described = wire.decode(await self._ask("methods", key=key), protocol.Methods)
+        return [_unless_secret(action) for action in described.actions]
 
-    async def _call(self, call: Call) -> Returned | Threw:
+    async def invoke(self, call: Call) -> Exchange:
         # The vendor's client gives its timeout among a reserved action's parameters.
         wanted = call.arguments.get("timeout_ms") if call.action in self.reserved_actions else None
-        if wanted is None or wanted >= call.timeout_ms:
-            return await self._invoke(call)
+        deadline = None
+        if wanted is not None and wanted < call.timeout_ms:
+            call, deadline = replace(call, timeout_ms=int(wanted)), asyncio.get_running_loop().time() + wanted / 1000
+
+        async def ask(number: int, operation: str, **fields: Any) -> protocol.Invoked:
+            try:
+                async with asyncio.timeout_at(deadline):
+                    reply = await self._exchange(number, operation, **fields)
+            except TimeoutError:
+                raise NoAnswerError(f"The app did not answer within {call.timeout_ms} ms.") from None
+            if reply is None:
+                raise NoAnswerError("The app exited before it answered.")
+            return protocol.invoked(_accepted(reply))
+
+        async def result() -> Returned | Threw:
+            if self._receiver.done():
+                raise NoAnswerError("The app exited before it answered.")
+            return (await ask(next(self._ids), "result", call=number)).outcome()
+
+        async def run(call: Call) -> Returned | Threw:
+            return (await ask(next(self._ids), "invoke", **protocol.invocation(call))).outcome()
+
+        if not self._has_exchange:
+            return await in_separate_steps(self, call, run)
+        number = next(self._ids)
+        invoked = await ask(number, "invoke", **protocol.invocation(call))
         try:
-            async with asyncio.timeout(wanted / 1000):
-                return await self._invoke(replace(call, timeout_ms=int(wanted)))
-        except TimeoutError:
-            raise NoAnswerError(f"The app did not answer within {wanted:g} ms.") from None
+            before, after = _captured(invoked.before), _captured(invoked.after) if invoked.after else None
+        except NspError as error:
+            raise NoAnswerError(error.message) from error
+        return Exchange(
+            before, Stale() if invoked.stale else Pending(result) if invoked.pending else invoked.answer(), after
+        )
 
     async def close(self) -> None:
         self._receiver.cancel()
@@ -138,34 +171,16 @@ class AgentConnection:
     async def _introduce(self, options: AttachOptions) -> None:
         """Tells the agent what only its own runtime needs, before the connection is opened."""
 
-    async def _invoke(self, call: Call) -> Returned | Threw:
-        reply = await self._exchange(
-            "invoke",
-            action=call.action,
-            arguments={name: wire.encode_value(value) for name, value in call.arguments.items()},
-            timeout_ms=call.timeout_ms,
-            dry_run=call.dry_run,
-        )
-        if reply is None:
-            raise NoAnswerError("The app exited before it answered.")
-        answer = _accepted(reply)
-        try:
-            invoked = wire.decode(answer, _Invoked)
-        except NspError as error:
-            raise NoAnswerError(error.message) from error
-        return Returned(wire.decode_value(invoked.returned)) if invoked.threw is None else Threw(invoked.threw)
-
     async def _ask(self, operation: str, **fields: Any) -> bytes:
-        reply = await self._exchange(operation, **fields)
+        reply = await self._exchange(next(self._ids), operation, **fields)
         if reply is None:
             raise NspError(Code.PROBE_DETACHED, _GONE)
         return _accepted(reply)
 
-    async def _exchange(self, operation: str, **fields: Any) -> _Reply | None:
+    async def _exchange(self, number: int, operation: str, **fields: Any) -> _Reply | None:
         """None when the agent went away after the request was sent."""
         if self._receiver.done():
             raise NspError(Code.PROBE_DETACHED, _GONE)
-        number = next(self._ids)
         answer = self._pending[number] = asyncio.Future[_Reply | None]()
         try:
             self._channel.send(msgspec.json.encode({"id": number, "op": operation, **fields}))
@@ -177,9 +192,7 @@ class AgentConnection:
         try:
             while True:
                 reply = wire.decode(await self._channel.receive(), _Reply)
-                if reply.id == 0:
-                    self._listener.changed()
-                elif (answer := self._pending.get(reply.id)) and not answer.done():
+                if (answer := self._pending.get(reply.id)) and not answer.done():
                     answer.set_result(reply)
         except (EOFError, OSError):
             self._listener.lost(_GONE)
@@ -195,6 +208,13 @@ def _accepted(reply: _Reply) -> bytes:
     if reply.refused is not None:
         raise NspError(reply.code, reply.refused)
     return bytes(reply.ok)
+
+
+def _captured(message: bytes | Raw) -> Capture:
+    capture = wire.decode_capture(bytes(message))
+    if capture.actions:
+        capture.actions = [_unless_secret(action) for action in capture.actions]
+    return capture
 
 
 def _unless_secret(action: ActionSchema) -> ActionSchema:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Candidate, Process
-from nsp_server.model.capture import Capture, WalkLimits
+from nsp_server.model.capture import Capture, Cut, Marked, WalkLimits
 from nsp_server.model.errors import NspError
 from nsp_server.model.keys import lineage
 from nsp_server.model.values import Value
@@ -70,6 +70,11 @@ class Call:
 @dataclass(frozen=True)
 class Returned:
     value: Value = None
+    # Their keys start at `$result`.
+    cuts: tuple[Cut, ...] = ()
+    marks: tuple[Marked, ...] = ()
+    # Where the agent keeps the object, for `$key`, `read` and `methods`.
+    key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -147,6 +152,9 @@ class Connection(Protocol):
 
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         """The values and cuts at and under one key, leaving the last walk as it was. Empty if there is none."""
+
+    async def methods(self, key: str) -> list[ActionSchema]:
+        """The public methods of the object at any key, each named `KEY.method`. `invoke` takes those names."""
 
     async def invoke(self, call: Call) -> Exchange:
         """Walk, check the guard, and run the call at most once.

@@ -72,12 +72,14 @@ def decode_value(value: Value, depth: int = MAX_NESTING) -> Value:
     return {name: decode_value(item, depth - 1) for name, item in value.items()}
 
 
-def encode_value(value: Value) -> Value:
-    """A value as JSON can carry it into an app."""
+def encode_value(value: Value, tags_big_integers: bool = False) -> Value:
+    """A value as JSON can carry it into an app. JavaScript would round a bare integer past 2^53."""
+    if tags_big_integers and type(value) is int and abs(value) > 2**53:
+        return {"$bigint": str(value)}
     if isinstance(value, float) and not abs(value) < 2**53:
         return {"$double": repr(value).replace("inf", "Infinity").replace("nan", "NaN")}
     if isinstance(value, list):
-        return [encode_value(item) for item in value]
+        return [encode_value(item, tags_big_integers) for item in value]
     if isinstance(value, dict):
-        return {name: encode_value(item) for name, item in value.items()}
+        return {name: encode_value(item, tags_big_integers) for name, item in value.items()}
     return value

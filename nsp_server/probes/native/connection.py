@@ -63,6 +63,9 @@ class NativeConnection:
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return await self._run(lambda: self._read(key, limits))
 
+    async def methods(self, key: str) -> list[ActionSchema]:
+        return []
+
     async def invoke(self, call: Call) -> Exchange:
         return await in_separate_steps(self, call, self._call)
 

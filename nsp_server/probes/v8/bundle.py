@@ -22,7 +22,7 @@ def _code() -> tuple[str, str]:
         path.relative_to(_FOLDER).with_suffix("").as_posix(): path.read_text(encoding="utf-8")
         for path in sorted(_FOLDER.rglob("*.js"))
     }
-    loader = f'((module) => {{"use strict"; {sources.pop("loader")}\nreturn module.exports}})({{}})'
+    loader = f'((module) => {{"use strict"; {sources.pop("wire/loader")}\nreturn module.exports}})({{}})'
     modules = (
         f'{literal(name)}: (require, module, {{{_BUILTINS}}}) => (() => {{"use strict"; {source}\n}})()'
         for name, source in sources.items()

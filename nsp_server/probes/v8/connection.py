@@ -102,6 +102,9 @@ class V8Connection:
 
         return await self._with_agent(read)
 
+    async def methods(self, key: str) -> list[ActionSchema]:
+        return []
+
     async def invoke(self, call: Call) -> Exchange:
         return await in_separate_steps(self, call, self._call)
 

@@ -108,6 +108,9 @@ class WithHeapFallback:
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return await self._fast.read(key, limits)
 
+    async def methods(self, key: str) -> list[ActionSchema]:
+        return await self._fast.methods(key)
+
     async def invoke(self, call: Call) -> Exchange:
         return await self._fast.invoke(call)
 

@@ -1,12 +1,12 @@
 // What the daemon calls. Each connection has an agent of its own, and nothing but the daemon keeps it alive.
 const { Refusal, argumentsFor, outcomeOf, returned, threw } = require("act/invoke");
 const proof = require("act/proof");
-const bell = require("bell");
+const changes = require("wire/changes");
 const { Discovery, now } = require("discover/discovery");
 const site = require("discover/site");
 const globals = require("finders/globals");
-const { retry, suspect } = require("hangs");
-const inspector = require("inspector");
+const { retry, suspect } = require("wire/hangs");
+const inspector = require("wire/inspector");
 const { join, split, startsWith } = require("keys");
 const { encode, wellFormed } = require("read/json");
 const { entriesOf, step, unwrap } = require("read/view");
@@ -81,7 +81,7 @@ function remount() {
   handle.trials = discovers ? proof.plan([...catalogue.actions.values()]) : [];
   listing = null;
   surveyed = catalogue.mounts;
-  bell.listenTo(catalogue.stores);
+  changes.listenTo(catalogue.stores);
 }
 
 function list() {
@@ -115,12 +115,12 @@ function capture(full) {
   }
   if (!signatures.findObjects() || handle.trials.length || inspector.hasQuestions()) return reply("");
   const began = now();
-  bell.reset();
+  changes.reset();
   site.observe();
   unresolved = [];
   inspector.beginWalk();
   walker.walk(mounts);
-  if (inspector.endWalk()) bell.ring();
+  if (inspector.endWalk()) changes.announce();
   if (walker.wasFull) sent = { cuts: null, actions: null };
   const latest = { cuts: walker.cuts.length ? encode(walker.cuts) : "[]", actions: (listing ??= list()) };
   let answer = `{"full":${walker.wasFull},"values":{${walker.values}},"removed":[${walker.removed}]`;
@@ -187,7 +187,7 @@ module.exports = {
   inspector,
   invoke,
   read,
-  nextChange: bell.next,
+  nextChange: changes.next,
   suspect,
   retrySuspect() {
     retry((object) => attempt(() => entriesOf(unwrap(object), MAX_RETRIED)));
@@ -215,8 +215,8 @@ module.exports = {
   },
   close() {
     site.pause();
-    bell.listenTo(new Map());
-    bell.ring();
+    changes.listenTo(new Map());
+    changes.announce();
     delete globalThis[settings.handle];
   },
 };

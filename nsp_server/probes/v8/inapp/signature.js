@@ -1,5 +1,5 @@
 // A signature inside the app. Its sources and calls are JavaScript, in which what NSP discovered is known by name.
-const inspector = require("inspector");
+const inspector = require("wire/inspector");
 const { split } = require("keys");
 const { unwrap } = require("read/view");
 const { attempt, isFunction, isObject, isReference, own } = require("reflect");

@@ -1,6 +1,6 @@
 // Finds the functions that the offered objects hold, nearest to a root first.
-const { adapterOf } = require("adapters/index");
-const { touch } = require("hangs");
+const { adapterOf } = require("read/adapters/index");
+const { touch } = require("wire/hangs");
 const { isMadeUp, isPlumbing } = require("keys");
 const { entriesOf, field, isList, step, unwrap, viewOf } = require("read/view");
 const {

@@ -1,11 +1,11 @@
 // Turns what the finders offer into mounts and actions: one copy of each model, under keys that stay put.
 const { survey } = require("act/methods");
 const { parametersOf } = require("act/parameters");
-const { adapterOf } = require("adapters/index");
+const { adapterOf } = require("read/adapters/index");
 const { isLibrary, judge, partsOf } = require("discover/judge");
 const { shapeOf } = require("discover/naming");
 const { Places } = require("discover/places");
-const { touch } = require("hangs");
+const { touch } = require("wire/hangs");
 const { join, root } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
 const { attempt, isObject, isReference } = require("reflect");

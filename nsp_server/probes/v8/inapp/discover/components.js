@@ -10,7 +10,7 @@
 //   shown          [[value, element]] for the scalars that it puts on the screen
 const { isOffered, method, methodNamesOf } = require("act/methods");
 const { parametersOf } = require("act/parameters");
-const { adapterOf } = require("adapters/index");
+const { adapterOf } = require("read/adapters/index");
 const { holdsRecords, isScalar, isTable, judge } = require("discover/judge");
 const { nameByContent, shapeOf } = require("discover/naming");
 const { camel, isMadeUp, isPlumbing, isTelling } = require("keys");

@@ -3,7 +3,7 @@
 const { Catalogue, Found } = require("discover/catalogue");
 const { reconsider } = require("discover/judge");
 const site = require("discover/site");
-const inspector = require("inspector");
+const inspector = require("wire/inspector");
 const { attempt } = require("reflect");
 const { Search } = require("search/search");
 

@@ -1,6 +1,6 @@
 // Tells data from machinery, and cuts the data out of an object that is both.
-const { adapterOf } = require("adapters/index");
-const { touch } = require("hangs");
+const { adapterOf } = require("read/adapters/index");
+const { touch } = require("wire/hangs");
 const { isMadeUp, isPlumbing } = require("keys");
 const { WIRED, entriesOf, isList, step, unwrap, viewOf } = require("read/view");
 const { attempt, isFunction, isObject, isPlain, own } = require("reflect");

@@ -1,5 +1,5 @@
 // What finders look through: the globals, and in a page every element, those in frames and shadow roots included.
-const { ring } = require("bell");
+const { announce } = require("wire/changes");
 const { attempt } = require("reflect");
 const { isPage } = require("settings");
 
@@ -19,7 +19,7 @@ const observer =
       new MutationObserver(() => {
         pause();
         hasChanged = true;
-        ring();
+        announce();
       }),
   );
 

@@ -1,6 +1,6 @@
 // Angular 9 and later. An element holds only the number of its view, and the map of views is on the heap.
 const { membersOf, offerComponents } = require("discover/components");
-const { instancesOf } = require("inspector");
+const { instancesOf } = require("wire/inspector");
 const { attempt, isObject, own, peek } = require("reflect");
 
 // Places in a view, which is an array, and the flag that asks for it to be checked.

@@ -1,5 +1,5 @@
 // A handler that is written inline has no name, and takes an event. It is offered as the form or field that it serves.
-const { nextTask } = require("bell");
+const { nextTask } = require("wire/changes");
 const { labelOf } = require("discover/components");
 const { camel, isTelling } = require("keys");
 

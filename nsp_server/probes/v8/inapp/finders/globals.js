@@ -1,7 +1,7 @@
 // Globals that the platform did not put there, top-level `let` and `const` included.
 const { isOffered } = require("act/methods");
-const { adapterOf } = require("adapters/index");
-const { touch } = require("hangs");
+const { adapterOf } = require("read/adapters/index");
+const { touch } = require("wire/hangs");
 const { camel, isMadeUp } = require("keys");
 const { field } = require("read/view");
 const { attempt, hasMethods, isFunction, isNative, isObject, isReference, own, peek } = require("reflect");

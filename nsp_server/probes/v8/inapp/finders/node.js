@@ -1,6 +1,6 @@
 // Node: the exports of the app's own modules, and the handles, timers and listeners that lead to their closures.
 const { isOffered, method } = require("act/methods");
-const { detailsOf } = require("inspector");
+const { detailsOf } = require("wire/inspector");
 const { camel, isTelling } = require("keys");
 const { entriesOf, step } = require("read/view");
 const { attempt, hasMethods, isFunction, isObject, isPlain, own, sourceOf } = require("reflect");

@@ -1,6 +1,6 @@
 // React 16 and later, by its fibers: hooks, classes, context, and the stores that hooks subscribe to.
 const { isOffered, method, methodNamesOf } = require("act/methods");
-const { nextTask } = require("bell");
+const { nextTask } = require("wire/changes");
 const { fieldsOf, membersOf, offerComponents } = require("discover/components");
 const { isScalar } = require("discover/judge");
 const { camel, isTelling } = require("keys");

@@ -1,7 +1,7 @@
 // Vue 1 to 3, with the Pinia and Vuex stores that are installed in it.
 const { isOffered } = require("act/methods");
 const { fieldsOf, offerComponents } = require("discover/components");
-const inspector = require("inspector");
+const inspector = require("wire/inspector");
 const { unwrap } = require("read/view");
 const { isFunction, isObject, own, peek } = require("reflect");
 

@@ -1,6 +1,6 @@
 // How any value reads: through its adapter, without the framework's bookkeeping, and running only harmless getters.
-const { adapterOf, vouchedFor } = require("adapters/index");
-const { liveDetailsOf } = require("inspector");
+const { adapterOf, vouchedFor } = require("read/adapters/index");
+const { liveDetailsOf } = require("wire/inspector");
 const { isMadeUp, isPlumbing } = require("keys");
 const { descriptorOf, isFunction, isObject, isPlain, isReference, own, prototypesOf, sourceOf } = require("reflect");
 

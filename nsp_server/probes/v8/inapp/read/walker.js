@@ -1,6 +1,6 @@
 // Walks the app against a shadow of the last walk, and reports what differs. docs/agent-protocol.md has the rules.
-const { adapterOf } = require("adapters/index");
-const { note, touch } = require("hangs");
+const { adapterOf } = require("read/adapters/index");
+const { note, touch } = require("wire/hangs");
 const { scalar } = require("read/json");
 const { Difference, MAX_KEY_LENGTH, Shadow, isShadow } = require("read/shadow");
 const { field, isList, namesOf, unwrap, viewOf } = require("read/view");

@@ -1,8 +1,8 @@
 // Goes breadth first through everything that the seeds reach, closures included, and remembers the way to each object.
-const { adapterOf } = require("adapters/index");
+const { adapterOf } = require("read/adapters/index");
 const { holdsRecords } = require("discover/judge");
-const { touch } = require("hangs");
-const inspector = require("inspector");
+const { touch } = require("wire/hangs");
+const inspector = require("wire/inspector");
 const { isPlumbing, isTelling } = require("keys");
 const { builtinOf } = require("read/builtins");
 const { entriesOf, field, isList, step, unwrap } = require("read/view");

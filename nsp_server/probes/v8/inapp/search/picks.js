@@ -1,5 +1,5 @@
 // The ways to pick the model out of a searched graph. Each gives `[place, label]` pairs; the label is a last resort.
-const { adapterOf } = require("adapters/index");
+const { adapterOf } = require("read/adapters/index");
 const { holdsRecords, judge } = require("discover/judge");
 const { shapeOf } = require("discover/naming");
 const { isPlumbing } = require("keys");

@@ -1,8 +1,8 @@
 // What nothing in reach leads to, found by asking the inspector for every instance of a class.
 const { holdsLists, holdsRecords, judge } = require("discover/judge");
 const { nameByContent, shapeOf } = require("discover/naming");
-const { touch } = require("hangs");
-const inspector = require("inspector");
+const { touch } = require("wire/hangs");
+const inspector = require("wire/inspector");
 const { isTelling } = require("keys");
 const { attempt } = require("reflect");
 const { textsIn } = require("search/screen");

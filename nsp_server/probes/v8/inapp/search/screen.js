@@ -1,6 +1,6 @@
 // The text that the user sees. Data that is on the screen is the surest sign of the model.
 const { labelOf } = require("discover/components");
-const { touch } = require("hangs");
+const { touch } = require("wire/hangs");
 const { entriesOf, unwrap } = require("read/view");
 const { attempt, isObject, isReference } = require("reflect");
 

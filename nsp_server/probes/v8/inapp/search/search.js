@@ -1,7 +1,7 @@
 // The slow way in, for what no finder reaches: closures, module scopes, web storage, and at last the heap.
 // It runs at the attach, and again only when the screen shows new text that the state does not hold.
 const { judge, reconsider } = require("discover/judge");
-const inspector = require("inspector");
+const inspector = require("wire/inspector");
 const { unwrap } = require("read/view");
 const { attempt, isObject, isReference } = require("reflect");
 const { Graph } = require("search/graph");

@@ -1,7 +1,7 @@
 // Picks the model by the variables of the app's own code, as picks.js does by what the data is like.
 const { methodNamesOf } = require("act/methods");
 const { isScalar, isTable, judge } = require("discover/judge");
-const { touch } = require("hangs");
+const { touch } = require("wire/hangs");
 const { isPlumbing } = require("keys");
 const { entriesOf, isList, unwrap, viewOf } = require("read/view");
 const { attempt, isFunction, isObject, isPlain, own, prototypesOf } = require("reflect");

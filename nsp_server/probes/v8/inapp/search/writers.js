@@ -1,7 +1,7 @@
 // Actions for minified functions, which are named after what they do to the model.
 const { isOffered, method } = require("act/methods");
 const { declared } = require("act/parameters");
-const { touch } = require("hangs");
+const { touch } = require("wire/hangs");
 const { attempt, hasMethods, isFunction, isObject, isPlain, own, peek, sourceOf } = require("reflect");
 const { CELL, SEED, VARIABLE, constant } = require("search/graph");
 const { isPart } = require("search/picks");

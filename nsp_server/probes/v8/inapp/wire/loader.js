@@ -1,4 +1,4 @@
-// Runs the modules of this folder. nsp_server/probes/v8/bundle.py hands them in, each as a function.
+// Runs the modules of `inapp`. nsp_server/probes/v8/bundle.py hands them in, each as a function.
 module.exports = function load(modules, settings, getEventListeners) {
   // A page may have replaced the built-ins, or use their names for things of its own. A new frame has the real ones.
   function builtins() {

@@ -32,7 +32,7 @@ const LIBRARIES = [
   "commands",
   "caches",
 ];
-const adapters = LIBRARIES.flatMap((name) => require(`adapters/${name}`));
+const adapters = LIBRARIES.flatMap((name) => require(`read/adapters/${name}`));
 const marked = adapters.filter((adapter) => adapter.marker && !adapter.isFunction);
 const bySymbol = new Map(adapters.filter((adapter) => adapter.symbol).map((adapter) => [adapter.symbol, adapter]));
 const ofFunctions = adapters.filter((adapter) => adapter.isFunction);

@@ -4,12 +4,12 @@ const { attempt } = require("reflect");
 // Zone.js replaces the global.
 const NativePromise = (async () => {})().constructor;
 
-let rung = false;
+let hasChanged = false;
 let answer;
 let subscriptions = new Map();
 
-function ring() {
-  rung = true;
+function announce() {
+  hasChanged = true;
   answer?.();
   answer = undefined;
 }
@@ -18,7 +18,7 @@ function ring() {
 function listenTo(wanted) {
   const kept = new Map();
   for (const [store, subscribe] of wanted) {
-    kept.set(store, subscriptions.has(store) ? subscriptions.get(store) : attempt(() => subscribe(store, ring)));
+    kept.set(store, subscriptions.has(store) ? subscriptions.get(store) : attempt(() => subscribe(store, announce)));
     subscriptions.delete(store);
   }
   for (const stop of subscriptions.values()) attempt(stop);
@@ -37,7 +37,7 @@ module.exports = {
   NativePromise,
   nextTask,
   listenTo,
-  ring,
-  next: () => new NativePromise((resolve) => (rung ? resolve() : (answer = resolve))),
-  reset: () => (rung = false),
+  announce,
+  next: () => new NativePromise((resolve) => (hasChanged ? resolve() : (answer = resolve))),
+  reset: () => (hasChanged = false),
 };
