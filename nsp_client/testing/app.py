@@ -127,9 +127,7 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
             if error.code == "probe_detached":
                 detachments.append(time.monotonic())
                 if len(detachments) > 3 and detachments[-1] - detachments[0] > DETACHED_PATIENCE_S:
-                    raise NSPNotFoundError(
-                        "The page could not be loaded. Check the URL, and that its server is up.", "app_not_found"
-                    ) from error
+                    raise NSPNotFoundError(error.message, "app_not_found") from error
             # A runtime that is still starting refuses, and a page may redirect.
             session, obstacle = None, error.message
             return False

@@ -16,7 +16,7 @@ from nsp_server.cli.output import Exit, styled
 from nsp_server.cli.state import change_lines, heading, tree_lines
 from nsp_server.demo import APP, SIGNATURE
 from nsp_server.model.errors import SetupError
-from nsp_server.probes.v8.launch import GET_A_BROWSER, find_browser
+from nsp_server.probes.v8.browser.installed import GET_A_BROWSER, find_browser
 
 # The page is a file, so the browser has no business on the network.
 _OFFLINE = ("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND")

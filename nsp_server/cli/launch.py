@@ -18,8 +18,10 @@ def launch(
 
     The program takes this command's place: it has the same pid, and the same input and output.
     """
+    from nsp_server.probes import system
     from nsp_server.probes.registry import all_probes
 
+    system.remove_stale_sockets()
     try:
         plan = next(filter(None, (probe.prepare_launch(command) for probe in all_probes())), Launch(command))
     except (NspError, BuildError) as error:

@@ -57,6 +57,7 @@ class ProcessTable:
             except psutil.Error:
                 continue
         self.closed = closed
+        system.remove_stale_sockets()
         return found
 
     def _family(self, known: set[psutil.Process]) -> set[psutil.Process]:

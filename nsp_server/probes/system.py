@@ -2,12 +2,13 @@
 
 import ctypes
 import os
+import re
 import signal
 import stat
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -19,6 +20,7 @@ from nsp_server.model.errors import SetupError
 _PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
 _MFD_CLOEXEC_AND_SEALABLE = 3
 _F_ADD_SEALS, _SEAL_SIZE_AND_SEALS = 1033, 7
+_OWNED_FILE = re.compile(r"[a-z][a-z0-9-]*?-(\d{1,9})(-\w+)?\.(sock|entry)")
 
 
 def describe(process: psutil.Process) -> Process:
@@ -53,6 +55,21 @@ def status(pid: int) -> dict[str, str]:
     except OSError:
         return {}
     return {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
+
+
+def outer_pid(pid: int, *, seen_by: int) -> int | None:
+    """Our number for a descendant that a process in a sandbox calls `pid`. None if it has no such descendant."""
+
+    def numbers(process: int) -> list[str]:
+        return status(process).get("NSpid", "").split()
+
+    if (depth := len(numbers(seen_by))) <= 1:
+        return pid
+    try:
+        family = psutil.Process(seen_by).children(recursive=True)
+    except psutil.Error:
+        return None
+    return next((member.pid for member in family if numbers(member.pid)[depth - 1 : depth] == [str(pid)]), None)
 
 
 def catches(pid: int, number: signal.Signals) -> bool:
@@ -109,6 +126,14 @@ def private_dir() -> Path:
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
         raise SetupError(f"{path} is not a folder that only you can open. Remove it, and NSP will make it anew.")
     return path
+
+
+def remove_stale_sockets() -> None:
+    """An app that a signal ends cannot remove its own. Each file has its owner's pid in its name."""
+    with suppress(SetupError, OSError):
+        for path in private_dir().iterdir():
+            if (named := _OWNED_FILE.fullmatch(path.name)) and not psutil.pid_exists(int(named[1])):
+                path.unlink(missing_ok=True)
 
 
 def allow_open_files(count: int) -> None:

@@ -6,4 +6,4 @@ conda_install dotnet8 dotnet-sdk=8.0.408
 conda_install dotnet10 dotnet-sdk=10.0.401
 conda_install powershell powershell=7.6.6
 conda_install aspnet8 dotnet-aspnetcore=8.0.15
-conda_install aspnet10 dotnet-aspnetcore=10.0.12
+conda_install aspnet10 dotnet-aspnetcore=10.0.0

@@ -11,7 +11,8 @@ from nsp_server.probes.build import Artifact, BuildError, require, run
 
 OLDEST_RUNTIME = 8
 PROFILER_FILE = "libnsp_clr.so"
-BRIDGE_FILE = "Nsp.Bridge.dll"
+HOOK_FILE = "Nsp.Hook.dll"
+NEWEST_SDK = 20
 
 _HERE = Path(__file__).parent
 
@@ -38,8 +39,10 @@ def _newest(roots: Sequence[Path], pattern: str) -> Path | None:
     return max(found, key=lambda pair: [int(n) for n in re.findall(r"\d+", str(pair[0]))])[1] if found else None
 
 
-def compile_csharp(roots: Sequence[Path], major: int, sources: Iterable[Path], output: Path, *options: str) -> None:
-    """Compiles for .NET `major` and later, with that version's SDK."""
+def compile_csharp(
+    roots: Sequence[Path], major: int, sources: Iterable[Path], output: Path, *options: str, standard: bool = False
+) -> None:
+    """Compiles with the SDK of .NET `major`: for that version and later, or with `standard` for every version."""
     compiler = _newest(roots, f"sdk/{major}.*/Roslyn/bincore/csc.dll")
     references = _newest(roots, f"packs/Microsoft.NETCore.App.Ref/{major}.*/ref/net{major}.0")
     if compiler is None or references is None:
@@ -47,20 +50,23 @@ def compile_csharp(roots: Sequence[Path], major: int, sources: Iterable[Path], o
             f"The .NET {major} SDK is needed to build this probe. Install it, and put `dotnet` on PATH or set "
             "DOTNET_ROOT."
         )
+    libraries = [compiler.parents[2] / "ref/netstandard.dll"] if standard else sorted(references.glob("*.dll"))
     run(
         compiler.parents[4] / "dotnet",
         compiler,
         *("-nologo", "-noconfig", "-optimize", "-deterministic", "-langversion:12", f"-out:{output}", *options),
-        *(f"-reference:{path}" for path in sorted(references.glob("*.dll"))),
+        *(f"-reference:{path}" for path in libraries),
         *sorted(sources),
         env=os.environ | {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_TieredPGO": "0"},
     )
 
 
 def _compile_bridge(major: int, extra: Sequence[Path], output: Path) -> None:
-    sources = (_HERE / "bridge").rglob("*.cs")
-    options = ("-target:library", "-unsafe", "-nullable:enable", "-warnaserror", "-warn:8")
-    compile_csharp(installations(extra), major, sources, output / BRIDGE_FILE, *options)
+    hook = _HERE / "bridge/StartupHook.cs"
+    sources = set(hook.parent.rglob("*.cs")) - {hook}
+    roots, options = installations(extra), ("-target:library", "-warnaserror", "-warn:8")
+    compile_csharp(roots, major, [hook], output / HOOK_FILE, *options, standard=True)
+    compile_csharp(roots, major, sources, output / "Nsp.Bridge.dll", *options, "-unsafe", "-nullable:enable")
 
 
 def bridge_artifact(major: int, extra: Sequence[Path] = ()) -> Artifact:
@@ -68,11 +74,11 @@ def bridge_artifact(major: int, extra: Sequence[Path] = ()) -> Artifact:
 
 
 def bridge_for(major: int, extra: Sequence[Path] = ()) -> Path:
-    """The bridge for the oldest runtime that can be built for, since it runs on every later one."""
+    """The hook that loads the bridge. It is for the oldest runtime that can be built for, and every later one."""
     faults = []
     for older in range(OLDEST_RUNTIME, major + 1):
         try:
-            return bridge_artifact(older, extra).ensure() / BRIDGE_FILE
+            return bridge_artifact(older, extra).ensure() / HOOK_FILE
         except BuildError as fault:
             faults.append(fault)
     raise faults[0]

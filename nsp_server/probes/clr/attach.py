@@ -44,7 +44,6 @@ async def reach_bridge(app: Candidate, listener: Listener) -> socket.socket:
 
 async def _reach(app: Candidate, listener: Listener) -> socket.socket:
     pid, address = app.pid, process.bridge_socket(app.pid)
-    process.remove_stale_sockets()
     entry = process.entry_of(app.process)
     while (obstacle := process.obstacle(app.process, entry)) == process.NO_SOCKET and is_starting(app):
         await asyncio.sleep(_POLL_S)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.clr import process, programs
-from nsp_server.probes.clr.artifacts import OLDEST_RUNTIME
+from nsp_server.probes.clr.artifacts import NEWEST_SDK, OLDEST_RUNTIME
 from nsp_server.probes.clr.attach import build
 from nsp_server.probes.clr.diagnostics import PROFILER_ID
 from nsp_server.probes.interface import Launch
@@ -18,8 +18,8 @@ def prepare(command: Sequence[str]) -> Launch | None:
     if found is None or not programs.is_host(executable := Path(found).resolve()):
         return None
     entry = programs.entry_of(executable, command, Path.cwd())
-    # What `dotnet run` will start is not known yet, so it gets the bridge that every runtime can load.
-    major = programs.target_major(entry) or OLDEST_RUNTIME
+    # What `dotnet run` will start is not known yet, so it gets the oldest bridge that an installed SDK can build.
+    major = programs.target_major(entry) or NEWEST_SDK
     if major < OLDEST_RUNTIME or programs.forbids_hooks(entry):
         cause = process.too_old(major) if major < OLDEST_RUNTIME else process.NO_HOOKS
         raise NspError(Code.ATTACH_REFUSED, f"NSP could not attach to {programs.name_of(entry)}. {cause}")

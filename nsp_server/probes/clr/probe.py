@@ -17,7 +17,6 @@ from nsp_server.probes.interface import AttachOptions, Connection, Finding, Laun
 
 # How long a process is believed to have no runtime. A host may load one at any time.
 RECHECK_S = 60.0
-NEWEST_SDK = 20
 
 
 class ClrProbe:
@@ -81,7 +80,7 @@ class ClrProbe:
             return [Finding(".NET probe", "It needs Linux.", "Run the app and the daemon on Linux.")]
         try:
             artifacts.PROFILER.ensure()
-            bridge = artifacts.bridge_for(NEWEST_SDK)
+            bridge = artifacts.bridge_for(artifacts.NEWEST_SDK)
         except BuildError as error:
             return [Finding(".NET probe", "Its bridge is not built.", str(error))]
         return [Finding(".NET probe", f"Its bridge is built, in {bridge.parent}.")]

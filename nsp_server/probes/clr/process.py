@@ -46,13 +46,6 @@ def bridge_socket(pid: int) -> Path:
     return system.private_dir() / f"clr-{pid}.sock"
 
 
-def remove_stale_sockets() -> None:
-    """A killed app cannot remove its own."""
-    for path in system.private_dir().glob("clr-*.sock"):
-        if (pid := path.stem.removeprefix("clr-")).isdigit() and not system.proc(int(pid)).exists():
-            path.unlink(missing_ok=True)
-
-
 def _environment(pid: int) -> dict[str, str]:
     entries = os.fsdecode(system.proc(pid, "environ").read_bytes()).split("\0")
     return {name: value for name, _, value in (entry.partition("=") for entry in entries)}

@@ -6,7 +6,6 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
@@ -49,7 +48,6 @@ class JvmProbe:
             raise NspError(Code.ATTACH_REFUSED, str(error)) from error
         finally:
             options.listener.progress("")
-        _remove_dead_sockets()
         return await JvmConnection(channel, target, options).open(options)
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
@@ -108,11 +106,3 @@ def _is_java_script(path: Path) -> bool:
     except OSError:
         return False
     return bool(re.match(rb"#![^\n]*sh\b", text) and _RUNS_JAVA.search(text))
-
-
-def _remove_dead_sockets() -> None:
-    """A JVM that is killed leaves its socket behind."""
-    for path in system.private_dir().glob("jvm-*.sock"):
-        if not system.proc(int(path.name.split("-")[1])).exists():
-            with suppress(OSError):
-                path.unlink()

@@ -13,6 +13,7 @@ from nsp_server.probes.native.memory import Memory
 from nsp_server.probes.native.pages import Pages, Tracing
 from nsp_server.probes.native.paths import Path, Place
 from nsp_server.probes.native.program import Program, Variables
+from nsp_server.probes.native.runtimes import runtime_of
 from nsp_server.probes.native.shapes import Hidden, MissingError, Reader, UnreadableError
 from nsp_server.signatures.model import Signature
 
@@ -55,6 +56,8 @@ def set_up(process: Process, memory: Memory, signatures: Sequence[Signature]) ->
                 f"{for_other_builds[0]}, and this program is the build {program.executable.pin}, where the same "
                 "offsets may mean other data. Check them against this build, then set `build_id` to it."
             )
+        if runtime := runtime_of(process.exe):
+            raise _refused(runtime[1])
         if not (found := program.variables(Declarations())).named:
             raise _refused(_nothing_to_read(program))
         return Setup(None, found.named, found.state, {}, {})

@@ -1,6 +1,8 @@
 """The probe for every process that no other claims."""
 
 import asyncio
+import os
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +11,7 @@ from nsp_server.model.apps import Candidate, Process, Runtime
 from nsp_server.probes import system
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 from nsp_server.probes.native import access
+from nsp_server.probes.native.runtimes import runtime_of
 
 _IS_SUPPORTED = sys.platform == "linux"
 
@@ -32,7 +35,12 @@ class NativeProbe:
         return await NativeConnection(app.process, options).open()
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
-        return Launch(command, before_exec=access.open_to_own_user) if _IS_SUPPORTED else None
+        def before_exec() -> None:
+            if runtime := runtime_of(os.path.realpath(shutil.which(command[0]) or "")):
+                print(runtime[1], file=sys.stderr)
+            access.open_to_own_user()
+
+        return Launch(command, before_exec=before_exec) if _IS_SUPPORTED else None
 
     def diagnose(self) -> list[Finding]:
         if not _IS_SUPPORTED:
@@ -54,14 +62,16 @@ def _candidates(processes: Sequence[Process]) -> dict[Process, Candidate]:
         path = process.exe.removesuffix(" (deleted)")
         if process.exe not in described:
             described[process.exe] = _has_debug_information(process.pid, path)
+        runtime, detail = runtime_of(path) or ("native", "")
         found[process] = Candidate(
             runtime=Runtime.NATIVE,
-            runtime_name="native",
+            runtime_name=runtime.lower(),
             process=process,
             pid=process.pid,
             name=Path(path).name,
             identity=path,
-            listed=described[process.exe],
+            detail=detail,
+            listed=described[process.exe] and not detail,
         )
     return found
 

@@ -18,6 +18,7 @@ from nsp_server.probes.exchange import in_separate_steps
 from nsp_server.probes.interface import AttachOptions, Call, Exchange, NoAnswerError, Returned, Threw
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.identity import identity_of
+from nsp_server.probes.v8.browser.load_errors import why_not_loaded
 from nsp_server.probes.v8.bundle import literal
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
 from nsp_server.probes.v8.host import Host
@@ -37,7 +38,6 @@ MAX_ROUNDS = 300
 SLOW_S = 1.0
 
 _T = TypeVar("_T")
-_NOT_LOADED = "The page could not be loaded. Check its URL and its server, and reload it."
 _ELSEWHERE = "The tab went to another site, which is another app. Attach to that one by its own id."
 
 
@@ -236,7 +236,7 @@ class V8Connection:
         self._moved({"frame": frame})
         self._check_usable()
         if "unreachableUrl" in frame:
-            raise NspError(Code.PROBE_DETACHED, _NOT_LOADED)
+            raise NspError(Code.PROBE_DETACHED, await why_not_loaded(self._session))
         if frame["url"].startswith("http"):
             return f"location.origin === {literal(self._identity)}"
         return f"(location.href + '#').startsWith({literal(frame['url'] + '#')})"

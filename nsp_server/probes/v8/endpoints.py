@@ -1,7 +1,6 @@
 """Where apps offer DevTools: the ports that a process owns, and the private sockets of relays and agents."""
 
 import ipaddress
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -56,12 +55,3 @@ async def ask(port: Port, path: str, shape: Any) -> Any:
 
 def socket_path(kind: Literal["relay", "node"], pid: int) -> Path:
     return system.private_dir() / f"v8-{kind}-{pid}.sock"
-
-
-def sweep() -> None:
-    """Removes what relays and agents that were killed left behind."""
-    for path in system.private_dir().glob("v8-*-*.*"):
-        pid = path.stem.rpartition("-")[2]
-        if pid.isdecimal() and not psutil.pid_exists(int(pid)):
-            with suppress(OSError):
-                path.unlink()

@@ -13,6 +13,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 from nsp_server.probes.v8 import launch
 from nsp_server.probes.v8.browser.browser import Browser
+from nsp_server.probes.v8.browser.installed import GET_A_BROWSER, find_browser
 from nsp_server.probes.v8.browser.processes import browsers_among
 from nsp_server.probes.v8.host import Host
 from nsp_server.probes.v8.node.command import is_node
@@ -52,9 +53,9 @@ class V8Probe:
         return launch.prepare(command)
 
     def diagnose(self) -> list[Finding]:
-        browser = launch.find_browser()
+        browser = find_browser()
         return [
-            Finding("browser", browser) if browser else Finding("browser", "none found", launch.GET_A_BROWSER),
+            Finding("browser", browser) if browser else Finding("browser", "none found", GET_A_BROWSER),
             Finding("node", shutil.which("node") or "not on PATH; only Node apps need it"),
             Finding("heap snapshots", "available")
             if importlib.util.find_spec("numpy")

@@ -134,3 +134,24 @@ async def test_a_faulty_signature_is_named(serve):
         async with serve(app.pid, signature=signature).client() as client:
             with pytest.raises(NSPAttachError, match=r"test\.toml.*heap_serch"):
                 await client.attach_by_pid(app.pid)
+
+
+async def test_dotnet_run_needs_only_the_newest_sdk_and_an_older_runtime_is_unharmed(serve, tmp_path):
+    newest = dotnet.root(10)
+    project = "<PropertyGroup><OutputType>Exe</OutputType><TargetFramework>net10.0</TargetFramework></PropertyGroup>"
+    (tmp_path / "Notes.csproj").write_text(f'<Project Sdk="Microsoft.NET.Sdk">{project}</Project>')
+    (tmp_path / "nuget.config").write_text("<configuration><packageSources><clear/></packageSources></configuration>")
+    (tmp_path / "Program.cs").write_text((dotnet.HERE / "Script/Program.cs").read_text())
+    settings = {"DOTNET_ROOT": str(newest), "XDG_CACHE_HOME": str(tmp_path / "cache"), "DOTNET_CLI_HOME": str(tmp_path)}
+    settings |= {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "DOTNET_EnableDiagnostics": "0"}
+    settings |= {"DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}
+    run = [newest / "dotnet", "run", "--disable-build-servers", "--project", tmp_path]
+    with dotnet.Program([*NSP, "launch", "--", *run], **settings) as app:
+        app.tell("first")
+        async with serve(app.pid).client() as client:
+            assert (await (await client.attach("Notes")).verify("Program.lines[0] === 'first'", 30_000)).passed
+        app.process.stdin.close()
+        assert app.process.wait(60) == 0
+    (hook,) = tmp_path.glob(f"cache/nsp/clr-bridge-net10-*/{artifacts.HOOK_FILE}")
+    with dotnet.gallery(8, DOTNET_STARTUP_HOOKS=str(hook)) as older:
+        assert older.tell("anything") == "ok"

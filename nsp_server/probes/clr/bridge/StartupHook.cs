@@ -1,63 +1,43 @@
-using Nsp;
+using System;
+using System.IO;
+using System.Linq;
+using System.Reflection;
 
-/// <summary>The runtime calls this before Main under `nsp launch`, and on its diagnostics thread at attach.</summary>
+/// <summary>
+/// The runtime calls this before Main under `nsp launch`, and on its diagnostics thread at attach. A hook that cannot
+/// be loaded ends the app, so this one is built apart, for .NET Standard, and loads the bridge if the runtime can.
+/// </summary>
 static class StartupHook
 {
-    static int started;
-
     public static void Initialize()
     {
         try
         {
             HideFromChildren();
-            if (Native.IsActive() && Interlocked.Exchange(ref started, 1) == 0 && !Listen())
-                started = 0;
+            string folder = Path.GetDirectoryName(typeof(StartupHook).Assembly.Location);
+            var bridge = Assembly.LoadFrom(Path.Combine(folder, "Nsp.Bridge.dll"));
+            bridge.GetType("Nsp.Listener").GetMethod("Start").Invoke(null, null);
         }
         catch (Exception)
         {
-            // An exception here would stop the app from starting. The daemon finds no socket, and says so.
+            // The daemon finds no socket, and says so.
         }
     }
 
-    static bool Listen()
-    {
-        int listener = Native.Listen();
-        if (listener >= 0)
-            Background.Run("nsp-listener", () => Serve(listener));
-        return listener >= 0;
-    }
-
-    static void Serve(int listener)
-    {
-        while (true)
-        {
-            int peer = Native.Accept(listener);
-            if (peer < 0)
-                Thread.Sleep(100);
-            else
-                Background.Run("nsp-session", () => Session.Serve(peer));
-        }
-    }
-
-    /// <summary>
-    /// A child on an older runtime would die of this hook. Only the SDK passes it on, for `dotnet run`.
-    /// </summary>
+    /// <summary>Only the SDK passes the hook on, for `dotnet run`.</summary>
     static void HideFromChildren()
     {
         if (Assembly.GetEntryAssembly()?.GetName().Name == "dotnet")
             return;
-        Withdraw("DOTNET_STARTUP_HOOKS", ':', "Nsp.Bridge.dll");
-        Withdraw("CORECLR_NOTIFICATION_PROFILERS", ';', "libnsp_clr.so");
+        Withdraw("DOTNET_STARTUP_HOOKS", Path.PathSeparator, "Nsp.Hook.dll");
+        Withdraw("CORECLR_NOTIFICATION_PROFILERS", ';', "nsp_clr.");
     }
 
     static void Withdraw(string variable, char separator, string file)
     {
-        if (Environment.GetEnvironmentVariable(variable) is { } list && list.Contains(file))
-            Environment.SetEnvironmentVariable(
-                variable,
-                string.Join(separator, list.Split(separator).Where(entry => !entry.Contains(file))) is [_, ..] rest
-                    ? rest
-                    : null
-            );
+        if (Environment.GetEnvironmentVariable(variable) is not { } list || !list.Contains(file))
+            return;
+        string rest = string.Join($"{separator}", list.Split(separator).Where(entry => !entry.Contains(file)));
+        Environment.SetEnvironmentVariable(variable, rest == "" ? null : rest);
     }
 }

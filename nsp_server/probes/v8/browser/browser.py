@@ -10,6 +10,7 @@ import psutil
 
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
+from nsp_server.probes import system
 from nsp_server.probes.v8 import endpoints
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.processes import PortEndpoint, endpoint_of, is_electron
@@ -164,7 +165,8 @@ class Browser:
         with suppress(TimeoutError, ClosedError):
             async with self._tracing, asyncio.timeout(TRACE_TIMEOUT_S):
                 if renderer := await trace_renderer(session):
-                    self._renderers[target] = renderer
+                    pid = system.outer_pid(renderer.pid, seen_by=self._process.pid)
+                    self._renderers[target] = renderer._replace(pid=pid or self._process.pid)
         return self._renderers.get(target)
 
     def _itself(self, status: ProbeStatus, detail: str, *, listed: bool = True) -> Candidate:

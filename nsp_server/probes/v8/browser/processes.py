@@ -11,6 +11,7 @@ from nsp_server.model.apps import Process
 from nsp_server.probes.v8 import endpoints
 
 _HELPERS = frozenset({"--type=zygote", "--type=renderer", "--type=gpu-process"})
+_SANDBOX_PROGRAMS = frozenset({"flatpak-portal", "flatpak-spawn", "bwrap", "zypak-helper"})
 _PORT_FILE = "DevToolsActivePort"
 
 
@@ -24,12 +25,16 @@ class PortEndpoint(NamedTuple):
 
 def browsers_among(processes: Sequence[Process]) -> list[Process]:
     """Whatever its name, a program built on Chromium is the parent of Chromium's helpers."""
-    helpers = {process.pid for process in processes if not _HELPERS.isdisjoint(process.argv)}
-    parents = set()
-    for pid in helpers:
+    helpers = {process.pid: process for process in processes if not _HELPERS.isdisjoint(process.argv)}
+    others = {process.pid: process for process in processes if process.pid not in helpers}
+    browsers = {}
+    for helper in helpers.values():
         with suppress(psutil.Error):
-            parents.add(psutil.Process(pid).ppid())
-    return [process for process in processes if process.pid in parents and process.pid not in helpers]
+            parent = others.get(psutil.Process(helper.pid).ppid())
+            # Under Flatpak, some helpers are started by the sandbox's own service.
+            if parent and Path(parent.exe).name not in _SANDBOX_PROGRAMS:
+                browsers[parent.pid] = parent
+    return list(browsers.values())
 
 
 def is_electron(executable: Path) -> bool:

@@ -25,7 +25,7 @@ from nsp_server.probes.v8.devtools import Json, Message, parse
 from nsp_server.probes.v8.transports import Stream
 from nsp_server.probes.wire import MAX_MESSAGE_BYTES
 
-EXIT_GRACE_S = 10.0
+EXIT_GRACE_S = 8.0
 
 # The browser puts the session last, so a message is routed without being parsed.
 _SESSION = re.compile(rb',"sessionId":"(\w+)"\}$')
@@ -125,14 +125,17 @@ class Peer:
                 self.received(self._early.pop(0))
 
 
-def _spawn(command: Sequence[str], pipe: socket.socket, log: IO[bytes]) -> int:
+def _spawn(command: Sequence[str], pipe: socket.socket, log: IO[bytes] | None) -> int:
     # The browser reads commands from descriptor 3 and answers on 4.
-    wiring = [(log.fileno(), 1), (log.fileno(), 2), (pipe.fileno(), 3), (pipe.fileno(), 4)]
+    wiring = [*([(log.fileno(), 1), (log.fileno(), 2)] if log else []), (pipe.fileno(), 3), (pipe.fileno(), 4)]
     actions = [(os.POSIX_SPAWN_DUP2, *pair) for pair in wiring]
-    return os.posix_spawnp(command[0], list(command), os.environ, file_actions=actions, setsigdef=[signal.SIGPIPE])
+    # In a group of its own, it gets no signal that was meant for the relay's. It also exits if the pipe closes.
+    return os.posix_spawnp(
+        command[0], list(command), os.environ, file_actions=actions, setsigdef=[signal.SIGPIPE], setpgroup=0
+    )
 
 
-async def relay(command: Sequence[str], log: IO[bytes]) -> int:
+async def relay(command: Sequence[str], log: IO[bytes] | None) -> int:
     """Returns the browser's exit code, or 0 if the relay was told to stop."""
     loop = asyncio.get_running_loop()
     pipe = Pipe()
@@ -148,6 +151,10 @@ async def relay(command: Sequence[str], log: IO[bytes]) -> int:
             pid = _spawn(command, theirs, log)
         exited = asyncio.ensure_future(asyncio.to_thread(os.waitpid, pid, 0))
         await asyncio.wait([exited, asyncio.create_task(stopped.wait())], return_when=asyncio.FIRST_COMPLETED)
+        if not exited.done():
+            # On SIGTERM a browser exits at once, without the cookies that it has yet to write.
+            pipe.ask("Browser.close", {})
+            await asyncio.wait([exited], timeout=EXIT_GRACE_S)
         for number in (signal.SIGTERM, signal.SIGKILL):
             if not exited.done():
                 with suppress(ProcessLookupError):
@@ -160,14 +167,16 @@ async def relay(command: Sequence[str], log: IO[bytes]) -> int:
         path.unlink(missing_ok=True)
 
 
-def main(command: Sequence[str]) -> int:
+def main(arguments: Sequence[str]) -> int:
     # A browser's output is noise, unless it fails.
+    shows_output = arguments[0] == "--show-output"
+    command = arguments[shows_output:]
     with tempfile.TemporaryFile() as log:
         try:
-            code = uvloop.run(relay(command, log))
+            code = uvloop.run(relay(command, None if shows_output else log))
         except OSError as error:
             sys.exit(f"`{command[0]}` cannot be run: {error.strerror}. Set NSP_BROWSER to the browser's path.")
-        if code:
+        if code and not shows_output:
             log.seek(max(0, log.seek(0, os.SEEK_END) - 2000))
             print(f"The browser failed with status {code}:\n{log.read().decode(errors='replace')}", file=sys.stderr)
         return code if code >= 0 else 128 - code

@@ -4,7 +4,6 @@
 "use strict";
 
 const fs = require("node:fs");
-const inspector = require("node:inspector");
 const net = require("node:net");
 const path = require("node:path");
 
@@ -15,7 +14,7 @@ const MAX_COMMAND_BYTES = 256 * 1024 * 1024;
 const STALL_MS = 30_000;
 
 function serve(socket) {
-  const session = new inspector.Session();
+  const session = new (require("node:inspector").Session)();
   let parts = [];
   let size = 0;
   let stall = null;
@@ -104,12 +103,54 @@ function listen(file, entry) {
 // The way in through Node's inspector.
 exports.inject = async (file, closeInspector) => {
   const problem = await listen(file);
-  if (closeInspector) setImmediate(() => inspector.close());
+  if (closeInspector) setImmediate(() => require("node:inspector").close());
   return problem;
 };
 
-// The way in through `nsp launch`, which preloads this file.
-if (module && process.env.NSP_AGENT_FOLDER && require("node:worker_threads").isMainThread) {
+const PERMISSION = /--(experimental-)?permission\b/;
+const PRELOAD = /--require "[^"]*[/\\]agent\.cjs" ?/;
+
+function isElectron(file) {
+  const folder = path.dirname(file);
+  const places = [path.join(folder, "resources"), path.join(folder, "..", "Resources")];
+  return path.isAbsolute(file) && places.some((place) => fs.existsSync(path.join(place, "default_app.asar")));
+}
+
+// `options` is what child_process hands to the system: `file`, `args` with the program's name first, and `envPairs`.
+function adapted(options) {
+  const { file, args, envPairs, stdio } = options;
+  // Before 22.17, Node dies of a preload that its permissions do not let it read.
+  if (args.some((word) => PERMISSION.test(word))) {
+    const withoutPreload = (pair) => (pair.startsWith("NODE_OPTIONS=") ? pair.replace(PRELOAD, "") : pair);
+    return { envPairs: envPairs.map(withoutPreload) };
+  }
+  // The relay passes on no descriptor but the first three, as the debugging pipe takes the next two.
+  const isTaken = (Array.isArray(stdio) && stdio.length > 3) || args.some((word) => word.startsWith("--remote-debug"));
+  if (isTaken || envPairs.some((pair) => /^ELECTRON_RUN_AS_NODE=./.test(pair)) || !isElectron(file)) return {};
+  const relay = JSON.parse(process.env.NSP_ELECTRON_RELAY);
+  return { file: relay[0], args: [...relay, file, ...args.slice(1), "--remote-debugging-pipe"] };
+}
+
+// What `npm start` goes on to run is known only here. Every way to start a child without waiting ends in this method.
+function adaptChildren() {
+  const { prototype } = require("node:child_process").ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    try {
+      Object.assign(options, adapted(options));
+    } catch {
+      // The child starts as it would have.
+    }
+    return spawn.call(this, options);
+  };
+}
+
+// The way in through `nsp launch`, which preloads this file. Other runtimes heed NODE_OPTIONS too, and in Deno or under
+// Node's permission model, even reading the environment or loading a module may be forbidden.
+const { deno, bun, electron } = process.versions;
+const isPlainNode = !deno && !bun && !electron && !process.permission;
+if (module && isPlainNode && process.env.NSP_AGENT_FOLDER && require("node:worker_threads").isMainThread) {
   const entry = path.isAbsolute(process.argv[1] ?? "") && process.argv[1];
   listen(path.join(process.env.NSP_AGENT_FOLDER, `v8-node-${process.pid}.sock`), entry);
+  adaptChildren();
 }

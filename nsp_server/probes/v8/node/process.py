@@ -65,7 +65,7 @@ class NodeProcess:
             identity=self._identity,
             status=status,
             detail=detail,
-            listed=self._name.split()[0].removesuffix("-cli") not in PACKAGE_MANAGERS,
+            listed=self._name.split()[0].removesuffix("-cli") not in (*PACKAGE_MANAGERS, "electron"),
         )
 
     async def open(self, process: Process, *, signal: bool, signalling: asyncio.Lock) -> NodeHost:
@@ -73,7 +73,6 @@ class NodeProcess:
             await asyncio.sleep(0.02)
         with suppress(OSError):
             return NodeHost(await Client.connect(self._socket), process.pid)
-        endpoints.sweep()
         if not await self._start_through_open_inspector(process.pid):
             if not signal:
                 detail = self.candidate(process).detail or _CONSENT.format(pid=process.pid)

@@ -13,7 +13,7 @@ enum Origin
 sealed class Assemblies(string[]? chosen)
 {
     static readonly string[] FrameworkNames =
-        ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge"];
+        ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge", "Nsp.Hook"];
     static readonly Dictionary<string, string> Manifest = ReadManifest();
     static int loads, unloads;
 
