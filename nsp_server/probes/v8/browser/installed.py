@@ -65,7 +65,7 @@ def profiles_folder(browser: Sequence[str], home: Path) -> Path:
     if (allowed := _sandbox_folder(browser)) is None:
         return home
     home = home.resolve()
-    for link in allowed.glob("nsp-*/home"):
+    for link in (each / "home" for each in allowed.glob("nsp-*")):
         # The profile of a temporary home goes when that home has gone.
         with suppress(OSError):
             if not link.exists() and link.readlink().is_relative_to(Path(tempfile.gettempdir()).resolve()):
