@@ -6,7 +6,7 @@ import traceback
 from datetime import UTC, datetime
 
 from nsp_server.config import Config
-from nsp_server.model.secrets import scrub
+from nsp_server.redaction.text import scrub
 
 _STANDARD = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
 

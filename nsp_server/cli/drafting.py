@@ -8,7 +8,7 @@ from nsp_client import ActionParameter, ActionSchema, AppSchema, AppSummary, Key
 from nsp_server.cli.output import literal
 from nsp_server.engine.labels import Labels
 from nsp_server.model import keys
-from nsp_server.model.secrets import scrub
+from nsp_server.redaction.text import scrub
 
 # More than anyone would edit by hand.
 MAX_BINDINGS = 100

@@ -18,10 +18,10 @@ from nsp_server.engine.tracker import Tracker
 from nsp_server.model.apps import Candidate, ProbeStatus
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import AppRequest, JournalRequest
-from nsp_server.model.secrets import scrub
 from nsp_server.model.state import AppSummary
 from nsp_server.probes import system
 from nsp_server.probes.interface import Probe
+from nsp_server.redaction.text import scrub
 from nsp_server.signatures.model import Signature
 from nsp_server.signatures.registry import Registry
 from nsp_server.store.identities import Identities

@@ -1,5 +1,7 @@
 """Turns what a probe read into what clients may see: checked and redacted."""
 
+from collections import ChainMap
+from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
@@ -8,15 +10,20 @@ from nsp_server.engine.labels import Label, Labels, renamed
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
-from nsp_server.model.secrets import is_hidden, scrub
+from nsp_server.model.secrets import REDACTED
 from nsp_server.model.state import Context
 from nsp_server.model.values import Value
-from nsp_server.redaction.redactor import NAMED_BY, Redactor, secrecy_by_sibling
-from nsp_server.signatures.model import RedactionRules, Signature
+from nsp_server.redaction.redactor import Redactor
+from nsp_server.redaction.rules import Rules
+from nsp_server.redaction.state import StateFilter
+from nsp_server.redaction.text import MIN_BYTES, is_printable
+from nsp_server.signatures.model import Signature
 
 MAX_URL_LENGTH = 8192
 MAX_TITLE_LENGTH = 1024
 MAX_ACTIONS_TEXT = 600_000
+
+_BYTES_METHODS = (".inspect", ".toString", ".toLocaleString", "Slice", ".toHex", ".toBase64")
 
 
 class Admitted(Struct):
@@ -24,6 +31,8 @@ class Admitted(Struct):
     removed: list[str]
     # A value of each shape that a new key has.
     new_shapes: dict[str, Value]
+    # The keys among `values` that the app has not changed, and that have turned out to hold a secret.
+    concealed: Collection[str] = ()
 
 
 class Intake:
@@ -34,26 +43,58 @@ class Intake:
         # For every live key, as clients see it.
         self.labelled: dict[str, Label] = {}
         self.cuts: tuple[Cut, ...] = ()
+        self._reported_cuts: list[Cut] = []
+        self._filter = StateFilter(redactor, self.labelled)
+        self._latest: dict[str, Value] = {}
 
     def admit(self, capture: Capture, signature: Signature | None, held: dict[str, Value]) -> Admitted:
         """`held` is the state so far."""
+        redactor = self._redactor
+        redactor.shown = held
         if capture.full:
-            self.signature = signature
-            self._redactor.follow(signature.redact if signature else RedactionRules())
-            self.labelled = {}
+            self.signature, redactor.rules, self.labelled = signature, Rules(signature), {}
+            self._filter = StateFilter(redactor, self.labelled)
+        if capture.passwords:
+            redactor.note_passwords(capture.passwords)
         removed = [key for key in map(self._drop, capture.removed) if key]
-        new: dict[str, Label] = {}
-        values = self._redact(capture.values, held, new)
+        raw, new = self._labelled(capture.values, self.labelled)
         self.labelled.update(new)
         if capture.full:
-            removed = [key for key in held if key not in values]
-        if capture.cuts is not None or capture.full:
-            self.cuts = self._checked(capture.cuts or [])
-        return Admitted(values, removed, {label.shape: values[key] for key, label in new.items()})
+            removed = [key for key in held if key not in raw]
+        values = self._latest = self._filter.redact(raw, removed)
+        if is_recut := capture.cuts is not None or capture.full:
+            self._reported_cuts = capture.cuts or []
+        if is_recut or any(cut.path in values for cut in self._reported_cuts):
+            self.cuts = self._checked(self._reported_cuts, ChainMap(values, held))
+        concealed = values.keys() - raw.keys() if len(values) > len(raw) else ()
+        return Admitted(values, removed, {label.shape: values[key] for key, label in new.items()}, concealed)
+
+    def conceal(self) -> dict[str, Value]:
+        """The values of the state that a password, learned between two captures, changes."""
+        return self._filter.sweep()
+
+    def context_of(self, key: str, capture: Capture) -> str | None:
+        """What else must be read to judge an item that was fetched alone: the one before it, or all the bytes."""
+        parent, _, index = key.removesuffix("]").rpartition("[")
+        if not (index.isdigit() and (value := capture.values.get(key))):
+            return None
+        first = (self._redactor.shown.get(f"{parent}[{at}]", REDACTED) for at in range(MIN_BYTES))
+        if is_printable(value) and all(item == REDACTED or is_printable(item) for item in first):
+            return parent
+        return f"{parent}[{int(index) - 1}]" if int(index) and (type(value) is str or index == "1") else None
 
     def admit_fetched(self, capture: Capture) -> tuple[dict[str, Value], tuple[Cut, ...]]:
         """A read of cut data, which is no part of the state."""
-        return self._redact(capture.values, {}, {}), self._checked(capture.cuts or [])
+        raw, labels = self._labelled(capture.values, {})
+        values = self._filter.redact_fetched(raw, labels)
+        if rules := self._redactor.rules:
+            # A rule's own keys may be cut too, so here its name is enough, unless the state shows this shape.
+            doubted = [key for key, label in labels.items() if rules.covers_name(label.place.name)]
+            held = self._redactor.shown.items() if doubted else ()
+            shown = {self.labelled[key].shape for key, value in held if value not in (REDACTED, None)}
+            hidden = (key for key in doubted if labels[key].shape not in shown and rules.of(key) is None)
+            values.update(dict.fromkeys(hidden, REDACTED))
+        return {key: values[key] for key in raw}, self._checked(capture.cuts or [], values)
 
     def context(self, url: str | None, title: str | None, window_id: str | None) -> Context:
         url = url and self._redactor.text(url[:MAX_URL_LENGTH])
@@ -77,7 +118,13 @@ class Intake:
 
     def _names_a_secret(self, name: str) -> bool:
         label = self._labels.of(keys.leading(name))
-        return self._redactor.text(name) != name or (label is not None and label.needs_renaming)
+        if self._redactor.text(name) != name or (label is not None and label.needs_renaming):
+            return True
+        # The methods of bytes, such as a Buffer's `inspect`, spell them out in ways that cannot be recognised.
+        state, receiver = ChainMap(self._latest, self._redactor.shown), name.rpartition(".")[0]  # type: ignore[arg-type]
+        return self._redactor.holds_secret(receiver, state) or (
+            name.endswith(_BYTES_METHODS) and type(state.get(f"{receiver}[0]")) is int
+        )
 
     def _without_secrets(self, action: ActionSchema) -> ActionSchema:
         hide = self._redactor.value
@@ -92,48 +139,36 @@ class Intake:
         )
         return structs.replace(action, parameters=parameters, description=hide(action.description))
 
-    def _redact(self, raw: dict[str, Value], held: dict[str, Value], new: dict[str, Label]) -> dict[str, Value]:
-        redactor, labelled = self._redactor, self.labelled
-        has_rules = self.signature is not None and self.signature.redact != RedactionRules()
-        values: dict[str, Value] = {}
-        strings = []
-        for key, value in raw.items():
-            if (label := labelled.get(key)) is None:
-                if (label := self._labels.of(key)) is None:
+    def _labelled(self, raw: dict[str, Value], known: dict[str, Label]) -> tuple[dict[str, Value], dict[str, Label]]:
+        """The values under the keys that clients see, and the labels of those that are not `known`."""
+        new: dict[str, Label] = {}
+        irregular: dict[str, str | None] = {}
+        for key in [key for key in raw if key not in known]:
+            if (label := self._labels.of(key)) is None:
+                irregular[key] = None
+                continue
+            if label.needs_renaming:
+                self._redactor.note_names(key)
+                irregular[key] = stand_in = renamed(key)
+                if (key := stand_in) in known:
                     continue
-                if label.needs_renaming:
-                    redactor.note_names(key)
-                    key = renamed(key)
-                if key not in labelled:
-                    new[key] = label
-            secrecy = label.secrecy
-            if label.name in NAMED_BY and not secrecy:
-                secrecy = secrecy_by_sibling(key, label.name, raw, held)
-            if has_rules and (ruling := redactor.ruling(key)) is not None:
-                values[key] = redactor.hide(value, label.shape) if ruling and value not in (None, [], {}) else value
-            elif secrecy and is_hidden(value, secrecy):
-                values[key] = redactor.hide(value, label.shape)
-            elif type(value) is str:
-                values[key] = scrub(value)
-                strings.append(key)
-            else:
-                values[key] = value
-        redactor.hide_copies(values, strings)
-        return values
+            new[key] = label
+        if irregular:
+            raw = {seen: value for key, value in raw.items() if (seen := irregular.get(key, key))}
+        return raw, new
 
     def _drop(self, key: str) -> str | None:
         if key not in self.labelled and (label := self._labels.of(key)) and label.needs_renaming:
             key = renamed(key)
         return key if self.labelled.pop(key, None) else None
 
-    def _checked(self, cuts: list[Cut]) -> tuple[Cut, ...]:
+    def _checked(self, cuts: list[Cut], values: Mapping[str, Value]) -> tuple[Cut, ...]:
         kept = []
         for cut in cuts:
             if (label := self._labels.of(cut.path)) is None:
                 continue
-            ruling = self._redactor.ruling(cut.path)
             # A redacted string is whole as it is, and its length is nobody's business.
-            if not (cut.kind == "string" and (label.secrecy if ruling is None else ruling)):
+            if not (cut.kind == "string" and values.get(cut.path) == REDACTED):
                 kept.append(structs.replace(cut, path=renamed(cut.path)) if label.needs_renaming else cut)
         return tuple(kept)
 

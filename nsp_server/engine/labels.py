@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from nsp_server.model import keys
-from nsp_server.model.secrets import Secrecy, secrecy_of
+from nsp_server.redaction.names import Place
 from nsp_server.redaction.redactor import safe_name
 
 MAX_CACHED = 200_000
@@ -19,10 +19,9 @@ _DATA_NAME = re.compile(r"\d+\Z|(?:\D*+\d){3}|(?=.*\d).{16}|.*[^\w$]", re.ASCII 
 class Label(Struct, frozen=True, gc=False):
     # The key with `[]` for its indices and `[*]` for its ids.
     shape: str
-    secrecy: Secrecy
+    place: Place
     # One of its names is itself a secret.
     needs_renaming: bool
-    name: str
 
 
 class Labels:
@@ -62,18 +61,15 @@ class Labels:
 
 def _extended(parent: Label | None, segment: keys.Segment) -> Label:
     if parent is None:
-        return Label(str(segment), secrecy_of(str(segment)), False, str(segment))
+        return Label(str(segment), Place().child(segment), False)
+    place = parent.place.child(segment)
     if isinstance(segment, int):
-        # A list of numbers under a secret's name is its bytes, unless it is a model's tokens.
-        is_bytes = secrecy_of(parent.name) and not parent.name.lower().endswith("tokens")
-        secrecy = Secrecy.TEXT_AND_NUMBERS if is_bytes else parent.secrecy
-        return Label(f"{parent.shape}[]", secrecy, parent.needs_renaming, parent.name)
+        return Label(f"{parent.shape}[]", place, parent.needs_renaming)
     is_data = not segment or bool(_DATA_NAME.match(segment))
     return Label(
         f"{parent.shape}[*]" if is_data else f"{parent.shape}.{segment}",
-        max(secrecy_of(segment), min(parent.secrecy, Secrecy.TEXT)),
-        parent.needs_renaming or safe_name(segment, parent.name) != segment,
-        segment,
+        place,
+        parent.needs_renaming or safe_name(segment, parent.place.name) != segment,
     )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from nsp_server.model.secrets import REDACTED
 from nsp_server.model.state import Contents, Facets, FieldChange
 from nsp_server.model.values import ABSENT, Value, same
 
@@ -91,6 +92,13 @@ class Ledger:
             self._shared.clear()
             self._forget_oldest()
         return changed
+
+    def conceal(self, keys: Iterable[str]) -> None:
+        """These keys have turned out to hold a secret, so their old values are not to be shown either."""
+        for key in keys:
+            for baseline in self._baselines:
+                if type(baseline.old.get(key)) in (str, int, float):
+                    baseline.old[key] = REDACTED
 
     def contents(self, prefix: str = "") -> Contents:
         if (shared := self._shared.get((None, prefix))) is not None:

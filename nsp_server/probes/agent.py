@@ -14,7 +14,6 @@ from msgspec import Raw, Struct, structs
 from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.secrets import secrecy_of
 from nsp_server.probes import protocol, wire
 from nsp_server.probes.exchange import in_separate_steps
 from nsp_server.probes.interface import (
@@ -29,6 +28,8 @@ from nsp_server.probes.interface import (
     Threw,
 )
 from nsp_server.probes.screen import Activity, Screen
+from nsp_server.redaction.names import secrecy_of
+from nsp_server.redaction.secrecy import Secrecy
 from nsp_server.signatures.model import Signature
 
 _LENGTH = struct.Struct(">I")
@@ -219,7 +220,8 @@ def _captured(message: bytes | Raw) -> Capture:
 
 def _unless_secret(action: ActionSchema) -> ActionSchema:
     """A setter can be undone because its old value is in the state, which a secret's is not."""
-    if action.reversibility == Reversibility.REVERSIBLE_WRITE and secrecy_of(action.name[-80:]):
+    is_secret = secrecy_of(action.name.rpartition(".")[2]) >= Secrecy.PIN
+    if is_secret and action.reversibility == Reversibility.REVERSIBLE_WRITE:
         return structs.replace(action, reversibility=Reversibility.IRREVERSIBLE_WRITE)
     return action
 

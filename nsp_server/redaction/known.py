@@ -9,13 +9,22 @@ from nsp_server.model.secrets import REDACTED
 # Each place has a share of its own, so that a token that rotates, or a table of them, cannot push out the password.
 MAX_PER_PLACE = 500
 MAX_REMEMBERED = 2000
+# A shorter secret is hidden only where it is the whole text.
+MIN_INSIDE_TEXT = 4
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     """Of the same length, without the lone surrogates that a file name or a command line can hold."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    if end - start < MIN_INSIDE_TEXT:
+        return end - start == len(text)
+    is_marker = text.startswith(REDACTED, max(start - 1, 0))
+    return not (is_marker or _INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, end))
 
 
 class KnownSecrets:
@@ -29,35 +38,53 @@ class KnownSecrets:
     def __bool__(self) -> bool:
         return self._count > 0
 
-    def add(self, secret: str, place: str) -> None:
+    def add(self, secret: str, place: str) -> bool:
+        """Says whether it is new."""
         kept = self._places.setdefault(place, {})
         if secret in kept:
-            return
+            return False
         kept[secret], self._matcher = None, None
         if len(kept) > MAX_PER_PLACE:
             del kept[next(iter(kept))]
-            return
-        self._count += 1
+        else:
+            self._count += 1
         if self._count > MAX_REMEMBERED:
             self._make_room()
+        return True
+
+    def at(self, place: str) -> list[str]:
+        return list(self._places.get(place, ()))
+
+    def forget(self, secret: str, place: str) -> None:
+        del self._places[place][secret]
+        self._count, self._matcher = self._count - 1, None
+
+    def has(self, text: str) -> bool:
+        """Whether the whole text is one of them."""
+        return bool(self) and self.spans(text) == [(0, len(text))]
+
+    def may_be_in(self, text: str) -> bool:
+        return bool(self._matches(text))
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        if self._matcher is None:
-            secrets = {_encodable(secret) for kept in self._places.values() for secret in kept}
-            # The longest, since a password that was seen as it was typed is known by each of its beginnings too.
-            self._matcher = AhoCorasick(secrets, MatchKind.LeftmostLongest, False, Implementation.NoncontiguousNFA)
-        return [
-            (start, end)
-            for _, start, end in self._matcher.find_matches_as_indexes(_encodable(text))
-            if not (self._whole_words and (_INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, end)))
-        ]
+        found = self._matches(text)
+        return [(start, end) for _, start, end in found if not self._whole_words or _stands_alone(text, start, end)]
 
     def hidden_in(self, text: str) -> str:
+        if not (spans := self.spans(text)):
+            return text
         parts, position = [], 0
-        for start, end in self.spans(text):
+        for start, end in spans:
             parts.append(text[position:start])
             position = end
         return REDACTED.join([*parts, text[position:]])
+
+    def _matches(self, text: str) -> list[tuple[int, int, int]]:
+        if self._matcher is None:
+            secrets = {encodable(secret) for kept in self._places.values() for secret in kept}
+            # The longest, since a password that was seen as it was typed is known by each of its beginnings too.
+            self._matcher = AhoCorasick(secrets, MatchKind.LeftmostLongest, False, Implementation.NoncontiguousNFA)
+        return self._matcher.find_matches_as_indexes(encodable(text))
 
     def _make_room(self) -> None:
         """Drops the largest places, until half is free, so that this is seldom done."""

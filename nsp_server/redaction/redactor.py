@@ -1,19 +1,27 @@
-"""Keeps one app's secrets out of everything that leaves the tracker."""
+"""Keeps one app's secrets out of text, parameters and results, and remembers them to catch their copies."""
 
 import hmac
 import itertools
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from nsp_server.model import keys
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.secrets import REDACTED, Secrecy, is_hidden, scrub, secrecy_of
+from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
-from nsp_server.redaction.known import KnownSecrets
-from nsp_server.signatures.model import RedactionRules, matches
+from nsp_server.redaction.known import MIN_INSIDE_TEXT, KnownSecrets
+from nsp_server.redaction.names import Place, is_descriptor, secrecy_of
+from nsp_server.redaction.neighbours import NAMING_FIELDS, VALUE_FIELDS, children
+from nsp_server.redaction.rules import Rules
+from nsp_server.redaction.secrecy import Secrecy, is_hidden
+from nsp_server.redaction.text import as_text, scrub
 
 MAX_MESSAGE_LENGTH = 4000
+MAX_REMEMBERED_LENGTH = 4096
+# While a password is being typed, a shorter beginning of it is forgotten at the next keystroke.
+MIN_LASTING_PREFIX = 6
 
 # Long, unbroken, and mixing letters with digits or signs: no ordinary word, so it can be hidden wherever it turns up.
 _DISTINCTIVE = re.compile(r"(?=.*[0-9!@#$%^&*+])(?=.*[A-Za-z])\S{8,}")
@@ -21,112 +29,81 @@ _DISTINCTIVE = re.compile(r"(?=.*[0-9!@#$%^&*+])(?=.*[A-Za-z])\S{8,}")
 _NAMING_PARAMETERS = frozenset(
     {"name", "key", "path", "field", "property", "attribute", "setting", "method", "class", "type", "instance"}
 )
-# Headers, form fields and settings are often kept as `{name: "password", value: …}`. For each way to spell the value's
-# field, those that may name it.
-NAMED_BY = {
-    "value": ("name", "key", "type", "id"),
-    "Value": ("Name", "Key", "Type", "Id"),
-    "_value": ("_name", "_key", "_type", "_id"),
-    "value_": ("name_", "key_", "type_", "id_"),
-}
-_ACCESSOR = re.compile(r"^[gs]et(?=[A-Z_])")
+_DIGITS = re.compile(r"[0-9]+")
+_PASSWORD_FIELDS = "password fields"
 _SALT = secrets.token_bytes(16)
-
-
-def _covered(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    """A rule for a key holds for all that lies under it."""
-    return tuple(pattern + rest for pattern in patterns for rest in ("", ".*", "[*"))
 
 
 def safe_name(name: str, parent: str) -> str:
     """A map's key, unless that is itself a secret, as in a table of sessions by their token."""
-    if len(name) < 16 or (scrub(name) == name and not (_holds_secrets(parent) and _DISTINCTIVE.fullmatch(name))):
+    if len(name) < 16 or (scrub(name) == name and not (_is_keyed_by_secrets(parent) and _is_token(name))):
         return name
     return _stand_in(name)
 
 
-def secrecy_by_sibling(key: str, field: str, raw: dict[str, Value], held: dict[str, Value]) -> Secrecy:
-    """For a key whose last name, `field`, is in `NAMED_BY`."""
-    stem = key.removesuffix(field)
-    return secrecy_of(_secret_among(raw.get(stem + name, held.get(stem + name)) for name in NAMED_BY[field]))
+def _is_token(name: str) -> bool:
+    return bool(_DISTINCTIVE.fullmatch(name)) and is_hidden(name, Secrecy.MIXED) and not secrecy_of(name)
 
 
-def with_siblings(key: str) -> str:
-    """What must be read to tell whether the value at `key` is a secret."""
-    parent, _, field = key.rpartition(".")
-    return parent if parent and field in NAMED_BY else key
-
-
-def _secret_among(names: Iterable[Value]) -> str:
-    texts = (name for name in names if type(name) is str and len(name) < 80 and secrecy_of(name))
-    return max(texts, key=secrecy_of, default="")
-
-
-def _holds_secrets(name: str) -> bool:
-    return bool(secrecy_of(name[-80:])) or name.lower().endswith("sessions")
+def _is_keyed_by_secrets(name: str) -> bool:
+    return secrecy_of(name) >= Secrecy.MIXED or name.lower().endswith("sessions")
 
 
 def _stand_in(name: str) -> str:
-    return f"[redacted:{hmac.digest(_SALT, name.encode(), 'sha256').hex()[:12]}]"
-
-
-def _last_name(path: str) -> str:
-    """The same for a field and its accessors: `Vehicle._callSign`, `get_CallSign`, `set_call_sign`."""
-    last = re.split(r'[.\["]', path[-200:].rstrip('"]'))[-1]
-    return _ACCESSOR.sub("", last).replace("_", "").lower()
+    return f"[redacted:{hmac.digest(_SALT, name.encode(errors='replace'), 'sha256').hex()[:12]}]"
 
 
 class Redactor:
-    """Also remembers the secrets that it has hidden, to catch them again in messages, results and copies."""
-
     def __init__(self) -> None:
-        self._added: tuple[str, ...] = ()
-        self._exempt: tuple[str, ...] = ()
-        # A result has no keys, so there a signature's rule applies to any field with the rule's last name.
-        self._added_names: tuple[str, ...] = ()
-        # The state's own are looked for first, so that a caller's choice of "secret" cannot break one in two.
-        self._in_state = KnownSecrets(whole_words=False)
-        self._in_calls = KnownSecrets(whole_words=False)
+        self.rules = Rules()
+        # The state as clients see it.
+        self.shown: Mapping[str, Value] = {}
+        # Called when a password field has given a new secret, which the state may hold already.
+        self.on_password: Callable[[], None] = lambda: None
+        # Secrets that the state has not been searched for yet, and whether any has been forgotten since it was.
+        self.news: list[str] = []
+        self.has_forgotten = False
+        # The app's own are looked for first, so that a caller's choice of "secret" cannot break one in two.
+        self._distinctive = KnownSecrets(whole_words=False)
+        self._from_calls = KnownSecrets(whole_words=False)
+        # Plain words that are secrets beyond doubt: those typed into a password field, or hidden by a signature.
+        self._certain = KnownSecrets(whole_words=True)
+        # Plain words under a secret's name. `postgres` may be the user and the database as well as the password.
         self._words = KnownSecrets(whole_words=True)
+        self._typed_numbers: set[int] = set()
+        # Those of the call under way, which hold for its own replies alone.
+        self._given = KnownSecrets(whole_words=True)
+        self._is_dispatched = False
+        # What callers gave as secrets though the state showed it. The app may store it as a password, to no effect.
+        self._plain: set[str] = set()
 
-    def follow(self, rules: RedactionRules) -> None:
-        self._added, self._exempt = _covered(rules.add), _covered(rules.exempt)
-        self._added_names = tuple(_last_name(re.sub(r"(\.\*|\[\*\]?)+$", "", rule)) for rule in rules.add)
+    # Learning secrets.
 
-    def topic_of(self, action: str, arguments: dict[str, Value]) -> str:
-        """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
-        naming = [value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str]
-        # A direct call has no parameter names, but `getProperty("db.password")` says as much.
-        match arguments.get("args") if action.startswith("__") else None:
-            case [str(first), *_] if " " not in first:
-                naming.append(first)
-        topics = [name for name in (action, *naming) if _holds_secrets(name) or self._is_added(name)]
-        return max(topics, key=lambda name: (self._is_added(name), secrecy_of(name[-80:])), default="")
+    def hide(self, value: Value, place: str = "", *, is_certain: bool = False) -> str:
+        """Remembers a secret of the state. With no `place`, it is what a password field holds or is given."""
+        text = str(value)
+        if not place:
+            if self.note_passwords([text]):
+                self.on_password()
+        # A caption such as "Password", or a row of stars, is not the secret.
+        elif len(text) >= MIN_INSIDE_TEXT and text not in self._plain and len(set(text)) > 1:
+            is_certain = type(value) is str and (is_certain or (len(text) >= 12 and not secrecy_of(text)))
+            if is_certain or not (text.istitle() and secrecy_of(text)):
+                self._learn(text, place, self._certain if is_certain else self._words)
+        return REDACTED
 
-    def check_instance(self, instance: Value, state: dict[str, Value]) -> None:
-        """A reserved action must not run on a secret, whose own methods would give it away piece by piece."""
-        if type(instance) is not str or not keys.is_valid(instance):
-            return
-        names = keys.split(instance)
-        key = keys.join(names)
-        by_name = self.ruling(key)
-        if by_name is None:
-            by_name = any(type(name) is str and secrecy_of(name) for name in names)
-        if by_name or REDACTED in str(state.get(key)):
-            raise NspError(
-                Code.FORBIDDEN,
-                "`instance` names a secret. If it is none, exempt it in a signature's [redact] table.",
-            )
-
-    def ruling(self, key: str) -> bool | None:
-        """True or False where the signature says whether this key is a secret."""
-        if self._added and matches(self._added, key):
-            return True
-        return False if self._exempt and matches(self._exempt, key) else None
-
-    def hide(self, value: Value, place: str = "") -> str:
-        """For a value of the state. `place` is the shape of its key."""
-        return self._remembered(value, place, self._in_state)
+    def note_passwords(self, texts: list[str]) -> bool:
+        """Takes what password fields hold now, and says whether any of it is new."""
+        if not any([self._learn(text, _PASSWORD_FIELDS, self._certain) for text in texts]):  # noqa: C419
+            return False
+        typed = [*self._certain.at(_PASSWORD_FIELDS), *texts]
+        for text in {text for text in typed if len(text) < MIN_LASTING_PREFIX}.difference(texts):
+            if any(other != text and other.startswith(text) for other in typed):
+                self._certain.forget(text, _PASSWORD_FIELDS)
+                self.has_forgotten = True
+        numbers = (text for text in self._certain.at(_PASSWORD_FIELDS) if _DIGITS.fullmatch(text))
+        self._typed_numbers = {int(text) for text in numbers if MIN_INSIDE_TEXT <= len(text) < 20}
+        return True
 
     def note_names(self, key: str) -> None:
         """Remembers the names in a key that are themselves secrets."""
@@ -135,65 +112,151 @@ class Redactor:
             if safe_name(name, parent) != name:
                 self.hide(name, f"names in {parent}")
 
-    def hide_copies(self, values: dict[str, Value], among: list[str]) -> None:
-        """Hides distinctive secrets in the strings under the keys `among`."""
-        for known in (self._in_state, self._in_calls):
-            if known and known.spans("\n".join([values[key] for key in among])):
-                for key in among:
-                    values[key] = known.hidden_in(values[key])
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """For the length of one action. Its secret parameters are hidden in its own replies."""
+        self._given, self._is_dispatched = KnownSecrets(whole_words=True), False
+        try:
+            yield
+        finally:
+            self._given, self._is_dispatched = KnownSecrets(whole_words=True), False
+
+    def dispatching(self) -> None:
+        """The app is about to get the parameters, and may put them anywhere."""
+        self._is_dispatched = True
+        for text in self._given.at(""):
+            self._keep(text)
+
+    # Hiding them.
 
     def text(self, text: str) -> str:
-        for known in (self._in_state, self._in_calls, self._words):
+        for known in (self._distinctive, self._from_calls, self._certain, self._words):
             if known:
                 text = known.hidden_in(text)
         return scrub(text)
 
     def message(self, text: str) -> str:
         """What an app said, fit to show."""
-        text = self.text(text[: 4 * MAX_MESSAGE_LENGTH])
+        text = self._reply(text[: 4 * MAX_MESSAGE_LENGTH])
         return text if len(text) <= MAX_MESSAGE_LENGTH else f"{text[:MAX_MESSAGE_LENGTH]}…"
 
-    def value(self, value: Value, name: str = "", inherited: Secrecy = Secrecy.NONE) -> Value:
+    def value(self, value: Value, name: str = "") -> Value:
         """A parameter or a result. `name` is what it goes by."""
         if isinstance(value, dict) and value.keys() == {"return_value"}:
             # The wrapper around what `__jvm_invoke__` gives.
-            return {"return_value": self.value(value["return_value"], name, inherited)}
-        secrecy = max(secrecy_of(name), min(inherited, Secrecy.TEXT))
-        if name and self._is_added(name):
-            return REDACTED
-        if isinstance(value, list):
-            return [self.value(item, name, inherited) for item in value]
-        if isinstance(value, dict):
-            return {
-                self._safe_field(field, name): self.value(item, self._name_of(field, value), secrecy)
-                for field, item in value.items()
-            }
-        if is_hidden(value, secrecy):
-            return self._remembered(value, "", self._in_calls)
-        if type(value) is int and self._words and self._words.spans(str(value)):
-            return REDACTED
-        return self.text(value) if type(value) is str else value
+            return {"return_value": self.value(value["return_value"], name)}
+        return self._at(value, Place().child(name))
 
     def arguments(self, arguments: dict[str, Value], topic: str) -> dict[str, Value]:
-        shown = {name: self.value(value, name) for name, value in arguments.items()}
+        shown: dict[str, Value] = self._at(arguments, Place())
         about_topic = shown.keys() - {*_NAMING_PARAMETERS, "timeout_ms"} if topic else ()
         return shown | {name: self.value(shown[name], topic) for name in about_topic}
 
-    def _name_of(self, field: str, record: dict[str, Value]) -> str:
-        if field not in NAMED_BY:
-            return field
-        names = [name for sibling in NAMED_BY[field] if type(name := record.get(sibling)) is str]
-        return next(filter(self._is_added, names), None) or _secret_among(names) or field
+    def copies(self, values: Mapping[str, Value], name_of: Callable[[str], str]) -> dict[str, str]:
+        """The values of the state that hold a known secret, without it."""
+        found = {}
+        matchers = [known for known in (self._distinctive, self._from_calls, self._certain, self._words) if known]
+        strings = {key: value for key, value in values.items() if type(value) is str} if matchers else {}
+        joined = "\n".join(strings.values())
+        for known in matchers:
+            if not known.may_be_in(joined):
+                continue
+            for key, text in strings.items():
+                if known is self._words:
+                    if known.has(text) and not is_descriptor(name_of(key)):
+                        found[key] = REDACTED
+                elif (shown := known.hidden_in(found.get(key, text))) != text:
+                    found[key] = shown
+        if numbers := self._typed_numbers:
+            found.update({key: REDACTED for key, value in values.items() if type(value) is int and value in numbers})
+        return found
+
+    # Calls.
+
+    def topic_of(self, action: str, arguments: dict[str, Value]) -> str:
+        """The name of the secret that a call is about, if any, as in `getPassword()` or `set("password", value)`."""
+        naming = [value for name, value in arguments.items() if name in _NAMING_PARAMETERS and type(value) is str]
+        # A direct call has no parameter names, but `getProperty("db.password")` says as much.
+        match arguments.get("args") if action.startswith("__") else None:
+            case [str(first), *_] if " " not in first:
+                naming.append(first)
+        # `passwordsByUser.get` is about its receiver, while `auth.setTheme` is not.
+        receiver, _, method = action.rpartition(".")
+        of_action = receiver if Place().child(receiver).below >= Secrecy.TEXT and not secrecy_of(method) else method
+        is_ruled = self.rules.covers_name
+        topics = [name for name in (of_action, *naming) if _is_keyed_by_secrets(name) or is_ruled(name)]
+        return max(topics, key=lambda name: (is_ruled(name), secrecy_of(name)), default="")
+
+    def check_instance(self, instance: Value, state: Mapping[str, Value]) -> None:
+        """A reserved action must not run on a secret, whose own methods would give it away piece by piece."""
+        if type(instance) is not str or not keys.is_valid(instance):
+            return
+        key, place = keys.join(keys.split(instance)), Place()
+        for segment in keys.split(key):
+            place = place.child(segment)
+        ruling = self.rules.of(key)
+        if (place.secrecy >= Secrecy.TEXT if ruling is None else ruling) or self.holds_secret(key, state):
+            raise NspError(
+                Code.FORBIDDEN,
+                "`instance` names a secret. If it is none, exempt it in a signature's [redact] table.",
+            )
+
+    @staticmethod
+    def holds_secret(key: str, state: Mapping[str, Value]) -> bool:
+        """Whether it is a hidden text, or a list of hidden bytes."""
+        return REDACTED in str(state.get(key)) or all(state.get(f"{key}[{at}]") == REDACTED for at in range(4))
+
+    def _at(self, value: Value, place: Place) -> Value:
+        if self.rules.covers_name(place.name):
+            return REDACTED
+        if isinstance(value, list):
+            if (text := as_text(value)) and self._reply(text) != text:
+                return REDACTED
+            return [self._at(item, child) for _, item, child in children(value, place)]
+        if isinstance(value, dict):
+            ruled = VALUE_FIELDS if self.rules and self._names_a_rule(value.get(n) for n in NAMING_FIELDS) else ()
+            return {
+                self._safe_field(str(field), place.name): REDACTED if field in ruled else self._at(item, child)
+                for field, item, child in children(value, place)
+            }
+        if is_hidden(value, place.secrecy):
+            self._note_given(str(value))
+            return REDACTED
+        if type(value) is int and any(known.has(str(value)) for known in (self._words, self._certain, self._given)):
+            return REDACTED if abs(value) >= 1000 else value
+        return self._reply(value) if type(value) is str else value
+
+    def _names_a_rule(self, names: Iterable[Value]) -> bool:
+        return any(type(name) is str and self.rules.covers_name(name) for name in names)
+
+    def _reply(self, text: str) -> str:
+        text = self.text(text)
+        return self._given.hidden_in(text) if self._given else text
 
     def _safe_field(self, field: str, parent: str) -> str:
-        is_known = self._in_state and self._in_state.spans(field)
+        is_known = self._distinctive and self._distinctive.spans(field)
         return _stand_in(field) if is_known else safe_name(field, parent)
 
-    def _remembered(self, value: Value, place: str, if_distinctive: KnownSecrets) -> str:
-        text = str(value)
-        if 4 <= len(text) <= 512 and text not in REDACTED:
-            (if_distinctive if _DISTINCTIVE.fullmatch(text) else self._words).add(text, place)
-        return REDACTED
+    def _learn(self, text: str, place: str, if_plain: KnownSecrets) -> bool:
+        if len(text) > MAX_REMEMBERED_LENGTH or text in ("", REDACTED):
+            return False
+        is_new = (self._distinctive if _DISTINCTIVE.fullmatch(text) else if_plain).add(text, place)
+        if is_new:
+            self.news.append(text)
+        return is_new
 
-    def _is_added(self, name: str) -> bool:
-        return bool(self._added_names) and matches(self._added_names, _last_name(name))
+    def _note_given(self, text: str) -> None:
+        is_new = len(text) <= MAX_REMEMBERED_LENGTH and text != REDACTED and self._given.add(text, "")
+        if is_new and self._is_dispatched:
+            self._keep(text)
+
+    def _keep(self, text: str) -> None:
+        """A caller chose it, so it lasts only if it is not data that others read, nor the next id of a series."""
+        shown = "\n".join([value for value in self.shown.values() if type(value) is str])
+        series = _DIGITS.sub("[0-9]{1,20}+", re.escape(text))
+        if re.search(rf"{series}(?!\w)", shown):
+            if len(self._plain) > 1000:
+                self._plain.clear()
+            self._plain.add(text)
+        elif _DISTINCTIVE.fullmatch(text):
+            self._from_calls.add(text, "")

@@ -21,7 +21,7 @@ from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import Call, Pending, Refused, Returned, Stale, Threw
-from nsp_server.redaction.redactor import with_siblings
+from nsp_server.redaction.neighbours import with_siblings
 
 if TYPE_CHECKING:
     from nsp_server.engine.tracker import Tracker
@@ -42,6 +42,7 @@ class ModelSource(Source):
         self._loaded_at = float("-inf")
         self._functions: dict[str, ActionSchema] = {}
         self._others: dict[str, ActionSchema] = {}
+        tracker.redactor.on_password = self._conceal
 
     def ledger_for(self, key: Key) -> Ledger:
         return self.ledger
@@ -57,10 +58,12 @@ class ModelSource(Source):
         try:
             async with asyncio.timeout((config.capture_timeout_ms + limits.time_ms) / 1000):
                 capture = await self._tracker.connection.read(wider, limits)
+                if context := self.intake.context_of(key, capture):
+                    capture.values = (await self._tracker.connection.read(context, limits)).values | capture.values
         except (NspError, TimeoutError) as error:
             raise self._tracker.explained(error) from None
         values, cuts = self.intake.admit_fetched(capture)
-        if wider != key:
+        if context or wider != key:
             values = {found: value for found, value in values.items() if keys.contains(key, found)}
             cuts = tuple(cut for cut in cuts if keys.contains(key, cut.path) or keys.contains(cut.path, key))
         return values, cuts, {wider: capture.digest}
@@ -97,6 +100,12 @@ class ModelSource(Source):
     async def _capture(self, *, full: bool, began: float) -> None:
         self._absorb(await self._tracker.connection.capture(full=full), began)
 
+    def _conceal(self) -> None:
+        if values := self.intake.conceal():
+            self.ledger.commit(values, (), self.ledger.facets)
+            self.ledger.conceal(values)
+            self._tracker.nudge()
+
     def _absorb(self, capture: Capture, began: float) -> None:
         arrived = time.monotonic()
         tracker, ledger, intake = self._tracker, self.ledger, self.intake
@@ -127,6 +136,7 @@ class ModelSource(Source):
             truncated=intake.cuts,
         )
         changed = ledger.commit(admitted.values, admitted.removed, facets)
+        ledger.conceal(admitted.concealed)
         _check_size(len(ledger.values) > 2 * walk.values or ledger.text > 4 * walk.text)
         self.unresolved = capture.unresolved
         self._absorbed(

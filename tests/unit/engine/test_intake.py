@@ -6,8 +6,8 @@ from nsp_server.engine.intake import Intake
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture
 from nsp_server.redaction.redactor import Redactor
+from nsp_server.redaction.rules import Rules
 from nsp_server.signatures.loader import parse
-from nsp_server.signatures.model import RedactionRules
 from tests.support.states import flatten
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.c2lnbmF0dXJlLXBhcnQ"
@@ -87,7 +87,7 @@ def test_a_forged_key_is_dropped():
 @pytest.mark.parametrize("method", ["get_CallSign", "getCallSign", "get_callsign"])
 def test_a_signatures_rule_holds_for_the_fields_accessors(method):
     redactor = Redactor()
-    redactor.follow(RedactionRules(add=("Vehicle._callSign",)))
+    redactor.rules = Rules(parse(MATCH + '[redact]\nadd = "Vehicle._callSign"', "test.toml"))
     topic = redactor.topic_of("__clr_invoke__", {"type": "Vehicle", "method": method})
     assert redactor.value(1.5, topic) == "[redacted]"
     assert redactor.arguments({"method": method, "args": [7]}, topic) == {"method": method, "args": "[redacted]"}

@@ -2,9 +2,9 @@
 
 import pytest
 
-from nsp_server.model.secrets import scrub
 from nsp_server.redaction.known import MAX_REMEMBERED
 from nsp_server.redaction.redactor import Redactor
+from nsp_server.redaction.text import scrub
 
 TOKEN_STARTS = ("sk_nsp_", "rk_live_", "sk-", "ghp_", "ghr_", "github_pat_", "glpat-", "xoxb-", "AIza")
 
@@ -89,8 +89,7 @@ def test_many_secrets_in_many_strings_take_one_pass():
     for number in range(MAX_REMEMBERED):
         redactor.hide(f"secret-{number}-x", f"place{number}")
     values = {f"notes[{number}]": f"see secret-{number % MAX_REMEMBERED}-x" for number in range(100_000)}
-    redactor.hide_copies(values, list(values))
-    assert set(values.values()) == {"see [redacted]"}
+    assert list(redactor.copies(values, str).values()) == ["see [redacted]"] * len(values)
 
 
 @pytest.mark.parametrize("record", [("name", "value"), ("Key", "Value"), ("_name", "_value"), ("type", "value")])

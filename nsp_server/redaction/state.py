@@ -1,0 +1,203 @@
+"""Redacts one app's state as it changes. A value can become a secret through a change somewhere else."""
+
+import itertools
+from collections import ChainMap, Counter
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+from nsp_server.model.secrets import REDACTED
+from nsp_server.model.values import ABSENT, Value
+from nsp_server.redaction.names import Place
+from nsp_server.redaction.neighbours import NAMING_FIELDS, VALUE_FIELDS, named_secrecy, secrecy_after
+from nsp_server.redaction.redactor import Redactor
+from nsp_server.redaction.rules import field_name
+from nsp_server.redaction.secrecy import is_hidden
+from nsp_server.redaction.text import MIN_BYTES, as_text, is_printable, scrub
+
+
+def _is_set(value: Value) -> bool:
+    return value not in (None, [], {})
+
+
+def _named_keys(key: str) -> list[str]:
+    """The keys that the text at `key` would name: the next item, or the record's value."""
+    if key.endswith("]"):
+        parent, _, index = key[:-1].rpartition("[")
+        named = [f"{parent}[{int(index) + 1}]"] if index.isdigit() else []
+    else:
+        named = [f"{key.rpartition('.')[0]}.{field}" for field in VALUE_FIELDS]
+    return [*named, *(f"{value}[0]" for value in named)]
+
+
+class Placed(Protocol):
+    @property
+    def place(self) -> Place: ...
+
+
+class StateFilter:
+    """`labels` has every key that is passed in. The state so far is the redactor's `shown`."""
+
+    def __init__(self, redactor: Redactor, labels: Mapping[str, Placed]) -> None:
+        self._redactor = redactor
+        self._labels = labels
+        # For each key, the secrets' names that stand beside it, by their own keys.
+        self._named: dict[str, dict[str, str]] = {}
+        self._namers: set[str] = set()
+        # What a signature's rules hide, with the names that it may have under other keys.
+        self._ruled: dict[str, list[tuple[str, Value]]] = {}
+        self._ruled_values: Counter[tuple[str, Value]] = Counter()
+        self._has_new_ruled = False
+        # The true values of hidden bytes, and of values that were shown until they were found to be copies.
+        self._bytes: dict[str, Value] = {}
+        self._copies: dict[str, Value] = {}
+
+    def redact(self, raw: dict[str, Value], removed: list[str]) -> dict[str, Value]:
+        """The changed values as clients may see them, and any others that are now to be seen differently."""
+        values = self._judge(raw, removed)
+        return self.sweep(skipping={*values, *removed}) | values if self._has_news else values
+
+    def redact_fetched(self, raw: dict[str, Value], labels: Mapping[str, Placed]) -> dict[str, Value]:
+        """A read past a cut, which leaves this filter as it was."""
+        beside = StateFilter(self._redactor, labels)
+        beside._named = {key: dict(self._named[key]) for key in self._named.keys() & raw.keys()}
+        beside._ruled_values, beside._bytes = self._ruled_values.copy(), self._bytes.copy()
+        return beside._judge(raw, [])
+
+    def sweep(self, skipping: Iterable[str] = ()) -> dict[str, Value]:
+        """The held values that are to be seen differently, now that more secrets are known."""
+        redactor = self._redactor
+        news, redactor.news = redactor.news, []
+        restored = self._copies if redactor.has_forgotten else {}
+        is_due = self._has_new_ruled or restored or self._may_hold(news)
+        redactor.has_forgotten = self._has_new_ruled = False
+        if not is_due:
+            return {}
+        held = {**self._redactor.shown, **restored}
+        for key in skipping:
+            held.pop(key, None)
+        found = self._copies_in({key: value for key, value in held.items() if self._is_open(key, value)})
+        changed = {key: value for key, value in restored.items() if key in held} | found
+        self._copies = {key: held[key] for key in found} | ({} if restored else self._copies)
+        return changed
+
+    @property
+    def _has_news(self) -> bool:
+        return bool(self._redactor.news or self._redactor.has_forgotten or self._has_new_ruled)
+
+    def _judge(self, raw: dict[str, Value], removed: list[str]) -> dict[str, Value]:
+        lists = self._forget([*removed, *raw]) if self._namers or self._ruled or self._copies or self._bytes else set()
+        values, plain, renamed = self._by_place(raw, lists)
+        current = ChainMap(values, dict.fromkeys(removed, ABSENT), self._redactor.shown)  # type: ignore[arg-type]
+        for key in {*renamed, *(self._named.keys() & plain.keys())}:
+            if self._is_named_secret(key, value := raw.get(key, current.get(key)), current):
+                values[key] = self._redactor.hide(value, "named values")
+                plain.pop(key, None)
+        for parent in lists:
+            values.update(self._by_content(parent, current))
+        values.update(self._copies_in(plain))
+        return values
+
+    def _by_place(self, raw: dict[str, Value], lists: set[str]) -> tuple[dict[str, Value], dict[str, Value], list[str]]:
+        """All values, those that their place leaves open, and the keys that now have a secret's name beside them."""
+        redactor, labels = self._redactor, self._labels
+        rules = redactor.rules or None
+        values, plain, renamed = dict(raw), dict(raw), []
+        for key, value in raw.items():
+            place = labels[key].place
+            if rules and (ruling := rules.of(key)) is not None:
+                del plain[key]
+                if ruling and _is_set(value):
+                    values[key] = self._hide_ruled(key, value, place)
+            elif place.secrecy and is_hidden(value, place.secrecy):
+                del plain[key]
+                values[key] = redactor.hide(value, place.name or key)
+            elif type(value) is str:
+                if (shown := scrub(value)) is not value:
+                    values[key] = plain[key] = shown
+            elif place.is_item and is_printable(value):
+                lists.add(key[: key.rindex("[")])
+            if type(value) is str and (place.is_item or place.name in NAMING_FIELDS) and named_secrecy(value):
+                renamed += self._note_name(key, value)
+        return values, plain, renamed
+
+    def _note_name(self, key: str, name: str) -> list[str]:
+        self._namers.add(key)
+        named = _named_keys(key)
+        for each in named:
+            self._named.setdefault(each, {})[key] = name
+        return named
+
+    def _is_named_secret(self, key: str, value: Value, current: Mapping[str, Value]) -> bool:
+        if value in (None, ABSENT, REDACTED) or self._redactor.rules.of(key) is False:
+            return False
+        for namer, name in self._named[key].items():
+            if namer.endswith("]"):
+                is_pair = namer.endswith("[0]") and current.get(f"{namer[:-3]}[2]", ABSENT) is ABSENT
+                secrecy = secrecy_after(name, value, is_pair=is_pair)
+            else:
+                secrecy = named_secrecy(name)
+            if is_hidden(value, secrecy):
+                return True
+        return False
+
+    def _by_content(self, parent: str, current: Mapping[str, Value]) -> dict[str, Value]:
+        """A list of bytes is hidden whole while it spells a secret."""
+        hidden = self._bytes
+        first = (hidden.get(key := f"{parent}[{at}]", current.get(key)) for at in range(MIN_BYTES))
+        if not all(map(is_printable, first)):
+            # Hidden bytes stay hidden until they change, as in a buffer that is being used again.
+            return {}
+        every = (f"{parent}[{at}]" for at in itertools.count())
+        keys = itertools.takewhile(lambda key: current.get(key, ABSENT) is not ABSENT, every)
+        items = {key: hidden.get(key, current[key]) for key in keys}
+        text = as_text(list(items.values()))
+        if self._redactor.text(text) == text or self._redactor.rules.of(parent) is False:
+            return {key: hidden.pop(key) for key in items if key in hidden}
+        hidden.update(items)
+        return dict.fromkeys(items, REDACTED)
+
+    def _hide_ruled(self, key: str, value: Value, place: Place) -> str:
+        self._ruled[key] = [(name, value) for name in self._redactor.rules.names_of(key, place.name)]
+        for named in self._ruled[key]:
+            self._ruled_values[named] += 1
+            self._has_new_ruled |= self._ruled_values[named] == 1
+        return self._redactor.hide(value, place.name, is_certain=True)
+
+    def _copies_in(self, plain: dict[str, Value]) -> dict[str, Value]:
+        found: dict[str, Value] = {**self._redactor.copies(plain, lambda key: self._labels[key].place.name)}
+        if ruled := self._ruled_values:
+            wanted = {value for _, value in ruled}
+            for key, value in plain.items():
+                if _is_set(value) and value in wanted and (field_name(self._labels[key].place.name), value) in ruled:
+                    found[key] = REDACTED
+        return found
+
+    def _is_open(self, key: str, value: Value) -> bool:
+        rules = self._redactor.rules
+        return value != REDACTED and key in self._labels and not (rules and rules.of(key) is False)
+
+    def _may_hold(self, news: list[str]) -> bool:
+        """Spares a token that rotates from costing a search of the state with every known secret."""
+        if len(news) > 8 or any(text.isdigit() for text in news):
+            return True
+        joined = "\n".join([value for value in self._redactor.shown.values() if type(value) is str]) if news else ""
+        return any(text in joined for text in news)
+
+    def _forget(self, keys: list[str]) -> set[str]:
+        """Drops what rests on the old values of these keys. Gives the lists of hidden bytes that they are in."""
+        lists = set()
+        for key in keys:
+            self._copies.pop(key, None)
+            if self._bytes.pop(key, ABSENT) is not ABSENT:
+                lists.add(key[: key.rindex("[")])
+            for named in self._ruled.pop(key, ()):
+                self._ruled_values[named] -= 1
+                if not self._ruled_values[named]:
+                    del self._ruled_values[named]
+            if key in self._namers:
+                self._namers.remove(key)
+                for each in _named_keys(key):
+                    del self._named[each][key]
+                    if not self._named[each]:
+                        del self._named[each]
+        return lists
