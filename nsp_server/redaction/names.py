@@ -81,7 +81,7 @@ class Place(Struct, frozen=True, gc=False):
             last = last_word(segment)
             if last in words.FORMS or self.is_table:
                 own, below = max(own, self.secrecy), max(below, self.below)
-            elif last not in words.DESCRIPTORS:
+            elif not _describes(last):
                 own, below = max(own, self.below), max(below, self.below)
         elif self.is_item and segment.lower() == "key":
             own = Secrecy.NONE
@@ -94,7 +94,11 @@ def secrecy_of(name: str) -> Secrecy:
 
 
 def is_descriptor(name: str) -> bool:
-    return last_word(name) in words.DESCRIPTORS
+    return _describes(last_word(name))
+
+
+def _describes(word: str) -> bool:
+    return word in words.DESCRIPTORS or word.removesuffix("s") in words.DESCRIPTORS
 
 
 @lru_cache(maxsize=8192)
@@ -123,7 +127,7 @@ def _parsed(name: str, outer: str) -> _Meaning:
         after = found[at + 1 :]
         said = after[: next((n for n, word in enumerate(after) if word in words.PREPOSITIONS), len(after))]
         rest = [word for word in said if word not in words.FORMS and word not in words.CONTAINERS and len(word) > 2]
-        if any(word in words.DESCRIPTORS and word not in words.OWNERS for word in said):
+        if any(_describes(word) and word not in words.OWNERS for word in said):
             return _NOTHING
         if not words.CONTAINERS.isdisjoint(after) and not rest:
             return _Meaning(meaning.own, meaning.below, is_table=True)

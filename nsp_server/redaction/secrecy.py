@@ -47,7 +47,7 @@ _ORDINARY = re.compile(
 # Switches, and the names of ways to sign in.
 _SETTINGS = frozenset(
     """true false null none nil undefined yes no on off auto enabled disabled required optional include omit same-origin
-    basic bearer digest oauth oauth2 oidc ldap saml jwt plain login anonymous""".split()  # noqa: SIM905
+    basic bearer digest oauth oauth2 oidc ldap saml jwt plain login anonymous need want lax strict""".split()  # noqa: SIM905
 )
 _PIN = re.compile(r"[0-9]{4,12}|[0-9]{3}[ -][0-9]{3}")
 
@@ -61,7 +61,7 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
     if not (secrecy and value) or (len(value) < 256 and _REFERENCE.fullmatch(value)):
         return False
     if secrecy >= Secrecy.TEXT:
-        return secrecy == Secrecy.ALL or len(value) > 12 or value.lower() not in _SETTINGS
+        return secrecy == Secrecy.ALL or len(value) > 12 or not (value.lower() in _SETTINGS or _is_count(value))
     if secrecy == Secrecy.RANDOM:
         return len(value) >= MIN_RANDOM_LENGTH and not _UUID.search(value, 0, 256) and is_generated(value)
     return is_mixed(value) or (secrecy == Secrecy.PIN and bool(_PIN.fullmatch(value)))
@@ -85,6 +85,10 @@ def is_mixed(text: str) -> bool:
     return bool(_SIGN.search(text) or _WORD_WITH_DIGITS.search(text) or _UUID.search(text)) or any(
         map(_is_generated_part, _PART.findall(text))
     )
+
+
+def _is_count(text: str) -> bool:
+    return len(text) < 4 and text.isdigit()
 
 
 def _is_generated_part(part: str) -> bool:

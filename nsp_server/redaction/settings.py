@@ -25,10 +25,11 @@ _OPTION = re.compile(r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?P<tight>[ \
 _ARGUMENTS = re.compile(
     r"""[(\[]\ ?["'](?P<name>[\w.-]{2,80}+)["'],\ ?(?=["'][^"'\n]{1,4096}+["']\ ?[)\]])""", re.VERBOSE
 )
+# `name="password" value="…"`, as XML, HTML and YAML write it. It consumes nothing, since `type` may come before `name`.
 _PAIRED = re.compile(
-    r"""\b(?i:name|key|type|id)\\?["']?+\ ?[=:>]\ ?\\?["']?+(?P<name>[\w.:-]{2,80}+)\\?["']?+(?:</\w++>)?+
-        (?:[\s,]{0,80}+(?!(?i:value))[\w-]{1,20}+="[^"]{0,80}+"){0,4}+
-        [\s,]{0,80}+(?:\\?["']?+(?i:value)\\?["']?+\ ?[=:]\ ?|<(?:value|string)>)(?P<tight>)""",
+    r"""\b(?=(?i:name|key|type|id)\\?["']?+\ ?[=:>]\ ?\\?["']?+(?P<name>[\w.:-]{2,80}+)\\?["']?+(?:</\w++>)?+
+        (?:[\s,]{0,80}+(?!(?i:value|content))[\w-]{1,20}+="[^"]{0,80}+"){0,4}+
+        [\s,]{0,80}+(?:\\?["']?+(?i:value|content)\\?["']?+\ ?[=:]\ ?|<(?:value|string)>)(?P<tight>))""",
     re.VERBOSE,
 )
 # `requirepass hunter2`, `the password is hunter2`, `PASSWORD 'sesame'`.
@@ -49,13 +50,15 @@ _HEADER = re.compile(r"(?i:(?<=authorization: )(?=\w++ \S{8})|(?<=cookie: )(?=[^
 _COMMAND = re.compile(
     r"""(\bcurl\b[^\n]{0,300}?\ (?:-u|--user)[ =]["']?(?=[^\s:]{1,80}+:) | \b(?:mysql\w*|mariadb)\b[^\n]{0,300}?\ -p["']?
         | (?:\bsshpass|\bdocker\ login\b[^\n]{0,300}?)\ -p\ ?["']? | \bredis-cli\b[^\n]{0,300}?\ -a\ ["']?
-        | \b(?i:identified\ (?:with\ \w++\ )?by\ )["'] | (?m:^)(?:requirepass|masterauth)\ ["']?)[^\s"']++""",
+        | \b(?i:identified\ (?:with\ \w++\ )?by\ )["'] | (?m:^)(?:requirepass|masterauth)\ ["']?
+        | \bmachine\ \S++\s++login\ \S++\s++password\ )[^\s"']++""",
     re.VERBOSE,
 )
 # In a URL these names hold a secret when the value is long enough to be one.
 _URL_NAMES = frozenset({"key", "code", "sig", "signature", "session", "sid", "ticket", "x-amz-signature"})
 _COUNT = re.compile(r"\d{1,5}[,.)}\]]*")
 _PUNCTUATION = ",.)}]"
+_SWITCHES = ("true", "false", "yes", "no", "null", "none", "undefined")
 
 
 def without_settings(text: str) -> str:
@@ -63,7 +66,7 @@ def without_settings(text: str) -> str:
     text = _COMMAND.sub(rf"\1{REDACTED}", _HEADER.sub(REDACTED, text))
     if "</" in text:
         text = _ELEMENT.sub(_without_content, text)
-    if "alue" in text or "<string>" in text:
+    if any(sign in text for sign in ("alue", "<string>", "content=")):
         text = _without_values(_PAIRED, text)
     for pattern, sign in ((_ASSIGNED, ""), (_OPTION, "-"), (_ARGUMENTS, ","), (_STATED, "")):
         if sign in text:
@@ -105,7 +108,8 @@ def _without_values(pattern: re.Pattern[str], text: str) -> str:
         secrecy = secrecy_of(name)
         if setting.start() < position or not (secrecy or name in ("code", "ticket")):
             continue
-        found = _VALUE.match(text, setting.end(), setting.end() + (len(text) if secrecy >= Secrecy.TEXT else 4096))
+        start = setting.end("tight") if pattern is _PAIRED else setting.end()
+        found = _VALUE.match(text, start, len(text) if secrecy >= Secrecy.TEXT else start + 4096)
         assert found is not None and found.lastindex
         value = _secret_part(setting, secrecy, found[found.lastindex], is_quoted=found.lastindex < 4)
         if value:
@@ -128,8 +132,8 @@ def _secret_part(setting: re.Match[str], secrecy: Secrecy, value: str, *, is_quo
     if secrecy == Secrecy.TEXT and _COUNT.fullmatch(value):
         return ""
     before = setting.string[setting.start() - 1 : setting.start()]
-    # A host and its port.
-    if before in ("/", "@") and setting[0].endswith(":"):
+    # A host and its port, or the parts of a URN.
+    if before in ("/", "@", ":") and setting[0].endswith(":"):
         return ""
     if before in ("?", "&", "#"):
         value = value.partition("#")[0]
@@ -140,7 +144,9 @@ def _secret_part(setting: re.Match[str], secrecy: Secrecy, value: str, *, is_quo
         value = value.rstrip(_PUNCTUATION)
         if not (is_mixed(value) or value.isdigit()):
             return ""
-    return value if is_hidden(value.rstrip(_PUNCTUATION) or value, secrecy) else ""
+    bare = value.rstrip(_PUNCTUATION) or value
+    is_secret = is_hidden(value, secrecy) and is_hidden(bare, secrecy) and bare.lower() not in _SWITCHES
+    return value if is_secret else ""
 
 
 def _stands_alone(setting: re.Match[str], value: str) -> bool:

@@ -23,7 +23,8 @@ DESCRIPTORS = _words(
     selector serializer server service site size source start state status step storage strategy strength style sub
     subject suffix supply symbol table tag target template tenant threshold time timeout timestamp title tooltip total
     ttl type types unit updated uri url urls usage used user username uuid validation validator validators validity
-    var variable version view visibility warning widget width window year month brand"""
+    var variable version view visibility warning widget width window year month brand
+    adapter cert certificate chain mask"""
 )
 # Of those, the ones that may also say whose secret it is: `PASSWORD_ADMIN`.
 OWNERS = _words("account admin api database db server service")
@@ -38,8 +39,11 @@ FORMS = _words(
 CONTAINERS = _words("by per map dict store cache list vault")
 # What follows one of these says whose secret it is: `passwordForAdmin`.
 PREPOSITIONS = _words("by for of per to")
-# A name with one of these before the secret's word is a switch or a caption: `forgotPassword`.
-PREDICATES = _words("allow can disable enable enter forgot has hide invalid is missing require requires show skip use")
+# A name with one of these before the secret's word is a switch, a limit or a caption: `forgotPassword`.
+PREDICATES = _words(
+    """allow can disable enable enter forgot has hide invalid is length max min missing require requires samesite
+    show skip template templates use"""
+)
 # What lies under these is wording about a field: `errors.password`.
 WORDING = _words(
     """captions endpoints errors hints i18n l10n labels locale locales messages paths placeholders routes strings
