@@ -37,7 +37,7 @@ _PAIRS = {
         ("session id", "sess id", "seed phrase", "recovery phrase", "code verifier", "security answer", "basic auth"),
         Secrecy.TEXT,
     ),
-    **dict.fromkeys(("credit card", "secret id"), Secrecy.MIXED),
+    **dict.fromkeys(("credit card", "secret id", "license cert"), Secrecy.MIXED),
     "account sid": Secrecy.NONE,
 }
 _VAGUE = {
@@ -136,7 +136,7 @@ def _parsed(name: str, outer: str) -> _Meaning:
         # `DB_PASSWORD_BILLING` is a password. `Secret Garden` is a title, and `passRate` a figure.
         is_sure = meaning.own >= Secrecy.TEXT and " " not in name and found[at] not in ("token", "pass", "cookie")
         own = meaning.own if is_sure or ("_" in name and at) else min(meaning.own, Secrecy.MIXED)
-        return _Meaning(min(own, Secrecy.TEXT), min(meaning.below, Secrecy.MIXED))
+        return _Meaning(min(own, Secrecy.WORD), min(meaning.below, Secrecy.MIXED))
     return _NOTHING
 
 
@@ -180,7 +180,8 @@ def _ambiguous(word: str, before: str, kind: str, *, is_plural: bool) -> _Meanin
     # `user.key` and `app.key` are as often a row's key, so only a word in the name itself leaves no doubt.
     is_sure = before in words.SECRET_KINDS or (not before and kind in words.SECRET_KINDS and kind not in words.ENTITIES)
     if word == "pass":
-        return _Meaning(Secrecy.TEXT if is_sure or not (before or is_plural) else Secrecy.MIXED)
+        # `ES_PASS`, but not `shadowPass`.
+        return _Meaning(Secrecy.TEXT if is_sure or (len(before) < 4 and not is_plural) else Secrecy.MIXED)
     if is_sure or (word == "token" and not is_plural):
         return _Meaning(Secrecy.TEXT, Secrecy.MIXED)
     if word == "token":

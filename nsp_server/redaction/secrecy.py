@@ -16,10 +16,12 @@ class Secrecy(IntEnum):
     MIXED = 2
     # Also 4 to 12 digits: `pin: 4821`, but not `pin: 13`.
     PIN = 3
+    # Also a word, but no sentence, address or quantity: `DB_PASSWORD_BILLING`, or `passwordMismatch`.
+    WORD = 4
     # All text: `apiKey`. `max_tokens: 4096` is a count.
-    TEXT = 4
+    TEXT = 5
     # Text and numbers: `password`.
-    ALL = 5
+    ALL = 6
 
 
 MIN_RANDOM_LENGTH = 24
@@ -44,6 +46,7 @@ _ORDINARY = re.compile(
       | [\d.,:TZ+%-]{1,32}+[a-z]{0,4} | [a-z-]++\(.*\) | 0x[0-9a-fA-F]{40} | [$@\#][A-Za-z_.-]++""",
     re.VERBOSE,
 )
+_SAYING = re.compile(rf"{_ORDINARY.pattern} | [A-Z][a-z]*+\ .*+ | [\d./:]++ | (?:[a-z]++\.){{2,}}\w++", re.VERBOSE)
 # Switches, and the names of ways to sign in.
 _SETTINGS = frozenset(
     """true false null none nil undefined yes no on off auto enabled disabled required optional include omit same-origin
@@ -60,7 +63,9 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
         return secrecy == Secrecy.ALL or (secrecy == Secrecy.PIN and bool(_PIN.fullmatch(str(value))))
     if not (secrecy and value) or (len(value) < 256 and _REFERENCE.fullmatch(value)):
         return False
-    if secrecy >= Secrecy.TEXT:
+    if secrecy == Secrecy.WORD and len(value) < 256 and not _PIN.fullmatch(value) and _SAYING.fullmatch(value):
+        return False
+    if secrecy >= Secrecy.WORD:
         return secrecy == Secrecy.ALL or len(value) > 12 or not (value.lower() in _SETTINGS or _is_count(value))
     if secrecy == Secrecy.RANDOM:
         return len(value) >= MIN_RANDOM_LENGTH and not _UUID.search(value, 0, 256) and is_generated(value)

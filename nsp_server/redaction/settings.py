@@ -48,7 +48,8 @@ _VALUE_IN_JSON = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 # All that follows one of these on its line is secret.
 _HEADER = re.compile(r"(?i:(?<=authorization: )(?=\w++ \S{8})|(?<=cookie: )(?=[^\s=]{1,80}+=))[^\r\n\"']++")
 _COMMAND = re.compile(
-    r"""(\bcurl\b[^\n]{0,300}?\ (?:-u|--user)[ =]["']?(?=[^\s:]{1,80}+:) | \b(?:mysql\w*|mariadb)\b[^\n]{0,300}?\ -p["']?
+    r"""(\bcurl\b[^\n]{0,300}?\ (?:-u|--user)[ =]["']?(?=[^\s:]{1,80}+:)
+        | \b(?:mysql\w*|mariadb)\b[^\n]{0,300}?\ -p["']?
         | (?:\bsshpass|\bdocker\ login\b[^\n]{0,300}?)\ -p\ ?["']? | \bredis-cli\b[^\n]{0,300}?\ -a\ ["']?
         | \b(?i:identified\ (?:with\ \w++\ )?by\ )["'] | (?m:^)(?:requirepass|masterauth)\ ["']?
         | \bmachine\ \S++\s++login\ \S++\s++password\ )[^\s"']++""",
@@ -57,6 +58,7 @@ _COMMAND = re.compile(
 # In a URL these names hold a secret when the value is long enough to be one.
 _URL_NAMES = frozenset({"key", "code", "sig", "signature", "session", "sid", "ticket", "x-amz-signature"})
 _COUNT = re.compile(r"\d{1,5}[,.)}\]]*")
+_AFTER_WORD = re.compile(r"(?<=[A-Za-z] )")
 _PUNCTUATION = ",.)}]"
 _SWITCHES = ("true", "false", "yes", "no", "null", "none", "undefined")
 
@@ -126,7 +128,7 @@ def _secret_part(setting: re.Match[str], secrecy: Secrecy, value: str, *, is_quo
     if "stated" in said:
         value = value if is_quoted else value.rstrip(_PUNCTUATION + "!?:")
         is_secret = is_mixed(value) or (is_quoted and setting["name"] == "PASSWORD")
-        return value if secrecy >= Secrecy.TEXT and is_secret else ""
+        return value if secrecy >= Secrecy.TEXT and is_secret and setting["name"].lower() != "bearer" else ""
     if is_quoted:
         return value if is_hidden(value, secrecy) else ""
     if secrecy == Secrecy.TEXT and _COUNT.fullmatch(value):
@@ -152,4 +154,5 @@ def _secret_part(setting: re.Match[str], secrecy: Secrecy, value: str, *, is_quo
 def _stands_alone(setting: re.Match[str], value: str) -> bool:
     text, name, end = setting.string, setting["name"], setting.end() + len(value)
     ends = text[end : end + 1] in "\r\n;" or text.startswith((" #", " }"), end) or value.endswith((",", "}", ")"))
-    return ends and ("=" in setting[0] or not name.istitle() or not name.isalpha())
+    is_in_sentence = name.istitle() or _AFTER_WORD.match(text, setting.start())
+    return ends and ("=" in setting[0] or not (is_in_sentence and name.isalpha()))
