@@ -56,6 +56,8 @@ def _stand_in(name: str) -> str:
 class Redactor:
     def __init__(self) -> None:
         self.rules = Rules()
+        # Rises whenever `text` may give another answer than before.
+        self.revision = 0
         # The state as clients see it.
         self.shown: Mapping[str, Value] = {}
         # Called when a password field has given a new secret, which the state may hold already.
@@ -243,6 +245,7 @@ class Redactor:
         is_new = (self._distinctive if _DISTINCTIVE.fullmatch(text) else if_plain).add(text, place)
         if is_new:
             self.news.append(text)
+            self.revision += 1
         return is_new
 
     def _note_given(self, text: str) -> None:
@@ -258,5 +261,5 @@ class Redactor:
             if len(self._plain) > 1000:
                 self._plain.clear()
             self._plain.add(text)
-        elif _DISTINCTIVE.fullmatch(text):
-            self._from_calls.add(text, "")
+        elif _DISTINCTIVE.fullmatch(text) and self._from_calls.add(text, ""):
+            self.revision += 1
