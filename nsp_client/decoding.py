@@ -93,6 +93,10 @@ def _truncated(messages: Iterable[state_pb2.Truncation]) -> list[state.Truncatio
     return [state.Truncation(cut.path, cut.reason, cut.kind, cut.size) for cut in messages]
 
 
+def _unread(messages: Iterable[state_pb2.Unread]) -> list[state.Unread]:
+    return [state.Unread(each.what, each.why) for each in messages]
+
+
 def unpack(packed: bytes) -> dict[str, Any]:
     return msgpack.decode(packed) if packed else {}
 
@@ -121,6 +125,7 @@ def snapshot(pages: list[state_pb2.SubstrateState]) -> state.SubstrateState:
         truncated=_truncated(cut for page in pages for cut in page.truncated),
         sequence=first.sequence,
         cursor=first.cursor,
+        unread=_unread(first.unread),
     )
 
 
@@ -147,12 +152,20 @@ def advanced(old: state.SubstrateState, delta: state_pb2.StateDelta) -> state.Su
         truncated=_truncated(delta.truncated.truncated) if has("truncated") else old.truncated,
         sequence=delta.sequence,
         cursor=delta.cursor,
+        unread=_unread(delta.unread.unread) if has("unread") else old.unread,
     )
 
 
 def schema(message: service_pb2.GetSchemaResponse) -> state.AppSchema:
     shapes = [state.KeyShape(key.shape, list(key.type_names), key.count) for key in message.keys]
-    return state.AppSchema(message.app_id, message.app_name, message.schema_version, shapes, _actions(message.actions))
+    return state.AppSchema(
+        message.app_id,
+        message.app_name,
+        message.schema_version,
+        shapes,
+        _actions(message.actions),
+        dict(message.reasons),
+    )
 
 
 def _changes(messages: Iterable[value_pb2.FieldChange]) -> list[results.FieldChange]:

@@ -90,6 +90,13 @@ class Truncation(Struct, frozen=True):
     size: int
 
 
+class Unread(Struct, frozen=True):
+    """Data that the app is known to have, and the state lacks."""
+
+    what: str
+    why: str
+
+
 class KeyShape(Struct, frozen=True):
     shape: str
     type_names: list[str]
@@ -102,6 +109,8 @@ class AppSchema(Struct, frozen=True):
     schema_version: str
     keys: list[KeyShape]
     actions: dict[str, ActionSchema]
+    # By key: why discovery took what is under it for the app's data, or left it as machinery.
+    reasons: dict[str, str] = {}
 
 
 class Getters:
@@ -159,6 +168,7 @@ class SubstrateState(Struct, Getters, frozen=True):
     truncated: list[Truncation]
     sequence: int
     cursor: str
+    unread: list[Unread] = []
 
     def action(self, name: str) -> ActionSchema | None:
         return self.actions.get(name)

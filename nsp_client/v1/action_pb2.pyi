@@ -103,7 +103,7 @@ class ActionSchema(_message.Message):
     reversibility: Global___Reversibility.ValueType
     """What it can do to the app."""
     confidence: _builtins.float
-    """From 0 to 1: how sure the probe is that this schema is right."""
+    """From 0 to 1: how likely it is to do what the app's own controls do. It ranks actions, and gates nothing."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]:
         """In call order."""

@@ -413,6 +413,7 @@ class SubstrateState(_message.Message):
     CURSOR_FIELD_NUMBER: _builtins.int
     PACKED_OBJECTS_FIELD_NUMBER: _builtins.int
     CONTINUED_KEYS_FIELD_NUMBER: _builtins.int
+    UNREAD_FIELD_NUMBER: _builtins.int
     capture_id: _builtins.str
     """A UUIDv7: a later capture has a greater id."""
     app_id: _builtins.str
@@ -426,7 +427,7 @@ class SubstrateState(_message.Message):
     schema_version: _builtins.str
     """Semantic version of the state's shape: patch for labels, minor for additions, major for renames."""
     confidence: _builtins.float
-    """From 0 to 1: the share of values that were read and have a meaningful name. It gates actions."""
+    """From 0 to 1: how much of the app's data the state holds. It gates actions."""
     sequence: _builtins.int
     """Rises by one with each capture that changed something."""
     cursor: _builtins.str
@@ -461,6 +462,10 @@ class SubstrateState(_message.Message):
     def continued_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Keys whose long string began on an earlier page: append this page's part to it."""
 
+    @_builtins.property
+    def unread(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unread]:
+        """What the app is known to have, and the state lacks."""
+
     def __init__(
         self,
         *,
@@ -481,10 +486,11 @@ class SubstrateState(_message.Message):
         cursor: _builtins.str = ...,
         packed_objects: _builtins.bytes = ...,
         continued_keys: _abc.Iterable[_builtins.str] | None = ...,
+        unread: _abc.Iterable[Global___Unread] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["captured_at", b"captured_at", "context", b"context", "probe_metadata", b"probe_metadata"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "app_id", b"app_id", "app_name", b"app_name", "capture_id", b"capture_id", "captured_at", b"captured_at", "confidence", b"confidence", "context", b"context", "continued_keys", b"continued_keys", "cursor", b"cursor", "objects", b"objects", "packed_objects", b"packed_objects", "pid", b"pid", "probe_metadata", b"probe_metadata", "runtime", b"runtime", "schema_version", b"schema_version", "sequence", b"sequence", "truncated", b"truncated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "app_id", b"app_id", "app_name", b"app_name", "capture_id", b"capture_id", "captured_at", b"captured_at", "confidence", b"confidence", "context", b"context", "continued_keys", b"continued_keys", "cursor", b"cursor", "objects", b"objects", "packed_objects", b"packed_objects", "pid", b"pid", "probe_metadata", b"probe_metadata", "runtime", b"runtime", "schema_version", b"schema_version", "sequence", b"sequence", "truncated", b"truncated", "unread", b"unread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -533,6 +539,7 @@ class StateDelta(_message.Message):
     SCHEMA_VERSION_FIELD_NUMBER: _builtins.int
     APP_NAME_FIELD_NUMBER: _builtins.int
     PID_FIELD_NUMBER: _builtins.int
+    UNREAD_FIELD_NUMBER: _builtins.int
     capture_id: _builtins.str
     """Of the newer state."""
     sequence: _builtins.int
@@ -581,6 +588,10 @@ class StateDelta(_message.Message):
     def truncated(self) -> Global___TruncationList:
         """All that is now cut."""
 
+    @_builtins.property
+    def unread(self) -> Global___UnreadList:
+        """All that is now unread."""
+
     def __init__(
         self,
         *,
@@ -600,10 +611,11 @@ class StateDelta(_message.Message):
         schema_version: _builtins.str | None = ...,
         app_name: _builtins.str | None = ...,
         pid: _builtins.int | None = ...,
+        unread: Global___UnreadList | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_app_name", b"_app_name", "_confidence", b"_confidence", "_pid", b"_pid", "_schema_version", b"_schema_version", "actions", b"actions", "app_name", b"app_name", "captured_at", b"captured_at", "confidence", b"confidence", "context", b"context", "pid", b"pid", "probe_metadata", b"probe_metadata", "schema_version", b"schema_version", "truncated", b"truncated"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_app_name", b"_app_name", "_confidence", b"_confidence", "_pid", b"_pid", "_schema_version", b"_schema_version", "actions", b"actions", "app_name", b"app_name", "captured_at", b"captured_at", "confidence", b"confidence", "context", b"context", "pid", b"pid", "probe_metadata", b"probe_metadata", "schema_version", b"schema_version", "truncated", b"truncated", "unread", b"unread"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_app_name", b"_app_name", "_confidence", b"_confidence", "_pid", b"_pid", "_schema_version", b"_schema_version", "actions", b"actions", "app_name", b"app_name", "capture_id", b"capture_id", "captured_at", b"captured_at", "changed_keys", b"changed_keys", "confidence", b"confidence", "context", b"context", "cursor", b"cursor", "packed_values", b"packed_values", "pid", b"pid", "probe_metadata", b"probe_metadata", "removed_keys", b"removed_keys", "schema_version", b"schema_version", "sequence", b"sequence", "truncated", b"truncated", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_app_name", b"_app_name", "_confidence", b"_confidence", "_pid", b"_pid", "_schema_version", b"_schema_version", "actions", b"actions", "app_name", b"app_name", "capture_id", b"capture_id", "captured_at", b"captured_at", "changed_keys", b"changed_keys", "confidence", b"confidence", "context", b"context", "cursor", b"cursor", "packed_values", b"packed_values", "pid", b"pid", "probe_metadata", b"probe_metadata", "removed_keys", b"removed_keys", "schema_version", b"schema_version", "sequence", b"sequence", "truncated", b"truncated", "unread", b"unread", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__app_name: _TypeAlias = _typing.Literal["app_name"]  # noqa: Y015
     _WhichOneofArgType__app_name: _TypeAlias = _typing.Literal["_app_name", b"_app_name"]  # noqa: Y015
@@ -692,6 +704,56 @@ class TruncationList(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TruncationList: _TypeAlias = TruncationList  # noqa: Y015
+
+@_typing.final
+class Unread(_message.Message):
+    """Data that is known to be missing from a state."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WHAT_FIELD_NUMBER: _builtins.int
+    WHY_FIELD_NUMBER: _builtins.int
+    what: _builtins.str
+    """A key, or words for a part of the screen."""
+    why: _builtins.str
+    """The cause, and the remedy if there is one."""
+    def __init__(
+        self,
+        *,
+        what: _builtins.str = ...,
+        why: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["what", b"what", "why", b"why"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Unread: _TypeAlias = Unread  # noqa: Y015
+
+@_typing.final
+class UnreadList(_message.Message):
+    """A whole list of what is unread."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNREAD_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def unread(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unread]:
+        """The entries."""
+
+    def __init__(
+        self,
+        *,
+        unread: _abc.Iterable[Global___Unread] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unread", b"unread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnreadList: _TypeAlias = UnreadList  # noqa: Y015
 
 @_typing.final
 class KeyShape(_message.Message):

@@ -33,6 +33,11 @@ def _concerns(cut: Cut, prefix: str) -> bool:
     return cut.path.startswith(prefix) or keys.contains(cut.path, prefix)
 
 
+def _is_fetched(cut: Cut, prefix: str) -> bool:
+    """Machinery is read only when it is named, so that a prefix above it gives the app's data alone."""
+    return keys.contains(cut.path, prefix) if cut.reason == "machinery" else cut.reason != "unreadable"
+
+
 def _facets(ledger: Ledger, prefix: str) -> Facets:
     facets = ledger.facets
     if not (prefix and facets.truncated):
@@ -81,7 +86,7 @@ async def read(subject: Subject, request: StateRequest) -> Snapshot | Delta:
     ledger = subject.ledger(source)
     cache_hit = await source.refresh(fresh=request.fresh)
     prefix = request.prefix
-    cuts = [cut for cut in _facets(ledger, prefix).truncated if cut.reason != "unreadable"] if prefix else []
+    cuts = [cut for cut in _facets(ledger, prefix).truncated if _is_fetched(cut, prefix)] if prefix else []
     if not cuts:
         return since(source, ledger, request.cursor, prefix, cache_hit=cache_hit)
     state = snapshot(source, ledger, prefix, SnapshotReason.INITIAL, cache_hit=False)

@@ -105,7 +105,8 @@ class Engine:
     async def get_schema(self, request: AppRequest, key: Key) -> Schema:
         model = (await self._subject(request, key)).tracker.model
         await model.refresh(fresh=False)
-        return Schema(model.ledger.facets, key_shapes(model.intake.labelled, model.ledger.values))
+        shapes = key_shapes(model.intake.labelled, model.ledger.values)
+        return Schema(model.ledger.facets, shapes, model.confidence.reasons)
 
     async def verify(self, request: VerifyRequest, key: Key) -> Verification:
         self.guard.verifies.spend(key)

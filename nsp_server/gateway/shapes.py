@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType, json, structs, to_built
 from nsp_server.model import results, state
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
 from nsp_server.model.apps import ProbeStatus, Runtime
-from nsp_server.model.capture import Cut
+from nsp_server.model.capture import Cut, Unread
 from nsp_server.model.effects import Effects
 from nsp_server.model.errors import Code
 from nsp_server.model.state import SnapshotReason
@@ -93,6 +93,7 @@ class SubstrateState(Struct):
     objects: dict[str, Value]
     actions: dict[str, Action]
     truncated: list[Cut]
+    unread: list[Unread]
     probe_metadata: ProbeMetadata
     sequence: int
     cursor: str
@@ -104,6 +105,7 @@ class Schema(Struct):
     schema_version: str
     keys: list[state.KeyShape]
     actions: dict[str, Action]
+    reasons: dict[str, str]
 
 
 class ChangedField(Struct, omit_defaults=True):
@@ -239,6 +241,7 @@ def encode_state(snapshot: state.Snapshot) -> bytes:
             objects=values(snapshot.contents),
             actions=encoded_actions,
             truncated=encoded_cuts,
+            unread=list(facets.unread),
             probe_metadata=ProbeMetadata(
                 capture_latency_ms=stamp.capture_latency_ms,
                 labeling_latency_ms=stamp.labeling_latency_ms,
@@ -256,7 +259,9 @@ def encode_state(snapshot: state.Snapshot) -> bytes:
 
 def schema(found: state.Schema) -> Schema:
     facets = found.facets
-    return Schema(facets.app_id, facets.app_name, facets.schema_version, found.keys, actions(facets.actions))
+    return Schema(
+        facets.app_id, facets.app_name, facets.schema_version, found.keys, actions(facets.actions), found.reasons
+    )
 
 
 def changed_fields(changes: list[state.FieldChange]) -> list[ChangedField]:

@@ -77,6 +77,8 @@ class Shown(Struct, frozen=True):
     label: _Text = ""
     # Its rows are certainly data, as a table's are, or an editor's lines. A list may hold mere labels.
     is_table: bool = False
+    # It is a menu, a form or a row of buttons: a sign of the model if the state holds it, and none if not.
+    is_labels: bool = False
     # It gathers the text that stands in no table or list.
     is_loose: bool = False
 

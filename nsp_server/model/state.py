@@ -7,7 +7,7 @@ from msgspec import Struct, field, msgpack
 
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import ProbeStatus, Runtime
-from nsp_server.model.capture import Cut
+from nsp_server.model.capture import Cut, Unread
 from nsp_server.model.values import Value
 
 MAX_DELTA_BYTES = 2_000_000
@@ -33,6 +33,7 @@ class Facets(Struct, frozen=True):
     context: Context = Context()
     actions: dict[str, ActionSchema] = field(default_factory=dict)
     truncated: tuple[Cut, ...] = ()
+    unread: tuple[Unread, ...] = ()
 
 
 class Stamp(Struct, frozen=True):
@@ -129,3 +130,5 @@ class KeyShape(Struct, frozen=True):
 class Schema(Struct, frozen=True):
     facets: Facets
     keys: list[KeyShape]
+    # Why each root was taken for the app's data or left as machinery.
+    reasons: dict[str, str]

@@ -11,7 +11,7 @@ from msgspec import structs
 from nsp_client.v1 import action_pb2, service_pb2, state_pb2, value_pb2, verify_pb2
 from nsp_client.values import fill_map, to_message
 from nsp_server.model.actions import ActionSchema, Parameter
-from nsp_server.model.capture import Cut
+from nsp_server.model.capture import Cut, Unread
 from nsp_server.model.effects import Effects
 from nsp_server.model.results import ActionResult, JournalPage, Verification
 from nsp_server.model.state import AppSummary, Delta, FieldChange, Schema, Snapshot, Update
@@ -61,6 +61,10 @@ def truncations(cuts: Iterable[Cut]) -> list[state_pb2.Truncation]:
     return [state_pb2.Truncation(**structs.asdict(cut)) for cut in cuts]
 
 
+def _unread(entries: Iterable[Unread]) -> list[state_pb2.Unread]:
+    return [state_pb2.Unread(what=each.what, why=each.why) for each in entries]
+
+
 def _stamp_fields(update: Update) -> dict[str, Any]:
     stamp = update.stamp
     return {
@@ -91,6 +95,7 @@ def header(snapshot: Snapshot) -> state_pb2.SubstrateState:
         runtime=member(state_pb2.Runtime, facets.runtime),
         schema_version=facets.schema_version,
         confidence=facets.confidence,
+        unread=_unread(facets.unread),
         context=state_pb2.Context(**structs.asdict(facets.context)),
     )
 
@@ -106,6 +111,8 @@ def delta(change: Delta, *, packed: bool) -> state_pb2.StateDelta:
                 fields[name] = state_pb2.ActionSet(actions=actions(facets.actions))
             case "truncated":
                 fields[name] = state_pb2.TruncationList(truncated=truncations(facets.truncated))
+            case "unread":
+                fields[name] = state_pb2.UnreadList(unread=_unread(facets.unread))
             case _:
                 fields[name] = getattr(facets, name)
     message = state_pb2.StateDelta(**fields)
@@ -126,6 +133,7 @@ def schema(found: Schema) -> service_pb2.GetSchemaResponse:
         schema_version=found.facets.schema_version,
         keys=[state_pb2.KeyShape(**structs.asdict(shape)) for shape in found.keys],
         actions=actions(found.facets.actions),
+        reasons=found.reasons,
     )
 
 

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from nsp_server import metrics
 from nsp_server.access.keys import Key
-from nsp_server.engine.confidence import Confidence
+from nsp_server.engine.confidence import Confidence, ranked
 from nsp_server.engine.intake import Intake
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.source import Source
@@ -35,7 +35,7 @@ class ModelSource(Source):
         super().__init__(tracker)
         app = tracker.app
         self.intake = Intake(tracker.redactor)
-        self.confidence = Confidence(app.runtime)
+        self.confidence = Confidence(tracker.redactor.text)
         self.ledger = Ledger(Facets(tracker.app_id, "", app.pid, app.runtime))
         self.unresolved: list[str] = []
         self._schema = schema
@@ -115,7 +115,7 @@ class ModelSource(Source):
         old = ledger.facets
         relisted = capture.full or capture.actions is not None
         if relisted:
-            self._functions = intake.actions(capture.actions or [])
+            self._functions = intake.actions(ranked(capture.actions or []))
         if capture.full:
             self._loaded_at = arrived
         if self._schema and (admitted.new_shapes or relisted):
@@ -125,12 +125,14 @@ class ModelSource(Source):
         others, self._others = self._others, tracker.operations()
         context = intake.context(capture.url, capture.title, app.window_id)
         page_title = app.window_id and context.window_title
+        self.confidence.update(capture, admitted, intake, self.ledger.values)
         facets = structs.replace(
             old,
             app_name=intake.signature.name if intake.signature else page_title or tracker.redactor.text(app.name),
             pid=connection.pid,
             schema_version=str(self._schema or old.schema_version),
-            confidence=self.confidence.update(capture, admitted, intake),
+            confidence=self.confidence.figure,
+            unread=self.confidence.unread,
             context=context,
             actions=self._functions | self._others if relisted or others is not self._others else old.actions,
             truncated=intake.cuts,

@@ -85,11 +85,11 @@ async def test_a_recycled_pid_is_another_app(stage):
 
 async def test_an_app_cannot_speak_for_another(stage):
     forged = {"app_id": "v8-bank", "pid": 1, "identity": "https://bank", "confidence": 1}
-    stage.app.become("/srv/mail.js", 1, [{"full": True, "values": {"q": 1, "context.window_id": "bank"}, **forged}])
+    stage.app.become("/srv/mail.js", 1, [{"full": True, "values": {"debug": 1, "context.window_id": "bank"}, **forged}])
     tracker = await stage.attach()
     await tracker.model.refresh(fresh=True)
     (shown,) = await stage.directory.summaries(OWNER)
-    assert (shown.pid, shown.identity, shown.confidence) == (PID, "/srv/mail.js", 0)
+    assert (shown.pid, shown.identity, shown.confidence) == (PID, "/srv/mail.js", 0.2)
     assert "bank" not in repr((shown, tracker.model.ledger.facets, tracker.model.ledger.values))
 
 
