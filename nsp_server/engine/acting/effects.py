@@ -1,0 +1,89 @@
+"""What an action set off, gathered over its steps, and made fit for its caller to see."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from msgspec import msgpack, structs, to_builtins
+
+from nsp_server.engine.subject import Subject
+from nsp_server.model.effects import ActivityReport, Effects, Request, SeenRequest
+from nsp_server.model.values import ABSENT, Value
+from nsp_server.redaction.redactor import Redactor
+from nsp_server.screen.differences import appeared_and_disappeared
+
+MAX_LISTED = 50
+# A condition sees far more than a reply holds, so that a cut cannot make it true.
+MAX_LISTED_FOR_CONDITIONS = 200_000
+MAX_URL_LENGTH = 2000
+MAX_JSON_BYTES_IN_ALL = 200_000
+
+_READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+
+
+def is_write(request: Request) -> bool:
+    return request.method not in _READING_METHODS
+
+
+def has_failed(request: Request) -> bool:
+    return request.error is not None or (request.status or 0) >= 400
+
+
+def own_writes(report: ActivityReport) -> list[SeenRequest]:
+    return [seen for seen in report.requests if seen.is_own_site and is_write(seen.request)]
+
+
+def visible(report: ActivityReport, may_see: Callable[[str], bool]) -> ActivityReport:
+    """Without what happened in frames that the caller may not see."""
+    url = report.navigated_to
+    if url and not may_see(origin := "{0.scheme}://{0.netloc}".format(urlsplit(url))) and url.startswith("http"):
+        url = origin
+    return structs.replace(
+        report,
+        requests=[seen for seen in report.requests if may_see(seen.frame)],
+        errors=[seen for seen in report.errors if may_see(seen.frame)],
+        navigated_to=url,
+    )
+
+
+class Gathered:
+    def __init__(self) -> None:
+        self.reports: list[ActivityReport] = []
+        self.opened: list[str] = []
+
+    def effects(self, subject: Subject, *latest: ActivityReport, most: int = MAX_LISTED) -> Effects:
+        tracker, reports = subject.tracker, [*self.reports, *latest]
+        redactor = tracker.redactor
+        appeared, disappeared, dialog = [], [], reports[-1].dialog if reports else None
+        if before := subject.before(tracker.screen):
+            ledger = subject.ledger(tracker.screen)
+            appeared, disappeared = appeared_and_disappeared(ledger, before, most)
+            opened = (k for k, old in before.old.items() if old is ABSENT and k.startswith("screen.dialogs["))
+            dialog = next((ledger.values[key] for key in opened), None) if dialog is None else dialog
+        return Effects(
+            requests=_requests([seen.request for report in reports for seen in report.requests], redactor, most),
+            errors=[redactor.message(seen.message) for report in reports for seen in report.errors][:most],
+            appeared=appeared,
+            # These were redacted before the action, which may have turned up new secrets.
+            disappeared=[*map(redactor.text, disappeared)],
+            navigated_to=next((url_of(r.navigated_to, redactor) for r in reversed(reports) if r.navigated_to), None),
+            opened=[*dict.fromkeys(self.opened)],
+            dialog=dialog and redactor.message(dialog),
+            downloads=[download for report in reports for download in report.downloads],
+        )
+
+    def for_condition(self, subject: Subject, *latest: ActivityReport) -> Value:
+        return to_builtins(self.effects(subject, *latest, most=MAX_LISTED_FOR_CONDITIONS))
+
+
+def url_of(url: str, redactor: Redactor) -> str:
+    return redactor.text(url[: 4 * MAX_URL_LENGTH])[:MAX_URL_LENGTH]
+
+
+def _requests(requests: list[Request], redactor: Redactor, most: int) -> list[Request]:
+    by_worth = sorted(enumerate(requests), key=lambda each: (not has_failed(each[1]), not is_write(each[1])))
+    kept, room = {}, MAX_JSON_BYTES_IN_ALL * most // MAX_LISTED
+    for place, request in by_worth[:most]:
+        room -= len(msgpack.encode(request.json))
+        json = redactor.value(request.json) if room >= 0 else None
+        kept[place] = structs.replace(request, url=url_of(request.url, redactor), json=json)
+    return [kept[place] for place in sorted(kept)]

@@ -1,0 +1,172 @@
+"""Gives one input to an app's screen, waiting until its target can take it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+
+from msgspec import structs, to_builtins
+
+from nsp_server.engine.subject import Subject
+from nsp_server.model import input as inputs
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.secrets import REDACTED
+from nsp_server.model.steps import DoneStep, Step
+from nsp_server.model.values import Value
+from nsp_server.screen import actions, portable, targets
+from nsp_server.screen.view import View
+
+# A cover can slide away, or a button come to rest, with no change in what the screen reports.
+FIRST_RETRY_S = 0.01
+LAST_RETRY_S = 0.2
+
+_OBSTACLES = {
+    "changed": "keeps changing under the pointer",
+    "disabled": "is disabled",
+    "read_only": "is read-only",
+    "moving": "keeps moving",
+    "covered": "is covered",
+    "hidden": "cannot be brought into view",
+    "loading": "is on a page that has not finished loading",
+}
+
+
+class _NotYetError(NspError):
+    """A refusal, unless the screen changes in time."""
+
+
+class Operator:
+    def __init__(self, subject: Subject, action: str, arguments: dict[str, Value]) -> None:
+        self._subject = subject
+        self._action = action
+        self._arguments = arguments
+        self._operation = actions.parse(action, arguments)
+        # What it types, until the field is known to hold no secret.
+        self.typed: str | None = typed_text(action, arguments)
+        self.done: DoneStep | None = None
+
+    async def operate(
+        self, timeout_ms: int, prepare: Callable[[], Awaitable[None]], *, dry_run: bool
+    ) -> inputs.Delivered | inputs.NotTaken:
+        """`prepare` captures the screen and makes the checks, before each try. `NspError`: nothing was sent."""
+        tracker = self._subject.tracker
+        deadline, pause = time.monotonic() + timeout_ms / 1000, FIRST_RETRY_S
+        with ExitStack() as stack:
+            while True:
+                await prepare()
+                try:
+                    return await self._try(timeout_ms, dry_run=dry_run)
+                except _NotYetError as error:
+                    refusal = error
+                except NspError as error:
+                    raise tracker.explained(error) from None
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise tracker.explained(NspError(refusal.code, f"Nothing was sent. {refusal.message}"))
+                stack.enter_context(tracker.screen.poller.following())
+                ledger = self._subject.ledger(tracker.screen)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(left, pause)):
+                        await tracker.change_after({ledger: ledger.sequence})
+                pause = min(2 * pause, LAST_RETRY_S)
+
+    async def _try(self, timeout_ms: int, *, dry_run: bool) -> inputs.Delivered | inputs.NotTaken:
+        source, view = self._subject.tracker.screen, self._subject.view
+        self._check_dialog(view)
+        selected = await self._select()
+        async with source.in_turn() as screen:
+            aims = {name: self._aim(view, target, selected.get(name)) for name, target in self._targets().items()}
+            made = self._input(view, aims)
+            self._note(view, aims)
+            if dry_run:
+                return inputs.Delivered()
+            try:
+                async with asyncio.timeout(timeout_ms / 1000):
+                    delivery = await screen.deliver(made, view.may_see)
+            finally:
+                source.acted()
+            if isinstance(delivery, inputs.Blocked):
+                raise self._blocked(view, aims, delivery)
+        if isinstance(delivery, inputs.NotTaken) and self.typed is not None:
+            return structs.replace(delivery, value=REDACTED)
+        return delivery
+
+    def _targets(self) -> dict[str, actions.Target]:
+        return self._operation.targets()
+
+    def _check_dialog(self, view: View) -> None:
+        is_answer = isinstance(self._operation, actions.Answer)
+        if is_answer and view.dialog is None:
+            raise NspError(
+                Code.TARGET_NOT_FOUND,
+                "None of the browser's own dialogs is open. A dialog of the page's has controls: click one of those.",
+            )
+        if view.dialog is not None and not is_answer:
+            raise NspError(
+                Code.TARGET_BLOCKED,
+                f"Nothing was sent, because a dialog is open: {view.dialog[:200]!r}. Answer it with `screen.answer`.",
+            )
+
+    async def _select(self) -> dict[str, list[int]]:
+        source, selected = self._subject.tracker.screen, {}
+        for name, target in self._targets().items():
+            if isinstance(target, targets.Description) and target.css:
+                async with source.in_turn() as screen:
+                    selected[name] = await screen.select(target.css)
+        if not all(node in self._subject.view.tree.nodes for nodes in selected.values() for node in nodes):
+            await source.refresh(fresh=True)
+        return selected
+
+    def _aim(self, view: View, target: actions.Target, selected: list[int] | None) -> inputs.Aim:
+        try:
+            return targets.choose(view, target, selected, wants_field=isinstance(self._operation, actions.Fill))
+        except NspError as error:
+            if error.code == Code.TARGET_NOT_FOUND and not isinstance(target, str):
+                raise _NotYetError(error.code, error.message) from None
+            raise
+
+    def _input(self, view: View, aims: dict[str, inputs.Aim]) -> inputs.Input:
+        if isinstance(self._operation, actions.Goto):
+            url, origin = self._operation.destination(view.url or "")
+            if not view.may_see(origin):
+                raise NspError(Code.FORBIDDEN, f"This key may not go to {origin}. Use a key that covers that app.")
+            return inputs.Goto(url)
+        if isinstance(self._operation, actions.Press) and not aims and view.focus < 0 and self._subject.key.apps:
+            raise NspError(Code.FORBIDDEN, "The focus is in a frame that this key may not see. Give a `target`.")
+        return self._operation.input(aims)
+
+    def _note(self, view: View, aims: dict[str, inputs.Aim]) -> None:
+        """What the journal may keep of this step."""
+        parameters, rows = dict(self._arguments), {}
+        for name, aim in aims.items():
+            asked = self._targets()[name]
+            described = portable.description_of(view, aim.node, None if isinstance(asked, str) else asked)
+            parameters[name], rows[name] = to_builtins(described), portable.row_texts(view, aim.node)
+        field = view.tree.nodes.get(aims["target"].node if aims else view.focus)
+        is_prompt_for_secret = view.dialog is not None and view.asks_for_secret(view.dialog)
+        if not (is_prompt_for_secret or (field and view.holds_secret(field))):
+            self.typed = None
+        elif self.typed is not None:
+            parameters[_TYPED[self._action]] = self._subject.tracker.redactor.hide(self.typed)
+        if "files" in parameters:
+            parameters["files"] = [{"name": file["name"]} for file in parameters["files"]]
+        self.done = DoneStep(Step(self._action, parameters), view.url, rows)
+
+    def _blocked(self, view: View, aims: dict[str, inputs.Aim], blocked: inputs.Blocked) -> NspError:
+        what = targets.describe(view, aims["target"].node) if aims else "The screen"
+        outers = [*view.tree.ancestors(blocked.by)] if blocked.by in view.tree.nodes else []
+        # A dialog's backdrop says nothing of itself.
+        by = next((node for node in (*outers[:1], view.modal) if node and view.tree.text(node)), blocked.by)
+        obstacle = f" by {targets.describe(view, by)}" if by and by in view.tree.nodes else ""
+        return _NotYetError(
+            Code.TARGET_BLOCKED, f"{what} {_OBSTACLES[blocked.reason]}{obstacle}. Deal with that first, or wait longer."
+        )
+
+
+_TYPED = {"screen.fill": "value", "screen.press": "keys", "screen.answer": "text"}
+
+
+def typed_text(action: str, arguments: dict[str, Value]) -> str | None:
+    """The text that this action would type. A named key such as Enter is none."""
+    value = arguments.get(_TYPED.get(action, ""))
+    is_text = type(value) in (str, int) and value != "" and not (action == "screen.press" and len(str(value)) > 1)
+    return str(value) if is_text else None

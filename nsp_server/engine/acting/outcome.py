@@ -1,0 +1,105 @@
+"""The rules that turn what was seen into an outcome, for every runtime."""
+
+import time
+
+from msgspec import Struct, field, structs
+
+from nsp_server.engine.acting import effects
+from nsp_server.model.effects import ActivityReport, SeenRequest
+from nsp_server.model.results import Outcome, Verification
+from nsp_server.model.values import Value
+from nsp_server.redaction.redactor import Redactor
+
+MAY_REPEAT = "Repeating it could do it twice; read the state first."
+SAFE_TO_REPEAT = "It is a read, so repeating it is safe."
+
+
+class Seen(Struct, kw_only=True):
+    """All that is known of one action once it has been dispatched."""
+
+    # It ran to its end, or the input was delivered.
+    executed: bool = False
+    result: Value = None
+    threw: str | None = None
+    no_answer: str | None = None
+    # The field was read back, and holds the value.
+    took_value: bool = False
+    has_died: bool = False
+    report: ActivityReport = field(default_factory=ActivityReport)
+    # None where there is no condition.
+    verification: Verification | None = None
+    # None where nobody asked.
+    saw_change: bool | None = None
+
+
+class Verdict(Struct, frozen=True):
+    outcome: Outcome
+    message: str | None = None
+    verification: Verification | None = None
+
+
+def judge(seen: Seen, redactor: Redactor) -> Verdict:
+    verification, report = seen.verification, seen.report
+    if seen.threw is not None:
+        return Verdict(Outcome.FAILED, redactor.message(seen.threw))
+    if thrown := next((error for error in report.errors if error.is_from_handler), None):
+        return Verdict(Outcome.FAILED, f"The app's handler threw: {redactor.message(thrown.message)}")
+    if not seen.executed and report.dialog is not None:
+        return Verdict(Outcome.UNVERIFIED, "The call opened a dialog, and has not ended. Answer the dialog.")
+    if seen.no_answer is not None:
+        return Verdict(Outcome.UNKNOWN, f"{redactor.message(seen.no_answer)} It may or may not have run.")
+    if seen.has_died and not (verification and verification.passed):
+        return Verdict(Outcome.UNKNOWN, "The app exited or closed before its answer was complete.", verification)
+    if not (verification and "$effects" in verification.expression) and (write := failed_write(report)):
+        message = f"The action ran, but {_trouble(write, redactor)}."
+        return Verdict(Outcome.UNVERIFIED, message, _overruled(verification, message))
+    if verification and not verification.passed:
+        why = f"The action ran, but its condition did not hold. {verification.explanation}"
+        return Verdict(Outcome.UNVERIFIED, why, verification)
+    if verification or seen.saw_change is None:
+        return Verdict(Outcome.SUCCEEDED, None, verification)
+    if seen.saw_change or seen.took_value:
+        what = "The field holds the value" if seen.took_value else "The app changed"
+        return Verdict(Outcome.SUCCEEDED, None, _unconditional(True, f"{what}, but no condition was checked."))
+    nothing = _unconditional(False, "Nothing changed in the app, and no condition was checked.")
+    if seen.result is not None:
+        return Verdict(Outcome.SUCCEEDED, None, nothing)
+    return Verdict(Outcome.UNVERIFIED, "The action ran, but it returned nothing and nothing changed.", nothing)
+
+
+def failed_write(report: ActivityReport) -> SeenRequest | None:
+    """One that failed, or is still unanswered. A 401 does not count if the app signed in and sent it again."""
+    writes = effects.own_writes(report)
+    for place, write in enumerate(writes):
+        request = write.request
+        is_mended = request.status == 401 and any(
+            (later.method, later.url) == (request.method, request.url) and later.status and later.status < 400
+            for later in (each.request for each in writes[place + 1 :])
+        )
+        if (effects.has_failed(request) and not is_mended) or (request.status is None and report.dialog is None):
+            return write
+    return None
+
+
+def _trouble(write: SeenRequest, redactor: Redactor) -> str:
+    request = write.request
+    came = f"failed ({request.error})" if request.error else f"got {request.status or 'no answer in time'}"
+    return f"its write {request.method} {effects.url_of(request.url, redactor)[:300]} {came}"
+
+
+def _overruled(verification: Verification | None, message: str) -> Verification:
+    if verification is None:
+        return _unconditional(False, message)
+    return structs.replace(verification, passed=False, explanation=f"{verification.explanation}. {message}")
+
+
+def _unconditional(passed: bool, explanation: str) -> Verification:
+    return Verification(
+        passed=passed,
+        expression="",
+        computed_value=None,
+        explanation=f"{explanation} Give a verify_expression to prove its effect.",
+        latency_ms=0,
+        poll_cycles=1,
+        evaluated_at=time.time(),
+    )

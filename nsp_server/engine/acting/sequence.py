@@ -1,0 +1,95 @@
+"""Several steps as one action: `screen.steps`, or a learned action."""
+
+from collections.abc import Callable
+
+from msgspec import structs
+
+from nsp_server.engine.acting import gates, outcome
+from nsp_server.engine.acting.step import Performance, SingleStep
+from nsp_server.engine.sources.model import ModelSource
+from nsp_server.engine.sources.screen import ScreenSource
+from nsp_server.model.effects import ActivityReport
+from nsp_server.model.errors import Code, NspError
+from nsp_server.model.results import Outcome
+from nsp_server.model.steps import Step
+
+_KINDS = (ModelSource, ScreenSource)
+MAX_SCREEN_TEXT = 600
+
+
+class Sequence(Performance):
+    async def run(
+        self, steps: list[Step], check_key: Callable[[], None], *, same_app: bool, tells_screen: bool
+    ) -> outcome.Verdict:
+        """Raises only if the first step is refused, since nothing has run then."""
+        await self.capture_before(model=True)
+        self.aftermath.close()
+        await self.check_precondition(fresh=False)
+        await self.look_before()
+        home = self.subject.tracker.app.identity if same_app else None
+        if self.request.dry_run:
+            return await self._take(steps[0], home)
+        last = outcome.Verdict(Outcome.SUCCEEDED)
+        for count, step in enumerate(steps):
+            self.seen.result = {"steps_done": count}
+            try:
+                check_key()
+                last = await self._take(step, home)
+            except NspError as error:
+                if not count:
+                    raise NspError(error.code, self._stopped(steps, 0, error.message, tells_screen)) from None
+                last = outcome.Verdict(Outcome.FAILED, f"It was refused ({error.code}). {error.message}")
+            if last.outcome != Outcome.SUCCEEDED:
+                await self.aftermath.capture(_KINDS)
+                return structs.replace(last, message=self._stopped(steps, count, last.message or "", tells_screen))
+        self.seen.result, self.seen.executed = {"steps_done": len(steps)}, True
+        return await self._prove()
+
+    async def _take(self, step: Step, home: str | None) -> outcome.Verdict:
+        tracker = self.subject.tracker
+        tracker.check_alive()
+        if home not in (None, tracker.app.identity):
+            raise NspError(Code.FORBIDDEN, f"The tab has gone to another app, {tracker.app_id}. Go on there by its id.")
+        request = structs.replace(
+            self.request,
+            action=step.action,
+            parameters=step.parameters,
+            verify=None,
+            verify_expression=step.verify_expression,
+            precondition=None,
+        )
+        with self.subject.fork() as subject:
+            schema = await gates.admit_fresh(request, subject)
+            single = SingleStep(request, subject, self._shared, gates.arguments(schema, step.parameters))
+            single.expect(step.verify_expression or gates.postcondition(schema.name, tracker))
+            verdict = await single.run(schema, verifies=False, is_alone=False)
+        self.seen.took_value = single.seen.took_value
+        self._has_result = self._has_result or single.seen.result is not None or bool(verdict.verification)
+        return verdict
+
+    _has_result = False
+
+    async def _prove(self) -> outcome.Verdict:
+        """The count of steps is no evidence that anything came of them."""
+        result, self.seen.result = self.seen.result, self.seen.result if self._has_result or self.condition else None
+        is_active = any(report != ActivityReport() for report in self._shared.gathered.reports)
+        with self.subject.tracker.kept_open():
+            try:
+                if self.condition and self.subject.tracker.ended is None:
+                    await self.aftermath.observe()
+            except NspError:
+                pass
+            try:
+                return await self.conclude(verifies=True, kinds=_KINDS, was_active=is_active)
+            finally:
+                self._shared.gathered.reports += [self.seen.report] if self.seen.report != ActivityReport() else []
+                self.aftermath.close()
+                self.seen.result = result
+
+    def _stopped(self, steps: list[Step], done: int, why: str, tells_screen: bool) -> str:
+        message = f"Step {done + 1} of {len(steps)} (`{steps[done].action}`) stopped it. {why}"
+        text = self.subject.ledger(self.subject.tracker.screen).values.get("screen.text") if tells_screen else None
+        if text is None:
+            return message
+        shown = " | ".join(text[:MAX_SCREEN_TEXT].split("\n")) + "…" * (len(text) > MAX_SCREEN_TEXT)
+        return f"{message} The screen now shows: {shown}"
