@@ -1,8 +1,8 @@
 """One attached app: its connection, its sources, and those who wait for them to change."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, contextmanager
 
 from nsp_server.config import Config
 from nsp_server.engine.schema import SchemaVersion
@@ -15,7 +15,11 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.probes.interface import AttachOptions, Connection, Probe
 from nsp_server.redaction.redactor import Redactor
-from nsp_server.signatures.model import Signature
+from nsp_server.signatures.model import LearnedAction, Signature
+from nsp_server.screen import actions as screen_actions
+from nsp_server.model import keys
+from nsp_server.model.input import Input
+from nsp_server.engine.sources.screen import ScreenSource
 
 
 class Tracker:
@@ -38,10 +42,15 @@ class Tracker:
         self.progress_text = ""
         self.ended: str | None = None
         self.model = ModelSource(self, schema)
-        self.sources: tuple[Source, ...] = (self.model,)
+        self.screen = ScreenSource(self)
+        self.sources: tuple[Source, ...] = (self.model, self.screen)
+        self.learned: dict[str, LearnedAction] = {}
         self._on_end = on_end
         self._changed = Wakeup()
         self._operations: dict[str, ActionSchema] = {}
+        self._inputs: frozenset[type[Input]] | None = None
+        self._unobserved = asyncio.Event()
+        self._unobserved.set()
 
     async def connect(self, probe: Probe, signatures: Sequence[Signature], *, signal: bool = False) -> None:
         try:
@@ -71,11 +80,34 @@ class Tracker:
         await self.model.refresh(fresh=True)
 
     def source_of(self, prefix: str) -> Source:
-        return self.model
+        return self.screen if keys.contains(keys.SCREEN, prefix) else self.model
 
     def operations(self) -> dict[str, ActionSchema]:
         """The actions that are no functions of the app's. It stays the same dict until they change."""
+        inputs = screen.inputs if (screen := self.connection.screen) else frozenset()
+        if inputs != self._inputs:
+            learned = {name: action.schema for name, action in self.learned.items()}
+            self._inputs, self._operations = inputs, learned | (screen_actions.schemas(inputs) if inputs else {})
         return self._operations
+
+    def take_up(self, learned: dict[str, LearnedAction]) -> None:
+        if learned != self.learned:
+            self.learned, self._inputs = learned, None
+            self.model.acted()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """A tab that an action takes to another site must go on reporting that action's effects."""
+        if self.app.window_id:
+            self._unobserved.clear()
+        try:
+            yield
+        finally:
+            self._unobserved.set()
+
+    async def close(self) -> None:
+        await self._unobserved.wait()
+        await self.connection.close()
 
     async def change_after(self, sequences: Mapping[Ledger, int]) -> None:
         """Returns once one of these ledgers has moved on, or sooner if nudged."""

@@ -35,7 +35,10 @@ class Condition:
         # The digests of what the last evaluation fetched.
         self.fetched: dict[str, str] = {}
         self.names_screen = bool(_NAMES_SCREEN.search(expression))
-        self._reads_model = not (self.names_screen or "$effects" in expression)
+        self.names_effects = "$effects" in expression
+        # Gives `$effects` as they stand.
+        self.effects: Callable[[], Value] | None = None
+        self._reads_model = not (self.names_screen or self.names_effects)
         self._source = expression.rstrip().rstrip(";")
         self._evaluator = evaluator
         self._has_before = has_before and "before" in expression
@@ -46,12 +49,13 @@ class Condition:
     def sources(self) -> list[Source]:
         """Those that it is known to read."""
         tracker = self.subject.tracker
-        return [s for s in tracker.sources if (self._reads_model if s is tracker.model else self.names_screen)]
+        reads_screen = (self.names_screen or self.names_effects) and tracker.screen.exists
+        return [s for s in tracker.sources if (self._reads_model if s is tracker.model else reads_screen)]
 
     async def look(self, *, fresh: bool, wants_touched: bool = False) -> Evaluation:
         """Captures and evaluates. One that reads only the screen leaves the model alone, which a dialog may block."""
         for source in self.sources:
-            await source.refresh(fresh=fresh)
+            await self.subject.refresh(source, fresh=fresh)
         evaluation = await self.evaluate(wants_touched=wants_touched)
         if not self._reads_model and set(evaluation.roots) - {"screen"}:
             self._reads_model = True
@@ -103,7 +107,8 @@ class Condition:
         if self._has_before:
             marked = [(self.subject.ledger(s), was) for s in sources if (was := self.subject.before(s))]
             before = [*(rewind(ledger, was.old, was.facets) for ledger, was in marked), *self._fetched_before]
-        return Question(self._source, before, fetched, self.names, wants_touched)
+        names = self.names | {"$effects": self.effects()} if self.effects else self.names
+        return Question(self._source, before, fetched, names, wants_touched)
 
 
 async def wait_for(
@@ -183,17 +188,5 @@ def interrupted(condition: Condition, error: NspError) -> Verification:
         explanation=f"The condition could not be checked. {error.message}",
         latency_ms=0,
         poll_cycles=0,
-        evaluated_at=time.time(),
-    )
-
-
-def unconditional() -> Verification:
-    return Verification(
-        passed=True,
-        expression="",
-        computed_value=None,
-        explanation="The action returned, but no condition was checked. Give a verify_expression to prove its effect.",
-        latency_ms=0,
-        poll_cycles=1,
         evaluated_at=time.time(),
     )

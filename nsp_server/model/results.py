@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from nsp_server.model.actions import Reversibility
 from nsp_server.model.effects import Effects
 from nsp_server.model.state import FieldChange
+from nsp_server.model.steps import DoneStep
 from nsp_server.model.values import Value
 
 
@@ -57,6 +58,8 @@ class JournalEntry(Struct, frozen=True, kw_only=True):
     reversibility: Reversibility
     parameters: dict[str, Value]
     result: ActionResult
+    # For learning. Clients do not see it.
+    steps: list[DoneStep] = field(default_factory=list)
 
 
 class JournalPage(Struct, frozen=True):

@@ -8,7 +8,9 @@ from nsp_server.model import keys
 from nsp_server.model.screen import Node, ScreenCapture
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
+from nsp_server.redaction.names import secrecy_of
 from nsp_server.redaction.redactor import Redactor
+from nsp_server.redaction.secrecy import Secrecy
 from nsp_server.screen import tables
 from nsp_server.screen.controls import Control, Controls
 from nsp_server.screen.tree import ALERTS, DIALOGS, DISABLED, INVALID, LANDMARKS, MODAL, SECRET, TABLES, Change, Tree
@@ -31,6 +33,8 @@ class View:
         # The topmost modal dialog.
         self.modal = 0
         self._redactor = redactor
+        self._new_ref = new_ref
+        self._forgotten: set[Control] = set()
         self._revision = redactor.revision
         self._shown: dict[str, str] = {}
         # The keys that each control, row and list has at present.
@@ -44,7 +48,7 @@ class View:
         """The values to set, and the keys to remove."""
         self._values, self._removed = {}, set()
         change = self.tree.apply(capture)
-        controls = self.controls.update(change)
+        controls, self._forgotten = self.controls.update(change) | self._forgotten, set()
         for node in change.nodes:
             if node.traits & SECRET and node.details and node.details.value:
                 self._redactor.hide(node.details.value)
@@ -62,6 +66,16 @@ class View:
             if self._revision == self._redactor.revision:
                 break
         return self._values, self._removed.difference(self._values)
+
+    def forget_nodes(self) -> None:
+        """The keys stay until the next capture, which must be full."""
+        self._forgotten.update(self.controls.by_node.values())
+        self.tree = Tree(self.may_see)
+        self.controls = Controls(self.tree, self._new_ref)
+        self._revision = -1
+
+    def asks_for_secret(self, prompt: str) -> bool:
+        return any(map(_names_secret, prompt[:300].split()))
 
     def is_in_modal(self, node: int) -> bool:
         return bool(self.modal) and self.modal in self.tree.ancestors(node)
@@ -112,6 +126,8 @@ class View:
             **self._list("screen.alerts", ".text", [n for n in landmarks if n.role in ALERTS]),
             **self._list("screen.dialogs", ".text", dialogs, self.dialog),
         }
+        if self.dialog is not None:
+            values[f"screen.dialogs[{len(dialogs)}].browser"] = True
         if not by_node:
             values["screen.controls"] = {}
         self._write_tables([node for node in landmarks if node.role in TABLES], change, values, everything=everything)
@@ -153,17 +169,17 @@ class View:
             values["screen.tables"] = []
 
     def _write_rows(self, table: int, headers: list[str], rows: list[tuple[int, int]]) -> None:
-        tree, redactor = self.tree, self._redactor
+        tree = self.tree
         cells = [[tree.text(cell) for cell in tables.cells_of(tree, row)] for _, row in rows]
         self._prime([text for texts in cells for text in texts])
         steps = [keys.child("", self.shown(header)) for header in headers]
-        secret = {column for column, header in enumerate(headers) if redactor.is_secret_name(header)}
+        secret = {column for column, header in enumerate(headers) if _names_secret(header)}
         for (place, _), texts in zip(rows, cells, strict=True):
             key = f"screen.tables[{table}].rows[{place}]"
             shown = [*map(self.shown, texts)]
             for column in secret.intersection(range(len(texts))):
                 shown[column] = self._if_secret(texts[column], headers[column])
-            if not headers and len(texts) == 2 and redactor.is_secret_name(texts[0]):
+            if not headers and len(texts) == 2 and _names_secret(texts[0]):
                 shown[1] = self._if_secret(texts[1], texts[0])
             if headers:
                 steps += (f'["column {column + 1}"]' for column in range(len(steps), len(texts)))
@@ -215,11 +231,11 @@ class View:
         return values
 
     def holds_secret(self, node: Node) -> bool:
-        return bool(node.traits & SECRET) or (node.role == "textbox" and self._redactor.is_secret_name(node.name))
+        return bool(node.traits & SECRET) or (node.role == "textbox" and _names_secret(node.name))
 
     def _write(self, part: Hashable, values: dict[str, Value]) -> None:
-        if self._redactor.has_rules:
-            values = {key: REDACTED if self._redactor.ruling(key) else value for key, value in values.items()}
+        if self._redactor.rules:
+            values = {key: REDACTED if self._redactor.rules.of(key) else value for key, value in values.items()}
         if old := self._parts.pop(part, None):
             for key in old.keys() - values.keys():
                 self._removed.add(key)
@@ -229,3 +245,7 @@ class View:
             self._values.update(values)
 
 
+
+
+def _names_secret(label: str) -> bool:
+    return len(label) < 60 and secrecy_of(label) >= Secrecy.TEXT

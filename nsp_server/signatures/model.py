@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Candidate, Runtime
+from nsp_server.model.steps import Step
 
 
 @lru_cache(maxsize=1024)
@@ -63,6 +64,14 @@ class DeclaredAction(Struct, frozen=True):
     postcondition: str | None = None
 
 
+class LearnedAction(Struct, frozen=True):
+    """One that is made of steps. It needs nothing of the probe, so it holds beside whichever signature is in force."""
+
+    schema: ActionSchema
+    steps: tuple[Step, ...]
+    postcondition: str | None = None
+
+
 class RedactionRules(Struct, frozen=True, forbid_unknown_fields=True):
     add: tuple[str, ...] = ()
     exempt: tuple[str, ...] = ()
@@ -77,6 +86,7 @@ class Signature(Struct, frozen=True, kw_only=True):
     views: dict[str, tuple[str, ...]] = field(default_factory=dict)
     bindings: tuple[Binding, ...] = ()
     actions: dict[str, DeclaredAction] = field(default_factory=dict)
+    learned: dict[str, LearnedAction] = field(default_factory=dict)
     redact: RedactionRules = RedactionRules()
     # The `[probe]` table, which only the runtime's probe understands.
     probe: dict[str, Any] = field(default_factory=dict)

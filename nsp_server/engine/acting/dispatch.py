@@ -11,7 +11,10 @@ from msgspec import msgpack, structs
 
 from nsp_server import metrics
 from nsp_server.access.keys import Key
+from nsp_server.engine.acting import gates
 from nsp_server.engine.acting.action import Action
+from nsp_server.engine.acting.step import Shared
+from nsp_server.engine.acting.tabs import Tabs
 from nsp_server.engine.directory import Directory
 from nsp_server.engine.subject import Subject
 from nsp_server.engine.tracker import Tracker
@@ -31,11 +34,6 @@ def _idempotency(request: ExecuteRequest, key: Key) -> Idempotency:
     asked = structs.replace(request, timeout_ms=100, verify_timeout_ms=100, fresh_state=False)
     parts = ([key.id, request.idempotency_key], asked)
     return Idempotency(*(hashlib.sha256(msgpack.encode(part, order="sorted")).digest() for part in parts))
-
-
-def _only_reads(request: ExecuteRequest, tracker: Tracker) -> bool:
-    schema = tracker.model.ledger.facets.actions.get(request.action)
-    return schema is not None and schema.reversibility == Reversibility.READ
 
 
 class Dispatcher:
@@ -66,9 +64,9 @@ class Dispatcher:
             tracker = await self._directory.tracker(await self._directory.find(request, key, to_act=True))
             action = await self._prepare(request, key, tracker, held, started)
             if request.dry_run:
-                return await action.rehearse(), tracker
+                return await action.run(lambda: self._check_key(key)), tracker
             row = self._record_intent(action, tracker, idempotency)
-            running = self._running.start(self._run(action, row, held.pop_all()))
+            running = self._running.start(self._run(action, key, row, held.pop_all()))
         return await asyncio.shield(running), tracker
 
     async def drain(self, timeout: float) -> None:
@@ -85,12 +83,10 @@ class Dispatcher:
                 await tracker.action_lock.acquire()
                 held.callback(tracker.action_lock.release)
                 is_queued = False
-                has_condition = request.precondition or request.verify_expression or request.verify
-                await tracker.model.refresh(
-                    fresh=bool(request.fresh_state or has_condition or not _only_reads(request, tracker))
-                )
-                action = Action(request, held.enter_context(Subject(tracker, key)), self._evaluator, started)
-                await action.check()
+                subject = held.enter_context(Subject(tracker, key))
+                schema = await gates.admit_fresh(request, subject)
+                held.enter_context(tracker.redactor.calling())
+                action = Action(request, schema, subject, Shared(self._evaluator, Tabs(self._directory, held)), started)
         except TimeoutError:
             cause = "an earlier action is still running" if is_queued else "the app is not answering"
             raise NspError(Code.EXECUTION_TIMEOUT, f"Nothing was run, because {cause}. Try again.") from None
@@ -108,10 +104,10 @@ class Dispatcher:
                 return None
             raise
 
-    async def _run(self, action: Action, row: int | None, held: ExitStack) -> ActionResult:
+    async def _run(self, action: Action, key: Key, row: int | None, held: ExitStack) -> ActionResult:
         with held:
             try:
-                result = await action.run()
+                result = await action.run(lambda: self._check_key(key))
             except NspError:
                 if row is not None:
                     self._journal.withdraw(row)

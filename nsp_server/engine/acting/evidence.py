@@ -22,8 +22,8 @@ _TEXT = "screen.text"
 _DERIVED = ("screen.order", "screen.tables", "screen.headings", "screen.alerts")
 
 
-async def saw_change(subject: Subject, has_activity: Callable[[], bool]) -> bool:
-    if not (_changes(subject) or has_activity()):
+async def saw_change(subject: Subject, has_activity: Callable[[], bool], *, is_patient: bool) -> bool:
+    if is_patient and not (_changes(subject) or has_activity()):
         await _watch(subject, LATE_EFFECT_S, lambda: bool(_changes(subject)) or has_activity())
     changes = _changes(subject)
     if has_activity() or not changes:

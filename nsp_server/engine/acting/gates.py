@@ -1,15 +1,20 @@
 """The checks on an action that need nothing but its schema and the request."""
 
 import json
+from contextlib import suppress
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 from nsp_server.access.guard import require
-from nsp_server.access.keys import Key, Scope
+from nsp_server.access.keys import Scope
 from nsp_server.model.actions import GATES, ActionSchema, Parameter, Reversibility
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import ExecuteRequest
-from nsp_server.model.state import Facets
+from nsp_server.engine.subject import Subject
+from nsp_server.engine.tracker import Tracker
+from nsp_server.model.steps import Step
+from nsp_server.screen import actions as screen_actions
+from nsp_server.signatures import templates
 from nsp_server.model.values import Value, type_name
 
 _SCOPES = {
@@ -24,9 +29,29 @@ def _suggestion(name: str, known: Iterable[str]) -> str:
     return f" Did you mean `{nearest[0]}`?" if nearest else ""
 
 
-def admit(request: ExecuteRequest, facets: Facets, key: Key) -> ActionSchema:
-    """The schema of a listed action, if this key may run it on this state."""
-    schema = facets.actions.get(request.action)
+async def admit_fresh(request: ExecuteRequest, subject: Subject) -> ActionSchema:
+    """As `admit`, on a recent state. Nothing is refused on the word of a cached one."""
+    tracker = subject.tracker
+    if request.action in tracker.operations():
+        return await admit(request, subject)
+    if await tracker.model.refresh(fresh=request.fresh_state):
+        with suppress(NspError):
+            return await admit(request, subject)
+        await tracker.model.refresh(fresh=True)
+    return await admit(request, subject)
+
+
+async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
+    """The action's schema, if this key may run it on this state."""
+    tracker, key = subject.tracker, subject.key
+    facets = tracker.model.ledger.facets
+    if reserved := tracker.connection.reserved_actions.get(request.action):
+        require(key, Scope.INVOKE)
+        tracker.redactor.check_instance(request.parameters.get("instance"), tracker.model.ledger.values)
+        return reserved
+    # These rest on the screen, or gate each of their steps, so the model's confidence does not gate them.
+    operation = tracker.operations().get(request.action)
+    schema = operation or facets.actions.get(request.action)
     if schema is None:
         raise NspError(
             Code.ACTION_NOT_AVAILABLE,
@@ -39,13 +64,37 @@ def admit(request: ExecuteRequest, facets: Facets, key: Key) -> ActionSchema:
             Code.IRREVERSIBLE_NOT_CONFIRMED,
             f"`{schema.name}` cannot be undone, so it must be verified. Leave `verify` out, or set it to true.",
         )
-    if facets.confidence < (needed := GATES[schema.reversibility]):
+    if not operation and facets.confidence < (needed := GATES[schema.reversibility]):
         raise NspError(
             Code.CONFIDENCE_TOO_LOW,
             f"`{schema.name}` is a {schema.reversibility} action, which needs a confidence of {needed:.2f}, and the "
-            f"state has {facets.confidence:g}. Wait for the app to load, or name its data in a signature.",
+            f"state has {facets.confidence:g}. Wait for the app to load, name its data in a signature, or use its screen.",
         )
     return schema
+
+
+def postcondition(action: str, tracker: Tracker) -> str | None:
+    signature = tracker.model.intake.signature
+    declared = tracker.learned.get(action) or (signature.actions.get(action) if signature else None)
+    return declared.postcondition if declared else None
+
+
+def steps_of(schema: ActionSchema, given: dict[str, Value], tracker: Tracker) -> tuple[list[Step], bool]:
+    """The steps of an action that has some, checked as far as they can be, and whether they must stay in the app."""
+    if learned := tracker.learned.get(schema.name):
+        steps, same_app = templates.filled(learned.steps, given), False
+    elif schema.name == screen_actions.STEPS:
+        asked = screen_actions.parse_steps(given)
+        steps, same_app = asked.steps, asked.same_app
+    else:
+        return [], False
+    for number, step in enumerate(steps, 1):
+        if screen_actions.is_operation(step.action):
+            try:
+                screen_actions.parse(step.action, {k: v for k, v in step.parameters.items() if v is not None})
+            except NspError as error:
+                raise NspError(error.code, f"Nothing was run. In step {number}, {error.message}") from None
+    return steps, same_app
 
 
 def arguments(schema: ActionSchema, given: dict[str, Value]) -> dict[str, Value]:

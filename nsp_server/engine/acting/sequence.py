@@ -1,6 +1,7 @@
 """Several steps as one action: `screen.steps`, or a learned action."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec import structs
 
@@ -12,16 +13,26 @@ from nsp_server.model.effects import ActivityReport
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.results import Outcome
 from nsp_server.model.steps import Step
+from nsp_server.model.actions import ActionSchema
+from nsp_server.model.requests import ExecuteRequest
+from nsp_server.engine.subject import Subject
+from nsp_server.engine.acting.operate import typed_text
+from nsp_server.screen.actions import STEPS
 
 _KINDS = (ModelSource, ScreenSource)
 MAX_SCREEN_TEXT = 600
+MAX_NESTING = 3
 
 
 class Sequence(Performance):
+    _has_result = False
+    _depth = 0
+
     async def run(
         self, steps: list[Step], check_key: Callable[[], None], *, same_app: bool, tells_screen: bool
     ) -> outcome.Verdict:
         """Raises only if the first step is refused, since nothing has run then."""
+        self._check_key = check_key
         await self.capture_before(model=True)
         self.aftermath.close()
         await self.check_precondition(fresh=False)
@@ -60,6 +71,8 @@ class Sequence(Performance):
         )
         with self.subject.fork() as subject:
             schema = await gates.admit_fresh(request, subject)
+            if schema.name == STEPS or schema.name in tracker.learned:
+                return await self._take_nested(request, schema, subject, home)
             single = SingleStep(request, subject, self._shared, gates.arguments(schema, step.parameters))
             single.expect(step.verify_expression or gates.postcondition(schema.name, tracker))
             verdict = await single.run(schema, verifies=False, is_alone=False)
@@ -67,18 +80,27 @@ class Sequence(Performance):
         self._has_result = self._has_result or single.seen.result is not None or bool(verdict.verification)
         return verdict
 
-    _has_result = False
+    async def _take_nested(
+        self, request: ExecuteRequest, schema: ActionSchema, subject: Subject, home: str | None
+    ) -> outcome.Verdict:
+        if self._depth == MAX_NESTING:
+            raise NspError(Code.TOO_LARGE, f"Steps are nested more than {MAX_NESTING} deep. Does one name itself?")
+        arguments = gates.arguments(schema, request.parameters)
+        steps, same_app = gates.steps_of(schema, arguments, subject.tracker)
+        self._shared.secrets += filter(None, (typed_text(step.action, step.parameters) for step in steps))
+        inner = Sequence(request, subject, self._shared, arguments)
+        inner._depth = self._depth + 1
+        inner.expect(request.verify_expression or gates.postcondition(schema.name, subject.tracker))
+        return await inner.run(steps, self._check_key, same_app=same_app or home is not None, tells_screen=False)
 
     async def _prove(self) -> outcome.Verdict:
         """The count of steps is no evidence that anything came of them."""
         result, self.seen.result = self.seen.result, self.seen.result if self._has_result or self.condition else None
         is_active = any(report != ActivityReport() for report in self._shared.gathered.reports)
         with self.subject.tracker.kept_open():
-            try:
-                if self.condition and self.subject.tracker.ended is None:
+            if self.condition and self.subject.tracker.ended is None:
+                with suppress(NspError):
                     await self.aftermath.observe()
-            except NspError:
-                pass
             try:
                 return await self.conclude(verifies=True, kinds=_KINDS, was_active=is_active)
             finally:

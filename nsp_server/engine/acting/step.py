@@ -16,6 +16,7 @@ from nsp_server.engine.acting.operate import Operator
 from nsp_server.engine.acting.tabs import Tabs
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
+from nsp_server.engine.sources.source import Source
 from nsp_server.engine.subject import Subject
 from nsp_server.expression.messages import Evaluation
 from nsp_server.expression.pool import Evaluator
@@ -102,7 +103,9 @@ class Performance:
         if self.condition:
             self._already_true = (await self.condition.evaluate(dispatched=dispatched)).passed
 
-    async def conclude(self, *, verifies: bool, kinds: tuple[type[ModelSource | ScreenSource], ...]) -> outcome.Verdict:
+    async def conclude(
+        self, *, verifies: bool, kinds: tuple[type[Source], ...], was_active: bool = False
+    ) -> outcome.Verdict:
         """Never raises `NspError`, which would promise that nothing ran."""
         seen, aftermath, request = self.seen, self.aftermath, self.request
         if seen.executed and self.condition:
@@ -120,7 +123,7 @@ class Performance:
         if seen.no_answer is None:
             await aftermath.capture(kinds)
         if seen.executed and verifies and not self.condition:
-            seen.saw_change = seen.took_value or await evidence.saw_change(
+            seen.saw_change = was_active or seen.took_value or await evidence.saw_change(
                 self.subject, aftermath.has_activity, is_patient=seen.result is None
             )
         await aftermath.name_new_tabs()
@@ -202,6 +205,8 @@ class SingleStep(Performance):
             return judged
 
         async def on_before() -> None:
+            if not self.request.dry_run:
+                subject.tracker.redactor.dispatching()
             subject.mark(model)
             if self.condition and model.ledger.sequence != judged_at and not self.condition.fetched:
                 with suppress(NspError):

@@ -84,6 +84,9 @@ class ScreenSource(Source):
     async def _capture(self, *, full: bool, began: float) -> None:
         tracker, screen = self._tracker, self._tracker.connection.screen
         views = [*self._views.values()]
+        # Which signature is in force, and so which values its rules hide, is learned from the model.
+        if not tracker.model.capture_count and any(signature.redact.add for signature in tracker.offered):
+            await tracker.model.refresh(fresh=False)
         capture = await screen.capture(full=full) if screen else ScreenCapture()
         # A tab that has gone to another site is another app, whose screen this must not show.
         tracker.check_alive()
@@ -93,8 +96,6 @@ class ScreenSource(Source):
         changed = [self._absorb(capture, view, ledger) for view, ledger in views]
         kept = max((len(ledger.values) for _, ledger in views), default=0)
         self._absorbed(began, arrived, walk_ms=capture.walk_ms, visited=len(capture.nodes), kept=kept, tier="screen")
-        if len(views) < len(self._views):
-            super().start_over()
         if any(changed):
             tracker.nudge()
         if screen and self.poller.followers and not (self._listening and not self._listening.done()):

@@ -5,17 +5,17 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from uuid6 import uuid7
 
-from nsp_server.access.keys import Key
+from nsp_server.access.keys import OWNER, Key
 from nsp_server.engine.sources.pacing import Pacing
 from nsp_server.engine.sources.poller import Poller
 from nsp_server.model.capture import Cut
 from nsp_server.model.errors import NspError
-from nsp_server.model.ledger import Ledger
+from nsp_server.model.ledger import Baseline, Ledger
 from nsp_server.model.state import Stamp
 from nsp_server.model.values import Value
 from nsp_server.tasks import Tasks
@@ -41,9 +41,20 @@ class Source(ABC):
         self._turn = asyncio.Lock()
         self._began_at = float("-inf")
         self._needs_full = True
+        self._starts = 0
         self._capturing: asyncio.Task[None] | None = None
         self._deadline: asyncio.Timeout | None = None
+        self._rests: dict[Ledger, tuple[float, Baseline]] = {}
+        self._lasting = ExitStack()
         self.poller = Poller(self._pacing, self._poll)
+
+    @property
+    def exists(self) -> bool:
+        return True
+
+    @property
+    def ledgers(self) -> list[Ledger]:
+        return [self.ledger_for(OWNER)]
 
     @property
     def is_current(self) -> bool:
@@ -72,8 +83,20 @@ class Source(ABC):
         """No earlier capture may be served from now on."""
         self._pacing.acted_at = time.monotonic()
 
+    def rest(self) -> None:
+        """What changes from now on is no action's doing."""
+        for _, baseline in self._rests.values():
+            baseline.restart()
+
+    def rest_of(self, ledger: Ledger) -> tuple[float, Baseline]:
+        """Since when the ledger has been followed, and its state when the last action ended."""
+        if ledger not in self._rests:
+            self._rests[ledger] = time.monotonic(), self._lasting.enter_context(ledger.baseline())
+        return self._rests[ledger]
+
     def start_over(self) -> None:
         self._needs_full, self._began_at = True, float("-inf")
+        self._starts += 1
 
     def allow_slow_work(self) -> None:
         if self._deadline and not self._deadline.expired():
@@ -98,8 +121,12 @@ class Source(ABC):
                 began, self.poller.pushed = time.monotonic(), False
                 # Until this capture is in the ledger, the probe's last walk and ours may differ.
                 full, self._needs_full = self._needs_full, True
+                starts = self._starts
                 await self._capture(full=full, began=began)
-                self._needs_full = False
+                if self._starts == starts:
+                    self._needs_full = False
+                else:
+                    self.start_over()
         except (NspError, TimeoutError) as error:
             raise self._tracker.explained(error) from None
         finally:
@@ -109,6 +136,9 @@ class Source(ABC):
         now = time.monotonic()
         self._began_at = began
         self.capture_count += 1
+        for ledger in self.ledgers:
+            if ledger.sequence:
+                self.rest_of(ledger)
         self.stamp = Stamp(
             capture_id=str(uuid7()),
             captured_at=time.time() - (now - arrived),
