@@ -264,5 +264,5 @@ class Directory:
         if entry.tracker is tracker:
             entry.app, entry.tracker = structs.replace(entry.app, pid=entry.pid), None
             self._on_end(tracker)
-            entry.closing = self._tasks.start(tracker.connection.close())
+            entry.closing = self._tasks.start(tracker.close())
             _log.info("detached", extra={"app_id": entry.stable_id, "reason": tracker.ended})

@@ -58,7 +58,11 @@ class JournalEntry(Struct, frozen=True, kw_only=True):
     reversibility: Reversibility
     parameters: dict[str, Value]
     result: ActionResult
-    # For learning. Clients do not see it.
+
+
+class StoredEntry(JournalEntry, frozen=True, kw_only=True):
+    """With what learning needs, which clients do not see."""
+
     steps: list[DoneStep] = field(default_factory=list)
 
 

@@ -30,7 +30,7 @@ class Operation(Struct, frozen=True, forbid_unknown_fields=True):
         return {name: found for name in ("target", "to") if (found := getattr(self, name, None)) is not None}
 
     def input(self, aims: dict[str, inputs.Aim]) -> inputs.Input:
-        fields = msgspec.structs.asdict(self) | aims
+        fields: dict[str, Value] = msgspec.structs.asdict(self) | aims
         return self.makes(**{"aim" if name == "target" else name: value for name, value in fields.items()})
 
 

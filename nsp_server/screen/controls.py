@@ -75,7 +75,9 @@ class Controls:
 
     def _add(self, node: Node, old: Control | None) -> tuple[str, str]:
         ref = old.ref if old and self._only_counted(old, node) else self._new_ref()
-        control = self.by_node[node.id] = self.by_ref[ref] = Control(node.id, node.role, node.name, fold(node.name), ref)
+        control = self.by_node[node.id] = self.by_ref[ref] = Control(
+            node.id, node.role, node.name, fold(node.name), ref
+        )
         group = (node.role, control.folded_name)
         self.namesakes.setdefault(group, {})[node.id] = control
         self._changed.add(control)
@@ -172,7 +174,9 @@ def _best(segments: list[str], name: str) -> str | None:
 
 
 def _shortened(segment: str) -> str:
-    return segment if len(segment) <= MAX_WITHIN else segment[: MAX_WITHIN + 1].rpartition(" ")[0] or segment[:MAX_WITHIN]
+    return (
+        segment if len(segment) <= MAX_WITHIN else segment[: MAX_WITHIN + 1].rpartition(" ")[0] or segment[:MAX_WITHIN]
+    )
 
 
 def _discard(index: dict[_K, dict[int, Control]], key: _K, node: int) -> None:

@@ -158,7 +158,9 @@ class _Search:
 
     def _among(self, nodes: Iterable[int], role: str | None, name: str | None) -> dict[int, Fit]:
         found = (node for node in map(self._tree.nodes.__getitem__, nodes) if not role or node.role == role)
-        return {n.id: _fit(name, fold(n.name) or self._tree.folded(n.id)) if name is not None else Fit.WHOLE for n in found}
+        return {
+            n.id: _fit(name, fold(n.name) or self._tree.folded(n.id)) if name is not None else Fit.WHOLE for n in found
+        }
 
     def _text_fit(self, wanted: str, node: int) -> Fit:
         if not (rank := fit(wanted, self._tree.folded(node))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeAlias
 
 from nsp_server.model.screen import Node, ScreenCapture, Trait
@@ -96,7 +97,7 @@ class Tree:
     def position(self, node: int) -> list[int]:
         """Sorts in reading order."""
         path = [*self.ancestors(node)][::-1]
-        return [self.nodes[parent].content.index(child) for parent, child in zip(path, path[1:], strict=False)]
+        return [self.nodes[parent].content.index(child) for parent, child in pairwise(path)]
 
     def text(self, node: int) -> str:
         lines = self.lines(node)

@@ -72,7 +72,7 @@ class View:
         self._forgotten.update(self.controls.by_node.values())
         self.tree = Tree(self.may_see)
         self.controls = Controls(self.tree, self._new_ref)
-        self._revision = -1
+        self._revision = None
 
     def asks_for_secret(self, prompt: str) -> bool:
         return any(map(_names_secret, prompt[:300].split()))
@@ -225,7 +225,9 @@ class View:
                 values[key + name] = self._redactor.hide(value, "" if node.traits & SECRET else f"screen {node.name}")
             elif type(value) is list:
                 items = value[:MAX_OPTIONS]
-                values |= {f"{key}{name}[{n}]": self.shown(item) for n, item in enumerate(items)} or {key + name: []}
+                values |= {f"{key}{name}[{n}]": self.shown(item) for n, item in enumerate(items)}
+                if not items:
+                    values[key + name] = []
             else:
                 values[key + name] = self.shown(value[:MAX_VALUE_LENGTH]) if type(value) is str else value
         return values
@@ -243,8 +245,6 @@ class View:
         if values:
             self._parts[part] = values
             self._values.update(values)
-
-
 
 
 def _names_secret(label: str) -> bool:

@@ -14,7 +14,7 @@ from nsp_server.engine.subject import Subject
 from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import ExecuteRequest
-from nsp_server.model.results import ActionResult, JournalEntry, Outcome
+from nsp_server.model.results import ActionResult, JournalEntry, Outcome, StoredEntry
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value
@@ -104,12 +104,12 @@ class Action:
                 explanation=self._hidden(checked.explanation),
             )
         # A parameter with a plain name may be known for a secret by now, from where the app has put it.
-        return structs.replace(
+        entry = structs.replace(
             self.entry,
             parameters=self._journaled(self.schema.name, self._arguments),
             result=structs.replace(result, verification=checked, error_message=self._hidden(result.error_message)),
-            steps=[*map(self._journaled_step, self._shared.done)],
         )
+        return StoredEntry(**structs.asdict(entry), steps=[*map(self._journaled_step, self._shared.done)])
 
     def _journaled_step(self, done: DoneStep) -> DoneStep:
         step = Step(done.step.action, self._journaled(done.step.action, done.step.parameters))
@@ -119,7 +119,9 @@ class Action:
         shown = {name: self._masked(value) for name, value in arguments.items()}
         for tracker in {self._home, self._subject.tracker}:
             redactor = tracker.redactor
-            shown = redactor.arguments(shown, "" if action.startswith("screen.") else redactor.topic_of(action, arguments))
+            shown = redactor.arguments(
+                shown, "" if action.startswith("screen.") else redactor.topic_of(action, arguments)
+            )
         return {name: bounded(value, MAX_JOURNALED_PARAMETER_BYTES) for name, value in shown.items()}
 
     def _hidden(self, value: Value) -> Value:

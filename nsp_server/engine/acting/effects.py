@@ -53,7 +53,9 @@ class Gathered:
     def effects(self, subject: Subject, *latest: ActivityReport, most: int = MAX_LISTED) -> Effects:
         tracker, reports = subject.tracker, [*self.reports, *latest]
         redactor = tracker.redactor
-        appeared, disappeared, dialog = [], [], reports[-1].dialog if reports else None
+        appeared: list[str] = []
+        disappeared: list[str] = []
+        dialog = reports[-1].dialog if reports else None
         if before := subject.before(tracker.screen):
             ledger = subject.ledger(tracker.screen)
             appeared, disappeared = appeared_and_disappeared(ledger, before, most)
@@ -76,7 +78,7 @@ class Gathered:
 
 
 def url_of(url: str, redactor: Redactor) -> str:
-    return redactor.text(url[: 4 * MAX_URL_LENGTH])[:MAX_URL_LENGTH]
+    return redactor.message(url[: 4 * MAX_URL_LENGTH])[:MAX_URL_LENGTH]
 
 
 def _requests(requests: list[Request], redactor: Redactor, most: int) -> list[Request]:

@@ -49,7 +49,7 @@ def _changes(subject: Subject) -> set[str]:
 
 def _marks(old: Mapping[str, Value], new: Mapping[str, Value]) -> set[str]:
     """A name for each change, which is the same each time that a counter counts."""
-    marks = set()
+    marks: set[str] = set()
     for key, was in old.items():
         now = new.get(key, ABSENT)
         if same(was, now) or key.startswith(_DERIVED):

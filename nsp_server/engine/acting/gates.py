@@ -1,21 +1,21 @@
 """The checks on an action that need nothing but its schema and the request."""
 
 import json
-from contextlib import suppress
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 
 from nsp_server.access.guard import require
 from nsp_server.access.keys import Scope
+from nsp_server.engine.subject import Subject
+from nsp_server.engine.tracker import Tracker
 from nsp_server.model.actions import GATES, ActionSchema, Parameter, Reversibility
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import ExecuteRequest
-from nsp_server.engine.subject import Subject
-from nsp_server.engine.tracker import Tracker
 from nsp_server.model.steps import Step
+from nsp_server.model.values import Value, type_name
 from nsp_server.screen import actions as screen_actions
 from nsp_server.signatures import templates
-from nsp_server.model.values import Value, type_name
 
 _SCOPES = {
     Reversibility.READ: Scope.READ,
@@ -68,7 +68,7 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
         raise NspError(
             Code.CONFIDENCE_TOO_LOW,
             f"`{schema.name}` is a {schema.reversibility} action, which needs a confidence of {needed:.2f}, and the "
-            f"state has {facets.confidence:g}. Wait for the app to load, name its data in a signature, or use its screen.",
+            f"state has {facets.confidence:g}. Let the app load, name its data in a signature, or use its screen.",
         )
     return schema
 

@@ -76,9 +76,9 @@ class Operator:
         async with source.in_turn() as screen:
             aims = {name: self._aim(view, target, selected.get(name)) for name, target in self._targets().items()}
             made = self._input(view, aims)
-            self._note(view, aims)
             if dry_run:
                 return inputs.Delivered()
+            self._note(view, aims)
             try:
                 async with asyncio.timeout(timeout_ms / 1000):
                     delivery = await screen.deliver(made, view.may_see)

@@ -6,17 +6,17 @@ from contextlib import suppress
 from msgspec import structs
 
 from nsp_server.engine.acting import gates, outcome
+from nsp_server.engine.acting.operate import typed_text
 from nsp_server.engine.acting.step import Performance, SingleStep
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
+from nsp_server.engine.subject import Subject
+from nsp_server.model.actions import ActionSchema
 from nsp_server.model.effects import ActivityReport
 from nsp_server.model.errors import Code, NspError
+from nsp_server.model.requests import ExecuteRequest
 from nsp_server.model.results import Outcome
 from nsp_server.model.steps import Step
-from nsp_server.model.actions import ActionSchema
-from nsp_server.model.requests import ExecuteRequest
-from nsp_server.engine.subject import Subject
-from nsp_server.engine.acting.operate import typed_text
 from nsp_server.screen.actions import STEPS
 
 _KINDS = (ModelSource, ScreenSource)

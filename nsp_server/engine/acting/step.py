@@ -95,7 +95,8 @@ class Performance:
         evaluation = await condition.look(fresh=fresh, wants_touched=True)
         if not evaluation.passed:
             why = verify.explain(evaluation) or "it was false"
-            raise NspError(Code.PRECONDITION_FAILED, f"The precondition does not hold, so nothing was run: {why}.")
+            message = f"The precondition does not hold, so nothing was run: {why}."
+            raise NspError(Code.PRECONDITION_FAILED, self.subject.tracker.redactor.message(message))
         return evaluation, condition
 
     async def look_before(self, *, dispatched: bool = False) -> None:
@@ -123,8 +124,10 @@ class Performance:
         if seen.no_answer is None:
             await aftermath.capture(kinds)
         if seen.executed and verifies and not self.condition:
-            seen.saw_change = was_active or seen.took_value or await evidence.saw_change(
-                self.subject, aftermath.has_activity, is_patient=seen.result is None
+            seen.saw_change = (
+                was_active
+                or seen.took_value
+                or await evidence.saw_change(self.subject, aftermath.has_activity, is_patient=seen.result is None)
             )
         await aftermath.name_new_tabs()
         seen.report, seen.has_died = aftermath.report(), aftermath.has_died
@@ -156,7 +159,9 @@ class SingleStep(Performance):
                     if self.seen.no_answer:
                         raise self.subject.tracker.explained(TimeoutError())
                     return outcome.judge(outcome.Seen(), self.subject.tracker.redactor)
-                verdict = await self.conclude(verifies=verifies, kinds=(ModelSource, ScreenSource) if with_model else ())
+                verdict = await self.conclude(
+                    verifies=verifies, kinds=(ModelSource, ScreenSource) if with_model else ()
+                )
                 self._shared.gathered.reports.append(self.seen.report)
                 return verdict
             finally:
@@ -178,7 +183,9 @@ class SingleStep(Performance):
         if operator.done:
             self._shared.done.append(operator.done)
         if isinstance(delivery, inputs.NotTaken):
-            held = "" if delivery.value is None else f" It holds {json.dumps(delivery.value, ensure_ascii=False)[:300]}."
+            held = (
+                "" if delivery.value is None else f" It holds {json.dumps(delivery.value, ensure_ascii=False)[:300]}."
+            )
             self.seen.threw = delivery.reason + held
         else:
             self.seen.executed, self.seen.took_value = True, self.request.action == "screen.fill"

@@ -56,8 +56,9 @@ class ScreenSource(Source):
     def may_see(self, key: Key) -> Callable[[str], bool]:
         """Tells it by an app's identity."""
         app = self._tracker.app
-        return lambda identity: identity == app.identity or key.may_see(
-            naming.identity_id(structs.replace(app, identity=identity)), identity
+        return lambda identity: (
+            identity == app.identity
+            or key.may_see(naming.identity_id(structs.replace(app, identity=identity)), identity)
         )
 
     def start_over(self) -> None:
