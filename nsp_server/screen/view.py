@@ -72,7 +72,7 @@ class View:
         self._forgotten.update(self.controls.by_node.values())
         self.tree = Tree(self.may_see)
         self.controls = Controls(self.tree, self._new_ref)
-        self._revision = None
+        self._revision = -1
 
     def asks_for_secret(self, prompt: str) -> bool:
         return any(map(_names_secret, prompt[:300].split()))
