@@ -27,24 +27,24 @@ _ARGUMENTS = re.compile(
 )
 # `name="password" value="…"`, as XML, HTML and YAML write it. It consumes nothing, since `type` may come before `name`.
 _PAIRED = re.compile(
-    r"""\b(?=(?i:name|key|type|id)\\?["']?+\ ?[=:>]\ ?\\?["']?+(?P<name>[\w.:-]{2,80}+)\\?["']?+(?:</\w++>)?+
-        (?:[\s,]{0,80}+(?!(?i:value|content))[\w-]{1,20}+="[^"]{0,80}+"){0,4}+
+    r"""\b(?=(?i:name|key|type|id)\\?["']?+\ ?[=:>]\ ?\\?["']?+(?P<name>[\w.:-]{2,80}+)\\?["']?+(?>(?:</\w++>)?)
+        (?>(?:[\s,]{0,80}+(?!(?i:value|content))[\w-]{1,20}+="[^"]{0,80}+"){0,4})
         [\s,]{0,80}+(?:\\?["']?+(?i:value|content)\\?["']?+\ ?[=:]\ ?|<(?:value|string)>)(?P<tight>))""",
     re.VERBOSE,
 )
 # `requirepass hunter2`, `the password is hunter2`, `PASSWORD 'sesame'`.
 _STATED = re.compile(
-    r"""(?<![\w.-])(?P<name>[\w.-]{3,60}+)(?P<stated>(?:\ (?:is|was):?)?+[ \t]{1,20}+)
+    r"""(?<![\w.-])(?P<name>[\w.-]{3,60}+)(?P<stated>(?>(?:\ (?:is|was):?)?)[ \t]{1,20}+)
         (?![=:])(?=["']|\S{0,80}?[^A-Za-z\s])""",
     re.VERBOSE,
 )
 _ELEMENT = re.compile(
-    r"""<(?:\w++:)?+(?P<name>[\w.-]{2,80}+)(?:\s[^<>]{0,400}+)?+(?<!/)>\s*+
-        (?:<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+) | ([^<]++)(?=</|\Z))""",
+    r"""<(?>(?:\w++:)?)(?P<name>[\w.-]{2,80}+)(?>(?:\s[^<>]{0,400}+)?)(?<!/)>\s*+
+        (?:<!\[CDATA\[((?>(?:[^\]]++|\](?!\]>))*)) | ([^<]++)(?=</|\Z))""",
     re.VERBOSE,
 )
-_VALUE = re.compile(r"""\\"((?:[^"\\]++|\\[^"])*+)|"((?:[^"\\]++|\\.)*+)|'([^']*+)|([^\s&;"'<>]*+)""")
-_VALUE_IN_JSON = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_VALUE = re.compile(r"""\\"((?>(?:[^"\\]++|\\[^"])*))|"((?>(?:[^"\\]++|\\.)*))|'([^']*+)|([^\s&;"'<>]*+)""")
+_VALUE_IN_JSON = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"')
 # All that follows one of these on its line is secret.
 _HEADER = re.compile(r"(?i:(?<=authorization: )(?=\w++ \S{8})|(?<=cookie: )(?=[^\s=]{1,80}+=))[^\r\n\"']++")
 _COMMAND = re.compile(

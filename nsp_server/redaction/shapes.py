@@ -44,7 +44,7 @@ _SHORT = re.compile(
     rf"(?<![\w-])(?:{'|'.join(map(re.escape, _SHORT_PREFIXES))})([\w-]{{20,}}+(?>(?:\.[\w-]{{20,}}+)*))"
 )
 _BEARER = re.compile(r"(?:(?<=[Bb]earer )|(?<=BEARER ))(?![a-z_]++=[\"\w])[\w~+/=|-]++(?>(?:\.[\w~+/=-]++)*)")
-_PROSE = re.compile(r"[A-Z]?[a-z]++(?:[-/][A-Z]?[a-z]++)*+|[\d.,/-]{1,11}")
+_PROSE = re.compile(r"[A-Z]?[a-z]++(?>(?:[-/][A-Z]?[a-z]++)*)|[\d.,/-]{1,11}")
 _BASIC = re.compile(r"(?<=Basic )[A-Za-z0-9+/]{6,}+={0,2}")
 
 _URL_USER = re.compile(r"(?<=://)([^\s/:@?#]*+:)?[^\s/?@]++(?>(?:@[^\s/?#@]++(?=@))*)(?=@)")
