@@ -1,75 +1,21 @@
-"""The Python SDK of NSP: read, drive and watch running apps."""
+"""The Python SDK of NSP: read, drive and watch running apps.
 
-from nsp_client.blocking import BlockingClient, BlockingSession
-from nsp_client.client import NSPClient
-from nsp_client.endpoint import TLS
-from nsp_client.errors import (
-    NSPActionError,
-    NSPAttachError,
-    NSPAuthError,
-    NSPConfidenceTooLowError,
-    NSPConnectionError,
-    NSPError,
-    NSPInvalidRequestError,
-    NSPIrreversibleNotConfirmedError,
-    NSPNotFoundError,
-    NSPPreconditionError,
-    NSPProcessDetachedError,
-    NSPRateLimitError,
-    NSPTimeoutError,
-)
-from nsp_client.results import ActionResponse, FieldChange, JournalEntry, Outcome, SignatureTrial, VerificationResult
-from nsp_client.session import NSPSession
-from nsp_client.state import (
-    ActionParameter,
-    ActionSchema,
-    AppContext,
-    AppSchema,
-    AppSummary,
-    KeyShape,
-    ProbeMetadata,
-    Reversibility,
-    StateChange,
-    SubstrateState,
-    Truncation,
-)
-from nsp_client.watch import StateStream
+Its names are loaded at first use, so that a command that needs only `nsp_client.home` does not wait for gRPC.
+"""
 
-__all__ = [
-    "TLS",
-    "ActionParameter",
-    "ActionResponse",
-    "ActionSchema",
-    "AppContext",
-    "AppSchema",
-    "AppSummary",
-    "BlockingClient",
-    "BlockingSession",
-    "FieldChange",
-    "JournalEntry",
-    "KeyShape",
-    "NSPActionError",
-    "NSPAttachError",
-    "NSPAuthError",
-    "NSPClient",
-    "NSPConfidenceTooLowError",
-    "NSPConnectionError",
-    "NSPError",
-    "NSPInvalidRequestError",
-    "NSPIrreversibleNotConfirmedError",
-    "NSPNotFoundError",
-    "NSPPreconditionError",
-    "NSPProcessDetachedError",
-    "NSPRateLimitError",
-    "NSPSession",
-    "NSPTimeoutError",
-    "Outcome",
-    "ProbeMetadata",
-    "Reversibility",
-    "SignatureTrial",
-    "StateChange",
-    "StateStream",
-    "SubstrateState",
-    "Truncation",
-    "VerificationResult",
-]
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nsp_client.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> Any:
+        # `from nsp_client import tree` asks here first, and then imports the module.
+        if name[0].isupper() or name == "__all__":
+            from nsp_client import public
+
+            return getattr(public, name)
+        raise AttributeError(f"module 'nsp_client' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), *__getattr__("__all__")]

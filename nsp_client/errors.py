@@ -6,6 +6,9 @@ import grpc
 class NSPError(Exception):
     """A refusal. `code` is the daemon's, and the message names the cause and the remedy."""
 
+    # An action was sent, and no answer came. With any other error, nothing ran.
+    may_have_run = False
+
     def __init__(self, message: str, code: str = "internal", retry_after: float | None = None) -> None:
         super().__init__(message)
         self.message = message
@@ -79,6 +82,9 @@ _BY_CODE: dict[str, type[NSPError]] = {
     "probe_detached": NSPProcessDetachedError,
 }
 
+# How gRPC says that it had no connection to send the call on.
+_NEVER_CONNECTED = "failed to connect to all addresses"
+
 
 def translate(error: grpc.RpcError, target: str, *, may_have_acted: bool) -> NSPError:
     # Imported here to keep them off the start-up path.
@@ -94,10 +100,14 @@ def translate(error: grpc.RpcError, target: str, *, may_have_acted: bool) -> NSP
         return _BY_CODE.get(reason.reason, NSPError)(status.message, reason.reason, wait)
     if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
         return NSPInvalidRequestError(f"The request is too large; the limit is 4 MiB. ({error.details()})", "too_large")
-    caution = " The action may or may not have run; a retry with an idempotency_key is safe." if may_have_acted else ""
+    failure: NSPError
     if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
-        return NSPTimeoutError(f"The daemon at {target} did not answer in time.{caution}", "deadline_exceeded")
-    return NSPConnectionError(
-        f"The daemon at {target} cannot be reached. Start it with `nsp serve`.{caution} ({error.details()})",
-        "unavailable",
-    )
+        failure = NSPTimeoutError(f"The daemon at {target} did not answer in time.", "deadline_exceeded")
+    else:
+        message = f"The daemon at {target} cannot be reached. Start it with `nsp serve`. ({error.details()})"
+        failure = NSPConnectionError(message, "unavailable")
+    if may_have_acted and not (error.details() or "").startswith(_NEVER_CONNECTED):
+        caution = "The action may or may not have run; a retry with an idempotency_key is safe."
+        failure = type(failure)(f"{failure} {caution}", failure.code)
+        failure.may_have_run = True
+    return failure

@@ -16,6 +16,9 @@ class Home:
         self.owner_key = self.path / "owner.key"
         # The running daemon's `pid`, `target` and `base_url`.
         self.announcement = self.path / "daemon.json"
+        # Where the running daemon takes short commands from `nsp`.
+        self.command_socket = self.path / "commands.sock"
+        self.grants = self.path / "grants"
 
     def announced(self) -> dict[str, Any]:
         try:

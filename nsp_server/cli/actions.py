@@ -1,20 +1,28 @@
 """`nsp actions`, `nsp run` and `nsp verify`."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 import typer
 
 from nsp_client import ActionResponse, ActionSchema, FieldChange, Outcome, VerificationResult
 from nsp_server.cli.apps import connected
+from nsp_server.cli.arguments import parameters_from
 from nsp_server.cli.completion import complete_action, complete_parameter
-from nsp_server.cli.output import App, Exit, Json, Window, literal, print_json, print_table, safe, styled, usage_error
+from nsp_server.cli.output import (
+    App,
+    Exit,
+    Json,
+    Window,
+    echo,
+    literal,
+    print_json,
+    print_table,
+    safe,
+    styled,
+)
 
 MAX_SHOWN_CHANGES = 20
-
-# As text, `False` would be true in JavaScript.
-_AS_JSON = {"True": "true", "False": "false", "None": "null"}
 
 
 def print_actions(schemas: dict[str, ActionSchema]) -> None:
@@ -50,25 +58,6 @@ def _change_line(change: FieldChange) -> str:
     return f"  {safe(change.path)}: {before} → {'(removed)' if change.removed else literal(change.after, 60)}"
 
 
-def _parameters(pairs: list[str], as_object: str | None, schema: ActionSchema | None) -> dict[str, Any]:
-    try:
-        parameters = msgspec.json.decode(as_object or "{}", type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise usage_error(f"--params must be a JSON object: {error}.") from error
-    strings = (
-        {p.name for p in schema.parameters if p.type_name == "string" and not p.type_is_guess} if schema else set()
-    )
-    for pair in pairs:
-        name, has_value, text = pair.partition("=")
-        if not has_value or name in parameters:
-            raise usage_error(f"Give each parameter once, as name=value, not as `{pair}`.")
-        try:
-            parameters[name] = text if name in strings else msgspec.json.decode(_AS_JSON.get(text, text))
-        except (msgspec.DecodeError, RecursionError):
-            parameters[name] = text
-    return parameters
-
-
 def actions(app: App, window: Window = None, as_json: Json = False) -> None:
     """List what an app can be asked to do."""
     with connected() as client:
@@ -86,7 +75,7 @@ def run(
         list[str] | None,
         typer.Argument(
             metavar="[NAME=VALUE]...",
-            help="Read as JSON where it can be, unless it is declared a string.",
+            help="Read as JSON where that loses nothing, unless it is declared a string.",
             autocompletion=complete_parameter,
         ),
     ] = None,
@@ -107,22 +96,22 @@ def run(
     """Run an action, and check --verify or else its postcondition. Exits with 1 on failure, 5 if that is unknown."""
     with connected() as client:
         session = client.attach(app, window_id=window)
-    result = session.execute(
-        action,
-        _parameters(pairs or [], params, session.state.action(action)),
-        verify=True,
-        verify_expression=verify,
-        verify_timeout_ms=verify_timeout_ms,
-        auto_refresh=False,
-        precondition=precondition,
-        idempotency_key=idempotency_key,
-        dry_run=dry_run,
-        timeout_ms=timeout_ms,
-    )
+        result = session.execute(
+            action,
+            parameters_from(pairs or [], params, session.state.action(action)),
+            verify=True,
+            verify_expression=verify,
+            verify_timeout_ms=verify_timeout_ms,
+            auto_refresh=False,
+            precondition=precondition,
+            idempotency_key=idempotency_key,
+            dry_run=dry_run,
+            timeout_ms=timeout_ms,
+        )
     if as_json:
         print_json(result)
     else:
-        typer.echo("\n".join(result_lines(result)))
+        echo("\n".join(result_lines(result)))
     if not result.success:
         raise typer.Exit(Exit.UNKNOWN if result.outcome == Outcome.UNKNOWN else Exit.NEGATIVE)
 
@@ -136,11 +125,10 @@ def verify(
 ) -> None:
     """Wait for an expression over an app's state to hold. Exits with 1 if it does not."""
     with connected() as client:
-        session = client.attach(app, window_id=window)
-    verdict = session.verify(expression, timeout_ms)
+        verdict = client.attach(app, window_id=window).verify(expression, timeout_ms)
     if as_json:
         print_json(verdict)
     else:
-        typer.echo(verdict_line(verdict))
+        echo(verdict_line(verdict))
     if not verdict.passed:
         raise typer.Exit(Exit.NEGATIVE)

@@ -15,6 +15,7 @@ from nsp_client.home import Home, is_loopback
 from nsp_server import logs
 from nsp_server.access.guard import Guard
 from nsp_server.access.keys import KeyStore, owner_secret
+from nsp_server.cli.hosting import hosting
 from nsp_server.config import Config, address
 from nsp_server.engine.discovery import Discovery, ProcessTable
 from nsp_server.engine.service import Engine
@@ -74,6 +75,8 @@ async def _serve(home: Home, config: Config, only: Sequence[int]) -> None:
         gc.freeze()
         # A capture makes thousands of objects and no cycles, so the default would collect again and again in vain.
         gc.set_threshold(50_000, 10, 10)
+        if config.tls is None:
+            running.enter_context(hosting(home, address(config.host, rpc.port)))
         running.callback(_withdraw, home)
         _announce(home, config, rpc.port, gateway.port)
         await stop.wait()

@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Iterator
-from importlib.metadata import version
-from importlib.util import find_spec
 
 import typer
 
 from nsp_client import BlockingClient, NSPAuthError, NSPInvalidRequestError
 from nsp_client.home import Home
-from nsp_server.cli.mcp import GET_MCP
 from nsp_server.cli.output import Exit, Json, print_json, safe, styled
 from nsp_server.config import load_config
 from nsp_server.model.errors import SetupError
@@ -44,12 +41,6 @@ def _daemon() -> Finding:
     return Finding("daemon", "not running", "Start it with `nsp serve`.")
 
 
-def _mcp() -> Finding:
-    if find_spec("mcp") is None:
-        return Finding("MCP", "`nsp mcp` lacks the `mcp` package", GET_MCP)
-    return Finding("MCP", f"`nsp mcp` is ready, on mcp {version('mcp')}")
-
-
 def _diagnosis(probe: Probe) -> list[Finding]:
     try:
         return probe.diagnose()
@@ -68,7 +59,7 @@ def doctor(as_json: Json = False) -> None:
     # Each fault that would be logged is a finding.
     logging.disable()
     files = list(_files(Home()))
-    findings = [*files, _daemon(), _mcp(), *(finding for probe in all_probes() for finding in _diagnosis(probe))]
+    findings = [*files, _daemon(), *(finding for probe in all_probes() for finding in _diagnosis(probe))]
     if as_json:
         print_json(findings)
     else:

@@ -2,65 +2,17 @@
 
 import os
 import sys
-from importlib import import_module
-from typing import Annotated
 
-import typer
-
-from nsp_server import VERSION
-
-# Each command's module, and the function or the group of commands in it.
-COMMANDS = {
-    "serve": "serve:serve",
-    "launch": "launch:launch",
-    "apps": "apps:apps",
-    "attach": "apps:attach",
-    "detach": "apps:detach",
-    "state": "state:state",
-    "watch": "state:watch",
-    "actions": "actions:actions",
-    "run": "actions:run",
-    "verify": "actions:verify",
-    "journal": "journal:journal",
-    "keys": "keys:commands",
-    "signature": "signature:commands",
-    "ui": "ui:ui",
-    "mcp": "mcp:mcp",
-    "doctor": "doctor:doctor",
-    "demo": "demo:demo",
-}
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"nsp {VERSION}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Read the typed state of running apps, call their functions behind safety gates, and prove the result.
-
-    Exit status: 0 done; 1 condition unmet, or the app threw; 2 bad usage; 3 refused; 4 no daemon; 5 outcome unknown.
-    """
+from nsp_server.cli import relay
 
 
 def main() -> None:
+    if (status := relay.run_in_daemon(sys.argv[1:])) is not None:
+        sys.exit(status)
     # gRPC's own log would only repeat, less clearly, the errors that we report.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, callback=_root)
-    # Only the command that was asked for is imported, which is most of the time that a short one takes.
-    for name in sys.argv[1:2] if set(sys.argv[1:2]) & COMMANDS.keys() else COMMANDS:
-        module, _, attribute = COMMANDS[name].partition(":")
-        command = getattr(import_module(f"nsp_server.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            # Whatever follows the program's name is the program's.
-            app.command(name, context_settings={"allow_interspersed_args": name != "launch"})(command)
-
+    from nsp_server.cli.commands import application
     from nsp_server.cli.output import reporting_errors
 
     with reporting_errors():
-        app(prog_name="nsp")
+        application(next(iter(sys.argv[1:]), ""))(prog_name="nsp")

@@ -4,14 +4,11 @@ import asyncio
 import os
 import signal
 from contextlib import closing
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from nsp_server.model.errors import SetupError
-
-GET_MCP = "Install NSP with its `mcp` extra, or run `pip install 'mcp>=2.4'`."
 
 
 def mcp(
@@ -35,8 +32,6 @@ def mcp(
 
     It uses the running daemon, or starts one that ends with it. With --only it always starts its own.
     """
-    if find_spec("mcp") is None:
-        raise SetupError(f"The `mcp` package is missing. {GET_MCP}")
     import psutil
 
     from nsp_client.agents.host import Host

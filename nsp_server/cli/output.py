@@ -5,8 +5,9 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import IntEnum
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NamedTuple, TextIO, TypeAlias
 
 import msgspec
 import typer
@@ -34,6 +35,29 @@ class Exit(IntEnum):
     UNKNOWN = 5
 
 
+class Caller(NamedTuple):
+    """Whom a command runs for. What is None is this process's own."""
+
+    arguments: Sequence[str] = tuple(sys.argv[1:])
+    out: TextIO | None = None
+    err: TextIO | None = None
+    columns: int | None = None
+    key: str | None = None
+    target: str | None = None
+
+
+CALLER = ContextVar("caller", default=Caller())  # noqa: B039
+
+
+def echo(text: str, *, err: bool = False) -> None:
+    caller = CALLER.get()
+    typer.echo(text, caller.err if err else caller.out, err=err)
+
+
+def is_terminal() -> bool:
+    return (CALLER.get().out or sys.stdout).isatty()
+
+
 def safe(text: object) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
 
@@ -45,12 +69,12 @@ def literal(value: Any, most: int | None = None) -> str:
 
 
 def styled(text: str, colour: str | None = None, **style: Any) -> str:
-    """`typer.echo` drops the colour again when the output is not a terminal."""
+    """`echo` drops the colour again when the output is not a terminal."""
     return typer.style(text, fg=colour, **style)
 
 
 def print_json(data: Any) -> None:
-    typer.echo(safe(msgspec.json.encode(json_safe(msgspec.to_builtins(data))).decode()))
+    echo(safe(msgspec.json.encode(json_safe(msgspec.to_builtins(data))).decode()))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -63,8 +87,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(Text(safe("" if cell is None else cell)) for cell in row))
+    caller = CALLER.get()
     # A pipe gets whole lines.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    Console(file=caller.out, width=caller.columns if is_terminal() else 10_000).print(table)
 
 
 @contextmanager
@@ -73,10 +98,12 @@ def reporting_errors() -> Iterator[None]:
         yield
     except (NSPError, SetupError) as error:
         code = error.code if isinstance(error, NSPError) else "setup"
-        if "--json" in sys.argv:
+        if "--json" in CALLER.get().arguments:
             print_json({"code": code, "message": str(error)})
-        typer.echo(f"{styled('Error', 'red', bold=True)} ({code}): {safe(error)}", err=True)
-        if isinstance(error, NSPConnectionError):
+        echo(f"{styled('Error', 'red', bold=True)} ({code}): {safe(error)}", err=True)
+        if isinstance(error, NSPError) and error.may_have_run:
+            sys.exit(Exit.UNKNOWN)
+        if isinstance(error, NSPConnectionError) or code == "deadline_exceeded":
             sys.exit(Exit.NO_DAEMON)
         sys.exit(Exit.USAGE if isinstance(error, NSPInvalidRequestError) else Exit.REFUSED)
 

@@ -11,7 +11,7 @@ from msgspec import structs
 from nsp_client import StateChange, SubstrateState, tree
 from nsp_server.cli.apps import connected
 from nsp_server.cli.completion import complete_key
-from nsp_server.cli.output import App, Json, Window, literal, print_json, safe, styled
+from nsp_server.cli.output import App, Json, Window, echo, literal, print_json, safe, styled
 
 MAX_SHOWN_VALUE = 200
 MAX_SHOWN_CUTS = 10
@@ -82,16 +82,16 @@ def state(
     flat_lines = (f"{safe(key)} = {literal(value)}" for key, value in found.objects.items())
     lines = list(flat_lines) if flat else [heading(found), *tree_lines(found.objects)]
     if lines:
-        typer.echo("\n".join(lines))
+        echo("\n".join(lines))
     for cut in found.truncated[:MAX_SHOWN_CUTS]:
         fate = (
             "is unreadable"
             if cut.reason == "unreadable"
             else f"was cut ({cut.reason}; size {cut.size:,}); --prefix reaches it"
         )
-        typer.echo(styled(safe(f"{cut.path} {fate}"), "yellow"), err=True)
+        echo(styled(safe(f"{cut.path} {fate}"), "yellow"), err=True)
     if len(found.truncated) > MAX_SHOWN_CUTS:
-        typer.echo(f"…and {len(found.truncated) - MAX_SHOWN_CUTS:,} more, which --json lists", err=True)
+        echo(f"…and {len(found.truncated) - MAX_SHOWN_CUTS:,} more, which --json lists", err=True)
 
 
 def watch(
@@ -104,10 +104,10 @@ def watch(
     """Print an app's changes as they happen, until Ctrl-C. With --json, one object a line."""
     with connected() as client:
         session = client.attach(app, window_id=window)
-    with suppress(KeyboardInterrupt), session.watch(prefix=prefix) as stream:
-        typer.echo(f"Watching {heading(stream.state)}", err=True)
+    with client, suppress(KeyboardInterrupt), session.watch(prefix=prefix) as stream:
+        echo(f"Watching {heading(stream.state)}", err=True)
         for event in islice(stream, count):
             if as_json:
                 print_json({name: value for name, value in structs.asdict(event).items() if name != "state"})
             else:
-                typer.echo("\n".join(change_lines(event)))
+                echo("\n".join(change_lines(event)))

@@ -1,6 +1,7 @@
 """`nsp ui`."""
 
 import html
+import http.client
 import json
 import os
 import re
@@ -43,7 +44,10 @@ def inspector_link(base_url: str, key: str, app_id: str | None = None) -> str:
         raise NSPError(
             refusal.get("message", f"{base_url} answered {error}."), refusal.get("code", "internal")
         ) from None
-    except (OSError, ValueError, KeyError) as error:
+    except http.client.HTTPException as error:
+        message = f"{base_url} is no NSP gateway, though it may be the gRPC port. `nsp serve` prints both addresses."
+        raise NSPConnectionError(message, "unavailable") from error
+    except (OSError, ValueError, KeyError, TypeError) as error:
         message = f"No NSP gateway answers at {base_url} ({error}). Start it with `nsp serve`."
         raise NSPConnectionError(message, "unavailable") from error
     return f"{base_url}/ui/#{urlencode({'ticket': ticket} | ({'app': app_id} if app_id else {}))}"
@@ -82,6 +86,11 @@ def ui(
     announced = Home().announced()
     if not gateway and os.environ.get("NSP_TARGET") not in (None, "", announced.get("target")):
         raise usage_error("NSP_TARGET names another daemon, and not its gateway. Give that with --gateway.")
+    if gateway and gateway.removeprefix("http://").rstrip("/") == announced.get("target"):
+        # The local daemon's other port.
+        gateway = None
+    elif gateway and "://" not in gateway:
+        gateway = f"{'http' if is_loopback(gateway.rpartition(':')[0]) else 'https'}://{gateway}"
     base_url = (gateway or announced.get("base_url") or DEFAULT_GATEWAY).rstrip("/")
     if not (found := re.fullmatch(r"(https?)://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?", base_url)):
         raise usage_error(f"--gateway takes an address such as {DEFAULT_GATEWAY}.")
