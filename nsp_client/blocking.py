@@ -6,6 +6,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from nsp_client.client import NSPClient
 from nsp_client.runtimes import CLRSessionProxy, JVMSessionProxy
+from nsp_client.screen import Screen
 from nsp_client.session import NSPSession, SessionView
 from nsp_client.state import StateChange, SubstrateState
 from nsp_client.transport import BlockingTransport
@@ -17,7 +18,8 @@ _W = TypeVar("_W")
 _Twin = TypeVar("_Twin")
 
 
-def _finish(work: Coroutine[Any, Any, _R]) -> _R:
+def finish(work: Coroutine[Any, Any, _R]) -> _R:
+    """Runs a coroutine whose only I/O is on a blocking transport."""
     try:
         work.send(None)
     except StopIteration as end:
@@ -36,7 +38,7 @@ def _then(
 
 
 def _blocking(method: Callable[Concatenate[Any, _P], Coroutine[Any, Any, _R]]) -> Callable[Concatenate[Any, _P], _R]:
-    return _then(method, _finish)
+    return _then(method, finish)
 
 
 class _Wrapper(Generic[_Twin]):
@@ -53,7 +55,7 @@ class BlockingStream(_Wrapper[StateStream]):
         return self._twin.state
 
     def __enter__(self) -> Self:
-        _finish(self._twin.__aenter__())
+        finish(self._twin.__aenter__())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -77,6 +79,21 @@ class BlockingCLR(_Wrapper[CLRSessionProxy]):
     heap_snapshot_for_type = _blocking(CLRSessionProxy.heap_snapshot_for_type)
 
 
+class BlockingScreen(_Wrapper[Screen]):
+    read = _blocking(Screen.read)
+    click = _blocking(Screen.click)
+    fill = _blocking(Screen.fill)
+    press = _blocking(Screen.press)
+    hover = _blocking(Screen.hover)
+    scroll = _blocking(Screen.scroll)
+    drag = _blocking(Screen.drag)
+    upload = _blocking(Screen.upload)
+    goto = _blocking(Screen.goto)
+    back = _blocking(Screen.back)
+    answer = _blocking(Screen.answer)
+    steps = _blocking(Screen.steps)
+
+
 class BlockingSession(_Wrapper[NSPSession], SessionView):
     refresh = _blocking(NSPSession.refresh)
     read = _blocking(NSPSession.read)
@@ -84,6 +101,9 @@ class BlockingSession(_Wrapper[NSPSession], SessionView):
     detach = _blocking(NSPSession.detach)
     execute = _blocking(NSPSession.execute)
     verify = _blocking(NSPSession.verify)
+    search = _blocking(NSPSession.search)
+    record = _blocking(NSPSession.record)
+    learn = _blocking(NSPSession.learn)
     wait_for = _blocking(NSPSession.wait_for)
     wait_for_key = _blocking(NSPSession.wait_for_key)
     watch = _then(NSPSession.watch, BlockingStream)
@@ -91,6 +111,10 @@ class BlockingSession(_Wrapper[NSPSession], SessionView):
     @property
     def state(self) -> SubstrateState:
         return self._twin.state
+
+    @property
+    def screen(self) -> BlockingScreen:
+        return BlockingScreen(self._twin.screen)
 
     @property
     def jvm(self) -> BlockingJVM:
@@ -102,7 +126,7 @@ class BlockingSession(_Wrapper[NSPSession], SessionView):
 
 
 def _session(opening: Coroutine[Any, Any, NSPSession]) -> BlockingSession:
-    return BlockingSession(_finish(opening))
+    return BlockingSession(finish(opening))
 
 
 class _Client(NSPClient):

@@ -4,6 +4,8 @@ import re
 import time
 from typing import ClassVar, Self
 
+from msgspec import structs
+
 from nsp_client import decoding
 from nsp_client.endpoint import TLS, Address
 from nsp_client.errors import (
@@ -68,13 +70,25 @@ class NSPClient:
         return [decoding.app(app) for app in (await self._transport.call("ListApps", ListAppsRequest())).apps]
 
     async def attach(
-        self, app: str | int, *, fresh: bool = False, window_id: str | None = None, signal: bool = False
+        self,
+        app: str | int,
+        *,
+        fresh: bool = False,
+        window_id: str | None = None,
+        signal: bool = False,
+        model: bool = True,
     ) -> NSPSession:
-        """`app` is a name, part of one, an app id or a pid. `signal` consents to opening a Node inspector by signal."""
+        """`app` is a name, part of one, an app id or a pid. `signal` consents to opening a Node inspector by signal.
+
+        With `model=False` the screen is read instead, and `state` has no keys until it is refreshed.
+        """
         selector = await self._find(app, window_id)
         if signal:
             await self._transport.call("Attach", build(AttachRequest, **selector, signal=True))
-        return NSPSession(self._transport, await read_state(self._transport, selector, fresh=fresh))
+        state = await read_state(self._transport, selector, fresh=fresh, prefix="" if model else "screen")
+        if model:
+            return NSPSession(self._transport, state)
+        return NSPSession(self._transport, structs.replace(state, objects={}, truncated=[], cursor=""), state)
 
     async def attach_by_pid(
         self, pid: int, *, fresh: bool = False, window_id: str | None = None, signal: bool = False

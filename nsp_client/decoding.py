@@ -67,18 +67,20 @@ def _parameter(message: action_pb2.Parameter) -> state.ActionParameter:
     )
 
 
+def _action(message: action_pb2.ActionSchema) -> state.ActionSchema:
+    return state.ActionSchema(
+        name=message.name,
+        signature=message.signature,
+        description=message.description,
+        reversibility=state.Reversibility(_REVERSIBILITIES[message.reversibility]),
+        confidence=message.confidence,
+        parameters=[_parameter(parameter) for parameter in message.parameters],
+        steps=list(getattr(message, "steps", ())),
+    )
+
+
 def _actions(messages: Mapping[str, action_pb2.ActionSchema]) -> dict[str, state.ActionSchema]:
-    return {
-        name: state.ActionSchema(
-            name=name,
-            signature=action.signature,
-            description=action.description,
-            reversibility=state.Reversibility(_REVERSIBILITIES[action.reversibility]),
-            confidence=action.confidence,
-            parameters=[_parameter(parameter) for parameter in action.parameters],
-        )
-        for name, action in sorted(messages.items())
-    }
+    return {name: _action(messages[name]) for name in sorted(messages)}
 
 
 def _context(message: state_pb2.Context) -> state.AppContext:
@@ -193,6 +195,22 @@ def verification(message: verify_pb2.Verification) -> results.VerificationResult
     )
 
 
+def _effects(message: action_pb2.Effects) -> results.Effects:
+    return results.Effects(
+        requests=[
+            results.NetworkRequest(r.method, r.url, _optional(r, "status"), _optional(r, "error"), from_message(r.json))
+            for r in message.requests
+        ],
+        errors=list(message.errors),
+        appeared=list(message.appeared),
+        disappeared=list(message.disappeared),
+        navigated_to=_optional(message, "navigated_to"),
+        opened=list(message.opened),
+        dialog=_optional(message, "dialog"),
+        downloads=[results.Download(download.name, download.path) for download in message.downloads],
+    )
+
+
 def action_result(message: action_pb2.ActionResult) -> results.ActionResponse:
     return results.ActionResponse(
         success=message.success,
@@ -206,6 +224,7 @@ def action_result(message: action_pb2.ActionResult) -> results.ActionResponse:
         changed_fields=_changes(message.changed_fields),
         changed_count=message.changed_count,
         verification=verification(message.verification) if message.HasField("verification") else None,
+        effects=_effects(message.effects),
     )
 
 
@@ -235,3 +254,17 @@ def trial(message: service_pb2.SignatureTrial) -> results.SignatureTrial:
         confidence=message.confidence,
         view=_optional(message, "view"),
     )
+
+
+def search_result(message: service_pb2.SearchResponse) -> results.SearchResult:
+    hits = [results.SearchHit(hit.kind, hit.key, from_message(hit.value), hit.description) for hit in message.hits]
+    return results.SearchResult(hits, message.total, list(message.unsearched))
+
+
+def recording(message: service_pb2.RecordResponse) -> results.Recording:
+    return results.Recording(message.recording_id, [from_message(step) for step in message.steps])
+
+
+def learned(message: service_pb2.LearnResponse) -> results.LearnedAction:
+    steps = [from_message(step) for step in message.steps]
+    return results.LearnedAction(_action(message.action), message.path, steps, message.postcondition)

@@ -60,6 +60,10 @@ class NSPProcessDetachedError(NSPError):
     """The app has exited, gone to another site, or been detached."""
 
 
+class NSPTargetError(NSPError):
+    """No control matches the target, several do, or something is in its way. No input was sent."""
+
+
 class NSPActionError(NSPError):
     """A `session.jvm` or `session.clr` call was dispatched and gave no value. `code` is its outcome."""
 
@@ -78,6 +82,9 @@ _BY_CODE: dict[str, type[NSPError]] = {
     "precondition_failed": NSPPreconditionError,
     "confidence_too_low": NSPConfidenceTooLowError,
     "irreversible_not_confirmed": NSPIrreversibleNotConfirmedError,
+    "target_not_found": NSPTargetError,
+    "ambiguous_target": NSPTargetError,
+    "target_blocked": NSPTargetError,
     "rate_limited": NSPRateLimitError,
     "probe_detached": NSPProcessDetachedError,
 }

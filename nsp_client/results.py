@@ -4,9 +4,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from nsp_client.state import Reversibility
+from nsp_client.state import ActionSchema, Reversibility
 
 
 class FieldChange(Struct, frozen=True):
@@ -42,6 +42,30 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
 
 
+class NetworkRequest(Struct, frozen=True):
+    method: str
+    url: str
+    status: int | None
+    error: str | None
+    json: Any
+
+
+class Download(Struct, frozen=True):
+    name: str
+    path: str
+
+
+class Effects(Struct, frozen=True):
+    requests: list[NetworkRequest] = []
+    errors: list[str] = []
+    appeared: list[str] = []
+    disappeared: list[str] = []
+    navigated_to: str | None = None
+    opened: list[str] = []
+    dialog: str | None = None
+    downloads: list[Download] = []
+
+
 class ActionResponse(Struct, frozen=True):
     success: bool
     outcome: Outcome
@@ -54,6 +78,7 @@ class ActionResponse(Struct, frozen=True):
     changed_fields: list[FieldChange]
     changed_count: int
     verification: VerificationResult | None
+    effects: Effects = field(default_factory=Effects)
 
     def __bool__(self) -> bool:
         return self.success
@@ -82,3 +107,28 @@ class SignatureTrial(Struct, frozen=True):
     object_count: int
     confidence: float
     view: str | None
+
+
+class SearchHit(Struct, frozen=True):
+    kind: str
+    key: str
+    value: Any
+    description: str
+
+
+class SearchResult(Struct, frozen=True):
+    hits: list[SearchHit]
+    total: int
+    unsearched: list[str]
+
+
+class Recording(Struct, frozen=True):
+    recording_id: str
+    steps: list[dict[str, Any]]
+
+
+class LearnedAction(Struct, frozen=True):
+    action: ActionSchema
+    path: str
+    steps: list[dict[str, Any]]
+    postcondition: str

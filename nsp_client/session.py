@@ -1,18 +1,28 @@
 """One attached app."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from nsp_client import decoding
 from nsp_client.errors import NSPError, NSPInvalidRequestError, NSPTimeoutError
-from nsp_client.reading import Selector, build, read_state
-from nsp_client.results import ActionResponse, Outcome, VerificationResult
+from nsp_client.reading import Mirror, Selector, build, read_state
+from nsp_client.results import ActionResponse, LearnedAction, Outcome, Recording, SearchResult, VerificationResult
 from nsp_client.runtimes import CLRSessionProxy, JVMSessionProxy
+from nsp_client.screen import Screen
 from nsp_client.state import ActionSchema, AppSchema, Getters, SubstrateState
 from nsp_client.transport import Transport
-from nsp_client.v1.service_pb2 import DetachRequest, ExecuteRequest, GetSchemaRequest, VerifyRequest
+from nsp_client.tree import Branch
+from nsp_client.v1.service_pb2 import (
+    DetachRequest,
+    ExecuteRequest,
+    GetSchemaRequest,
+    LearnRequest,
+    RecordRequest,
+    SearchRequest,
+    VerifyRequest,
+)
 from nsp_client.v1.state_pb2 import ENCODING_MSGPACK
 from nsp_client.values import fill_map
 from nsp_client.watch import StateStream, same
@@ -56,22 +66,28 @@ class SessionView(Getters):
 
 
 class NSPSession(SessionView):
-    def __init__(self, transport: Transport, state: SubstrateState) -> None:
+    def __init__(self, transport: Transport, state: SubstrateState, screen: SubstrateState | None = None) -> None:
         self._transport = transport
-        self._state = state
         # Never the pid, which may come to name another app.
         self._app = Selector(app_id=state.app_id, window_id=state.context.window_id or "")
+        self._model = Mirror(transport, self._app, state=state)
+        self.screen = Screen(self.execute, Mirror(transport, self._app, "screen", screen))
         self.jvm = JVMSessionProxy(self.execute)
         self.clr = CLRSessionProxy(self.execute)
 
     @property
     def state(self) -> SubstrateState:
-        return self._state
+        assert self._model.state is not None
+        return self._model.state
+
+    @property
+    def tree(self) -> Branch:
+        """`state.objects` as nested dicts, which later refreshes change in place."""
+        return self._model.tree()
 
     async def refresh(self, fresh_probe: bool = False) -> SubstrateState:
         """Fetches what has changed. Without `fresh_probe`, the state may be up to 250 ms old."""
-        held = self._state
-        return self._adopt(await read_state(self._transport, self._app, fresh=fresh_probe, held=held), held)
+        return await self._model.refresh(fresh_probe)
 
     async def read(self, prefix: str, *, fresh: bool = False) -> SubstrateState:
         """Only the keys with this prefix, those that the walk limits cut from `state` included."""
@@ -99,7 +115,8 @@ class NSPSession(SessionView):
         timeout_ms: int = 20_000,
     ) -> ActionResponse:
         """Runs an action. A refusal raises, and nothing ran; else `success` and `outcome` say what happened."""
-        held = self._state
+        held = self.state
+        auto_refresh = auto_refresh and bool(held.cursor)
         request = build(
             ExecuteRequest,
             **self._app,
@@ -115,14 +132,12 @@ class NSPSession(SessionView):
             cursor=held.cursor if auto_refresh else "",
             encoding=ENCODING_MSGPACK,
         )
-        try:
-            fill_map(request.parameters, parameters or {})
-        except (TypeError, ValueError, RecursionError) as error:
-            raise NSPInvalidRequestError(f"A parameter cannot be sent: {error}.", "invalid_request") from error
-        reply = await self._transport.call("Execute", request, waits=(2 * timeout_ms + verify_timeout_ms) / 1000)
+        _fill_parameters(request, parameters)
+        waits = (2 * timeout_ms + verify_timeout_ms) / 1000 * self._step_count(action, parameters)
+        reply = await self._transport.call("Execute", request, waits=waits)
         response = decoding.action_result(reply.result)
         if reply.HasField("delta"):
-            self._adopt(decoding.advanced(held, reply.delta), held)
+            self._model.advance(held, reply.delta)
         elif auto_refresh and response.outcome != Outcome.UNKNOWN:
             # The action may have closed the app, and its outcome must still reach the caller.
             with suppress(NSPError):
@@ -135,6 +150,37 @@ class NSPSession(SessionView):
         return decoding.verification(
             (await self._transport.call("Verify", request, waits=timeout_ms / 1000)).verification
         )
+
+    async def search(self, query: str, *, limit: int = 20) -> SearchResult:
+        """Looks through keys, values, controls and actions. The best come first."""
+        request = build(SearchRequest, **self._app, query=query, limit=limit)
+        return decoding.search_result(await self._transport.call("Search", request))
+
+    async def record(self, recording_id: str = "", *, discard: bool = False) -> Recording:
+        """Begins to record what a person does in the app. With an id, gives that recording so far, or discards it."""
+        request = build(RecordRequest, **self._app, recording_id=recording_id, discard=discard)
+        return decoding.recording(await self._transport.call("Record", request))
+
+    async def learn(
+        self,
+        name: str,
+        source: Iterable[ActionResponse | str] | Recording,
+        parameters: dict[str, Any] | None = None,
+        *,
+        description: str = "",
+    ) -> LearnedAction:
+        """Saves past actions, or their ids, or a recording, as a new action. `parameters` has the values they used."""
+        request = build(LearnRequest, **self._app, name=name, description=description)
+        if isinstance(source, Recording):
+            request.recording_id = source.recording_id
+        else:
+            listed = [source] if isinstance(source, str | ActionResponse) else source
+            request.action_ids.extend(done if isinstance(done, str) else done.action_id for done in listed)
+        _fill_parameters(request, parameters)
+        learned = decoding.learned(await self._transport.call("Learn", request))
+        with suppress(NSPError):
+            await self.refresh()
+        return learned
 
     def watch(
         self,
@@ -153,8 +199,8 @@ class NSPSession(SessionView):
             prefix=prefix,
             max_queue=max_queue,
             auto_reconnect=auto_reconnect,
-            held=None if prefix else self._state,
-            on_state=self._adopt if auto_refresh_on_event else lambda _: None,
+            held=None if prefix else self.state,
+            on_state=self._model.adopt if auto_refresh_on_event else lambda _: None,
         )
 
     async def wait_for(
@@ -200,8 +246,15 @@ class NSPSession(SessionView):
             found = f"was {self.get(key)!r}, not {expected_value!r}" if key in self.state.objects else "did not exist"
             raise NSPTimeoutError(f"After {timeout} s, `{key}` {found}.", error.code) from None
 
-    def _adopt(self, state: SubstrateState, asked_from: SubstrateState | None = None) -> SubstrateState:
-        """Replies to calls that overlap can arrive out of order, and the newer capture wins."""
-        if self._state is asked_from or state.capture_id >= self._state.capture_id:
-            self._state = state
-        return self._state
+    def _step_count(self, action: str, parameters: dict[str, Any] | None) -> int:
+        """Each step may take the whole of the time that was asked for."""
+        schema = self.actions.get(action)
+        steps = (parameters or {}).get("steps") if action == "screen.steps" else schema and schema.steps
+        return len(steps) if steps and isinstance(steps, list) else 1
+
+
+def _fill_parameters(request: ExecuteRequest | LearnRequest, parameters: dict[str, Any] | None) -> None:
+    try:
+        fill_map(request.parameters, parameters or {})
+    except (TypeError, ValueError, RecursionError) as error:
+        raise NSPInvalidRequestError(f"A parameter cannot be sent: {error}.", "invalid_request") from error

@@ -36,6 +36,8 @@ class ActionSchema(Struct, frozen=True):
     reversibility: Reversibility
     confidence: float
     parameters: list[ActionParameter]
+    # For a learned action, the names of those that it runs.
+    steps: list[str] = []
 
     @property
     def min_confidence_required(self) -> float:

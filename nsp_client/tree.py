@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from nsp_client.state import Truncation
@@ -22,6 +24,8 @@ class Branch(dict[Segment, Any]):
     true_size = 0
     # Why it was cut, if it was.
     cut = ""
+    # How many values lie under it, once `weight` has counted them.
+    counted: int | None = None
 
 
 class CutText(str):
@@ -68,6 +72,41 @@ def grow(objects: Mapping[str, Any], cuts: Iterable[Truncation] = ()) -> Branch:
     return root
 
 
+def update(root: Branch, values: Mapping[str, Any], removed: Iterable[str], cuts: Iterable[Truncation]) -> None:
+    """Applies a delta to a tree that `grow` made with the same cuts."""
+    for key in removed:
+        _remove(root, _segments(key))
+    for key, value in values.items():
+        *steps, last = _segments(key)
+        parent = _reach(root, steps)
+        if last not in parent:
+            _forget_counts(root, steps)
+        _put(parent, last, value)
+    for cut in cuts:
+        if cut.path in values or removed:
+            _mark(root, cut)
+
+
+def weight(value: Any) -> int:
+    """How many values lie under it."""
+    if not isinstance(value, Branch):
+        return 1
+    # Parents come before their children, and no depth can overflow the stack.
+    uncounted = [value] if value.counted is None else []
+    for branch in uncounted:
+        uncounted += (item for item in branch.values() if isinstance(item, Branch) and item.counted is None)
+    for branch in reversed(uncounted):
+        branch.counted = sum((item.counted or 0) if isinstance(item, Branch) else 1 for item in branch.values())
+    return value.counted or 0
+
+
+def plain(node: Any) -> Any:
+    """As lists and dicts."""
+    if not isinstance(node, Branch):
+        return node
+    return [plain(node[i]) for i in sorted(node)] if node.is_list else {k: plain(v) for k, v in node.items()}
+
+
 def find(root: Branch, segments: Iterable[Segment]) -> Any:
     """Raises `KeyError` if there is nothing there."""
     node: Any = root
@@ -76,6 +115,27 @@ def find(root: Branch, segments: Iterable[Segment]) -> Any:
             raise KeyError(segment)
         node = node[segment]
     return node
+
+
+# What changes once tends to change again.
+_segments = lru_cache(maxsize=20_000)(split)
+
+
+def _remove(root: Branch, segments: list[Segment]) -> None:
+    _forget_counts(root, segments)
+    for length in range(len(segments), 0, -1):
+        with suppress(KeyError):
+            parent, last = find(root, segments[: length - 1]), segments[length - 1]
+            if not isinstance(parent, Branch) or (isinstance(parent[last], Branch) and parent[last]):
+                return
+            del parent[last]
+
+
+def _forget_counts(node: Any, segments: Iterable[Segment]) -> None:
+    for segment in (*segments, ""):
+        if not isinstance(node, Branch):
+            return
+        node.counted, node = None, node.get(segment)
 
 
 def _put(parent: Branch, segment: Segment, value: Any) -> None:
