@@ -214,10 +214,8 @@ def _target(target: Any) -> Any:
 def files_at(paths: Iterable[str | Path]) -> list[dict[str, str]]:
     """The daemon reads no path for a client."""
     try:
-        return [
-            {"name": path.name, "base64": base64.b64encode(path.read_bytes()).decode()} for path in map(Path, paths)
-        ]
+        contents = [(path.name, path.read_bytes()) for path in map(Path, paths)]
     except OSError as error:
-        raise NSPInvalidRequestError(
-            f"{error.filename} cannot be read: {error.strerror}.", "invalid_request"
-        ) from error
+        message = f"{error.filename} cannot be read: {error.strerror}."
+        raise NSPInvalidRequestError(message, "invalid_request") from error
+    return [{"name": name, "base64": base64.b64encode(content).decode()} for name, content in contents]

@@ -1,5 +1,6 @@
 """Apps, their state and their actions, as the SDK returns them. The proto's comments describe each field."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -46,6 +47,15 @@ class ActionSchema(Struct, frozen=True):
     @property
     def is_destructive(self) -> bool:
         return self.reversibility == Reversibility.IRREVERSIBLE_WRITE
+
+
+def ranked(actions: Iterable[ActionSchema], query: str = "") -> list[ActionSchema]:
+    """Those that have every word of the query, best first: learned ones, the surest, and the nearest to a root."""
+    words = query.lower().split()
+    found = [a for a in actions if all(word in f"{a.name} {a.description}".lower() for word in words)]
+    return sorted(
+        found, key=lambda a: (-sum(w in a.name.lower() for w in words), not a.steps, -a.confidence, a.name.count("."))
+    )
 
 
 class AppSummary(Struct, frozen=True):

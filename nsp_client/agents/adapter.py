@@ -1,4 +1,4 @@
-"""One app's actions as OpenAI and Anthropic tools."""
+"""One app's actions as tools for OpenAI, Anthropic, LangChain and Pydantic AI."""
 
 import hashlib
 import inspect
@@ -8,10 +8,14 @@ from typing import Any
 
 import msgspec
 
-from nsp_client.agents import toolbox, tools
+from nsp_client.agents import tools
+from nsp_client.agents.acting import Call
+from nsp_client.agents.consent import Consent, UnansweredError
 from nsp_client.agents.reply import DATA_NOTICE, Refusal, Reply, refused
 from nsp_client.agents.sketch import clip
+from nsp_client.agents.toolbox import Toolbox
 from nsp_client.errors import NSPError, NSPInvalidRequestError
+from nsp_client.screen import VERBS, step_from
 from nsp_client.session import NSPSession
 from nsp_client.state import ActionParameter, ActionSchema, Reversibility
 
@@ -29,8 +33,9 @@ _EFFECTS = {
 class NSPToolAdapter:
     """Offers a session's actions to a model, and runs the calls that it makes.
 
-    `state_tools` adds get_state, search_state and verify. An irreversible action runs only if `allow_irreversible` is
-    set, or if `consent`, a plain or async function that is given a question for the user, returns True.
+    `state_tools` adds get_state, search_state and verify, and `screen` adds operate. An irreversible action runs only
+    if `allow_irreversible` is set, if the user has run `nsp allow`, or if `consent`, a plain or async function that
+    is given a question for the user, returns True.
     """
 
     def __init__(
@@ -40,6 +45,7 @@ class NSPToolAdapter:
         include_actions: Iterable[str] | None = None,
         exclude_actions: Iterable[str] | None = None,
         state_tools: bool = False,
+        screen: bool = False,
         consent: Callable[[str], bool | Awaitable[bool]] | None = None,
         allow_irreversible: bool = False,
     ) -> None:
@@ -48,9 +54,9 @@ class NSPToolAdapter:
         self._session = session
         self._included = None if include_actions is None else set(include_actions)
         self._excluded = set(exclude_actions or ())
-        self._state_tools = STATE_TOOLS if state_tools else ()
+        self._state_tools = [*STATE_TOOLS * state_tools, *["operate"] * screen]
         self._consent = consent
-        self._policy = toolbox.Policy(toolbox.granted if allow_irreversible else self._ask)
+        self._toolbox = Toolbox(None, Consent(allow_irreversible))
 
     def anthropic_tools(self) -> list[dict[str, Any]]:
         """For `messages.create(tools=...)`."""
@@ -70,6 +76,31 @@ class NSPToolAdapter:
                 "function": {"name": t["name"], "description": t["description"], "parameters": t["input_schema"]},
             }
             for t in offered
+        ]
+
+    def langchain_tools(self) -> list[Any]:
+        """Async `StructuredTool`s. A refusal or a failure is a tool message with the status `error`."""
+        from langchain_core.tools import StructuredTool, ToolException
+
+        return [
+            StructuredTool(
+                name=tool["name"],
+                description=tool["description"],
+                args_schema=tool["input_schema"],
+                coroutine=self._function(tool["name"], ToolException),
+                handle_tool_error=True,
+            )
+            for tool in self.anthropic_tools()
+        ]
+
+    def pydanticai_tools(self) -> list[Any]:
+        """For `Agent(tools=...)`. A refusal or a failure is a failed result, which does not urge a retry."""
+        from pydantic_ai import Tool
+        from pydantic_ai.exceptions import ToolFailed
+
+        return [
+            Tool.from_schema(self._function(t["name"], ToolFailed), t["name"], t["description"], t["input_schema"])
+            for t in self.anthropic_tools()
         ]
 
     def json_schemas(self) -> dict[str, dict[str, Any]]:
@@ -99,16 +130,30 @@ class NSPToolAdapter:
         answer = {"content": result["content"], "is_error": not result["success"]}
         return {"type": "tool_result", "tool_use_id": tool_use_id, **answer}
 
+    def _function(self, name: str, failure: type[Exception]) -> Callable[..., Awaitable[str]]:
+        async def call(**arguments: Any) -> str:
+            result = await self.dispatch(name, arguments)
+            if not result["success"]:
+                raise failure(result["content"])
+            return str(result["content"])
+
+        return call
+
     async def _run(self, name: str, arguments: dict[str, Any]) -> Reply:
         session = self._session
-        await session.refresh()
         if name in self._state_tools:
-            return await toolbox.run(tools.parse(name, arguments | {"app": session.app_id}), session, self._policy)
+            tool = tools.parse(name, arguments | {"app": session.app_id})
+            offered = {action.name for action in self._actions().values()}
+            for step in map(step_from, tool.steps if isinstance(tool, tools.Operate) else ()):
+                if step["action"].removeprefix("screen.") not in VERBS and step["action"] not in offered:
+                    raise Refusal("A step names an action that is not offered.", "action_not_available")
+            return await self._toolbox.run(tool, session, self._ask)
+        await session.refresh()
         if (action := self._actions().get(name)) is None:
             raise Refusal(f"There is no tool `{name[:100]}` at present.", "action_not_available")
         real_names = {_tool_name(parameter.name): parameter.name for parameter in action.parameters}
         parameters = {real_names.get(given, given): value for given, value in arguments.items()}
-        return await toolbox.run(tools.ExecuteAction(session.app_id, action.name, parameters), session, self._policy)
+        return await self._toolbox.act(session, Call(action.name, parameters, {}), self._ask)
 
     def _actions(self) -> dict[str, ActionSchema]:
         return {
@@ -119,11 +164,7 @@ class NSPToolAdapter:
 
     async def _ask(self, question: str) -> bool:
         if self._consent is None:
-            raise Refusal(
-                "The action may be irreversible and nobody can be asked, so nothing ran. "
-                "The adapter needs `consent` or `allow_irreversible`.",
-                "consent_required",
-            )
+            raise UnansweredError("the adapter has no `consent` function with which to ask them")
         answer = self._consent(question)
         return (await answer if inspect.isawaitable(answer) else answer) is True
 

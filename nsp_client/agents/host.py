@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+import sys
 import tempfile
+import time
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,19 +15,26 @@ import psutil
 from nsp_client.agents.reply import Refusal
 from nsp_client.blocking import BlockingClient
 from nsp_client.client import NSPClient
-from nsp_client.errors import NSPAuthError, NSPNotFoundError, NSPTimeoutError
+from nsp_client.errors import (
+    NSPAuthError,
+    NSPConnectionError,
+    NSPNotFoundError,
+    NSPProcessDetachedError,
+    NSPTimeoutError,
+)
 from nsp_client.home import Home
 from nsp_client.session import NSPSession
 from nsp_client.state import AppSummary
 from nsp_client.testing import app as launching
 from nsp_client.testing.daemon import Daemon
-from nsp_client.testing.processes import Child
+from nsp_client.testing.processes import Child, wait_until
 
 MAX_SESSIONS = 16
 MAX_BROWSERS = 8
 LAUNCH_TIMEOUT_S = 45.0
-# How long a new page gets to show some data, which a page with none never does.
-LOAD_TIMEOUT_S = 5.0
+# How long a new page gets to show something; to stop changing after that; and what counts as having stopped.
+LOAD_TIMEOUT_S, RESTLESS_S, QUIET_S = 8.0, 2.0, 0.3
+RIVAL_START_S = 5.0
 
 
 class Host:
@@ -61,27 +70,45 @@ class Host:
         return [app for app in found if app.runtime != "native" or app.pid not in own]
 
     async def session(self, app: str) -> NSPSession:
-        """With a current state. Only ids are remembered, since a name can come to mean another app."""
-        session = self._sessions.pop(app, None)
-        try:
-            if session:
-                await session.refresh()
-        except NSPNotFoundError:
-            session = None
-        session = session or await (await self.client()).attach(app)
+        """Only ids are remembered, since a name can come to mean another app."""
+        session = self._sessions.pop(app, None) or await (await self.client()).attach(app, model=False)
+        session = self._sessions.pop(session.app_id, session) if session.app_id != app else session
         self._sessions[session.app_id] = session
         if len(self._sessions) > MAX_SESSIONS:
             del self._sessions[next(iter(self._sessions))]
         return session
 
+    async def successor(self, app: str) -> str | None:
+        """Forgets the app's session. If its tab now shows another site, gives that app's id."""
+        session = self._sessions.pop(app, None)
+        if not (session and (window := session.state.context.window_id)):
+            return None
+        return next((a.app_id for a in await self.apps() if a.window_id == window and a.app_id != app), None)
+
+    def is_own_browser(self, pid: int) -> bool:
+        return any(member.pid == pid for child in self._browsers for member in child.family())
+
+    @property
+    def lacks_display(self) -> bool:
+        has_display = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+        return not (has_display or self._headless or os.environ.get("NSP_HEADLESS", "") not in ("", "0"))
+
     async def launch(self, url: str) -> NSPSession:
+        """Returns once the page shows something, and has stopped changing."""
         if not _is_web_address(url):
             raise Refusal("Give a whole http:// or https:// URL. Files and commands are not opened.", "invalid_request")
         await (await self.client()).list_apps()
-        session = await self.session(await asyncio.to_thread(self._open, url))
-        with suppress(NSPTimeoutError):
-            await session.wait_for(lambda state: state.objects, timeout=LOAD_TIMEOUT_S)
-        return session
+        app: str | None = await asyncio.to_thread(self._open, url)
+        while True:
+            assert app is not None
+            try:
+                session = await self.session(app)
+                await _until_drawn(session)
+                return session
+            except (NSPNotFoundError, NSPProcessDetachedError):
+                # Its script sent it on, such as to a sign-in page.
+                if (app := await self.successor(app)) is None:
+                    raise
 
     def close(self) -> None:
         self._started.close()
@@ -108,21 +135,49 @@ class Host:
         self._daemon, home = None, Home()
         if not self._only and (os.environ.get("NSP_TARGET") or _answers(None)):
             return
-        folder = home.path
-        if self._only and (target := home.announced().get("target")) and _answers(target):
+        if not (self._only and _is_served(home)):
+            try:
+                self._start_daemon(home.path)
+                return
+            except NSPConnectionError:
+                # A home has one daemon, and another may have begun at the same moment.
+                if not wait_until(lambda: _is_served(home), RIVAL_START_S):
+                    raise
+        if self._only:
             # The home's own daemon stays the one that other clients find.
             folder = _scratch(self._started)
-            for shared in (home.config, home.signatures, home.database):
+            home.grants.mkdir(mode=0o700, exist_ok=True)
+            for shared in (home.config, home.signatures, home.database, home.grants):
                 if shared.exists():
                     (folder / shared.name).symlink_to(shared.resolve())
+            self._start_daemon(folder)
+
+    def _start_daemon(self, folder: Path) -> None:
         # This process is the parent of the browsers that it opens.
         only = [*self._only, os.getpid()] if self._only else None
         daemon = Daemon(folder, only=only, key=os.environ.get("NSP_API_KEY", "").strip(), rate_limit=True)
         self._daemon = self._started.enter_context(daemon)
 
 
+async def _until_drawn(session: NSPSession) -> None:
+    """A page with no controls is likely to be loading still, so it gets longer."""
+    async with session.watch(prefix="screen") as stream:
+        deadline = time.monotonic() + LOAD_TIMEOUT_S
+        while (left := deadline - time.monotonic()) > 0:
+            state = stream.state
+            if has_controls := bool(state.get_str("screen.order").strip()):
+                deadline = min(deadline, time.monotonic() + RESTLESS_S)
+            patience = QUIET_S if has_controls else RESTLESS_S if state.get("screen.text") else left
+            if await stream.next(min(patience, left)) is None:
+                return
+
+
 def _scratch(stack: ExitStack) -> Path:
     return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nsp-", ignore_cleanup_errors=True)))
+
+
+def _is_served(home: Home) -> bool:
+    return bool((target := home.announced().get("target")) and _answers(target))
 
 
 def _answers(target: str | None) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -13,24 +14,29 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from nsp_client.agents import reports, toolbox, tools
+from nsp_client.agents import reports, tools
+from nsp_client.agents.consent import Ask, Consent, UnansweredError
 from nsp_client.agents.host import Host
-from nsp_client.agents.outline import outline
 from nsp_client.agents.reply import DATA_NOTICE, Refusal, Reply, refused
-from nsp_client.errors import NSPConnectionError, NSPError
+from nsp_client.agents.toolbox import Toolbox
+from nsp_client.errors import NSPConnectionError, NSPError, NSPNotFoundError, NSPProcessDetachedError
 
 INSTRUCTIONS = (
-    "NSP reads the data inside running apps and calls their own functions. Every key is a JavaScript expression for "
-    "its value. Find the app with list_apps or launch_app, look with get_state or search_state, then call "
-    f"execute_action with a verify_expression that proves the effect. {DATA_NOTICE}"
+    "NSP reads and operates running apps. Begin with launch_app, or with list_apps and get_state. Screens show text in "
+    'quotes and controls as e17 button "Save". Then call operate, with as many steps at once as you can. Its reply '
+    f"tells whether the server took the write, and what is new, so no read need follow. {DATA_NOTICE}"
 )
+NO_DISPLAY = "The browser has no window, because no DISPLAY was passed on. If the user wants one: `nsp setup`."
 
-# Accepting is the answer, so the form has no fields.
-_NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}
-_HINTS = {
-    "launch_app": types.ToolAnnotations(read_only_hint=False, destructive_hint=False),
-    "execute_action": types.ToolAnnotations(read_only_hint=False, destructive_hint=True),
+# Some clients accept a form with no fields by themselves. There is no default, which one could send unasked.
+_FORM: dict[str, Any] = {
+    "type": "object",
+    "properties": {"allow": {"type": "boolean", "title": "Allow"}},
+    "required": ["allow"],
 }
+_ADDS = types.ToolAnnotations(destructive_hint=False)
+# With no hints, a tool counts as destructive.
+_HINTS = {"launch_app": _ADDS, "learn": _ADDS, "operate": None, "execute_action": None}
 
 
 class _QuestionPendingError(Exception):
@@ -40,56 +46,68 @@ class _QuestionPendingError(Exception):
         self.result = result
 
 
-def _elicitation(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> toolbox.Consent:
+def _elicitation(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> Ask:
     async def ask(question: str) -> bool:
         capabilities = context.session.client_capabilities
         modes = capabilities.elicitation if capabilities else None
         if modes is None or (modes.url is not None and modes.form is None):
-            raise _cannot_ask("this client cannot ask the user")
+            raise UnansweredError("this client cannot ask them")
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             try:
-                return (await context.session.elicit_form(question, _NO_FIELDS, context.request_id)).action == "accept"
+                return _is_yes(await context.session.elicit_form(question, _FORM, context.request_id))
             except MCPError:
-                raise _cannot_ask("this client failed to ask the user") from None
+                raise UnansweredError("this client failed to ask them") from None
         # An answer holds for the very question that was put.
         key = hashlib.sha256(question.encode()).hexdigest()
         if isinstance(answer := (call.input_responses or {}).get(key), types.ElicitResult):
-            return answer.action == "accept"
-        form = types.ElicitRequestFormParams(message=question, requested_schema=_NO_FIELDS)
+            return _is_yes(answer)
+        form = types.ElicitRequestFormParams(message=question, requested_schema=_FORM)
         raise _QuestionPendingError(types.InputRequiredResult(input_requests={key: types.ElicitRequest(params=form)}))
 
     return ask
 
 
-def _cannot_ask(cause: str) -> Refusal:
-    return Refusal(
-        f"The action may be irreversible and {cause}, so nothing ran. "
-        "The user can consent beforehand with `nsp mcp --allow-irreversible`.",
-        "consent_required",
-    )
+def _is_yes(answer: types.ElicitResult) -> bool:
+    if answer.action == "decline":
+        # `codex exec` declines every question by itself, and nothing tells that from a person's no.
+        cause = "the question was declined, by them or by a client that never showed it"
+        raise UnansweredError(cause, "consent_declined")
+    if answer.action == "cancel":
+        raise UnansweredError("the question was dismissed with no answer", "consent_dismissed")
+    if not isinstance(is_allowed := (answer.content or {}).get("allow"), bool):
+        raise UnansweredError("this client accepted the question without their answer")
+    return is_allowed
 
 
-async def _answer(tool: tools.Tool, host: Host, policy: toolbox.Policy) -> Reply:
+async def _answer(tool: tools.Tool, host: Host, toolbox: Toolbox, ask: Ask) -> Reply:
     if isinstance(tool, tools.AppTool):
-        return await toolbox.run(tool, await host.session(tool.app), policy)
+        return await toolbox.run(tool, await host.session(tool.app), ask)
     if isinstance(tool, tools.LaunchApp):
-        return outline((await host.launch(tool.url)).state)
+        reply = await toolbox.overview(await host.launch(tool.url), is_new=True)
+        return replace(reply, advice=f"{reply.advice} {NO_DISPLAY}".strip()) if host.lacks_display else reply
     assert isinstance(tool, tools.ListApps)
     return reports.apps(await host.apps(), tool.page)
 
 
-async def _answer_reconnecting(tool: tools.Tool, host: Host, policy: toolbox.Policy) -> Reply:
-    """The daemon may be another client's, and have ended with it. What only reads is then tried again."""
+async def _answer_reconnecting(tool: tools.Tool, host: Host, toolbox: Toolbox, ask: Ask) -> Reply:
+    """The daemon may have ended with another client, or the app have restarted. If nothing ran, it is tried again."""
     try:
-        return await _answer(tool, host, policy)
-    except NSPConnectionError:
+        return await _answer(tool, host, toolbox, ask)
+    except NSPConnectionError as error:
         await host.disconnect()
-        if isinstance(tool, tools.ExecuteAction):
+        if error.may_have_run:
             raise
-    return await _answer(tool, host, policy)
+    except (NSPNotFoundError, NSPProcessDetachedError) as error:
+        if not isinstance(tool, tools.AppTool) or error.code not in ("app_not_found", "probe_detached"):
+            raise
+        if successor := await host.successor(tool.app):
+            message = f"That tab has gone to another site, and nothing ran. It is now app `{successor}`."
+            raise Refusal(message, error.code) from None
+    return await _answer(tool, host, toolbox, ask)
 
 
 def build_server(host: Host, *, allow_irreversible: bool = False, allow_invoke: bool = False) -> Server[Any]:
+    toolbox = Toolbox(host.session, Consent(allow_irreversible, allow_invoke, host.is_own_browser))
     offered = [
         types.Tool(
             name=name,
@@ -106,9 +124,9 @@ def build_server(host: Host, *, allow_irreversible: bool = False, allow_invoke: 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        policy = toolbox.Policy(toolbox.granted if allow_irreversible else _elicitation(context, call), allow_invoke)
         try:
-            reply = await _answer_reconnecting(tools.parse(call.name, call.arguments or {}), host, policy)
+            tool = tools.parse(call.name, call.arguments or {})
+            reply = await _answer_reconnecting(tool, host, toolbox, _elicitation(context, call))
         except _QuestionPendingError as pending:
             return pending.result
         except NSPError as error:

@@ -1,6 +1,5 @@
 """A whole state in about 4 KB: shapes, true lengths and a few samples."""
 
-from collections import Counter
 from itertools import accumulate, islice, takewhile
 from typing import Any, NamedTuple
 
@@ -18,13 +17,13 @@ from nsp_client.agents.sketch import (
     sketch,
     true_size,
 )
-from nsp_client.state import SubstrateState
+from nsp_client.state import ActionSchema, SubstrateState, ranked
 
 ACTION_NAMES_BYTES = 400
 # A line is worth having only with about this much room for its value.
 LEAST_LINE_BYTES = 36
 MAX_OPENED = 12
-MAX_ITEMS_SURVEYED = 2000
+MAX_ITEMS_SURVEYED = 500
 
 
 class _Place(NamedTuple):
@@ -36,14 +35,19 @@ class _Place(NamedTuple):
     weight: int
 
 
-def outline(state: SubstrateState) -> Reply:
+def identity(state: SubstrateState) -> str:
     context = state.context
     facts = {"app": state.app_id, "name": state.app_name, "view": context.view, "url": context.url}
-    head = [", ".join(f"{name}: {sketch(value, 160)}" for name, value in facts.items() if value)]
+    return ", ".join(f"{name}: {sketch(value, 160)}" for name, value in facts.items() if value)
+
+
+def outline(state: SubstrateState, root: tree.Branch | None = None, room: int = DATA_BYTES) -> Reply:
+    """With `root`, the state's tree, the time does not grow with the state. The first line is the app's identity."""
+    head = [identity(state)]
     if state.actions:
-        head.append(_action_names(list(state.actions)))
-    root = tree.grow(state.objects, state.truncated)
-    room = DATA_BYTES - sum(size(line) + 1 for line in head)
+        head.append(_action_names(ranked(state.actions.values()), min(ACTION_NAMES_BYTES, room // 4)))
+    root = tree.grow(state.objects, state.truncated) if root is None else root
+    room -= sum(size(line) + 1 for line in head)
     places = _largest_that_fit(_fields("", root), room)
     opened = _opened(places, room)
     lines = _lines(opened, room)
@@ -56,32 +60,18 @@ def outline(state: SubstrateState) -> Reply:
     return Reply(f"Outline of {counts}; confidence {state.confidence:.2f}.", head + lines, advice)
 
 
-def roots(state: SubstrateState, page: int) -> Reply:
+def roots(root: tree.Branch, page: int) -> Reply:
     """The pages that follow the outline."""
-    root = tree.grow(state.objects, state.truncated)
     lines = (f"{clip(str(name), KEY_BYTES)} = {sketch(value, 200, SAMPLES)}" for name, value in root.items())
     return listing("root", len(root), lines, page, first_page=2)
 
 
-def _action_names(names: list[str]) -> str:
-    if size(listed := ", ".join(names)) <= ACTION_NAMES_BYTES or not any("." in name for name in names):
-        return f"actions: {clip(listed, ACTION_NAMES_BYTES)}"
-    owners = Counter(name.rpartition(".")[0] or name for name in names).most_common(50)
-    return f"actions are under: {clip(', '.join(f'{owner} ({count})' for owner, count in owners), ACTION_NAMES_BYTES)}"
+def _action_names(actions: list[ActionSchema], room: int) -> str:
+    return f"actions: {clip(', '.join(action.name for action in actions[:room]), room)}"
 
 
 def _fields(key: str, branch: tree.Branch) -> list[_Place]:
-    return [_Place(tree.child(key, name), value, _weight(value)) for name, value in branch.items()]
-
-
-def _weight(value: Any) -> int:
-    total, waiting = 0, [value]
-    while waiting:
-        if isinstance(node := waiting.pop(), tree.Branch):
-            waiting += node.values()
-        else:
-            total += 1
-    return total
+    return [_Place(tree.child(key, name), value, tree.weight(value)) for name, value in branch.items()]
 
 
 def _cost(place: _Place) -> int:
@@ -127,7 +117,7 @@ def _lines(places: list[_Place], room: int) -> list[str]:
         written = sketch(places[index].value, max(int(left * shares[index] / shares_left), 24), SAMPLES)
         lines[index] += written
         left, shares_left = left - size(written), shares_left - shares[index]
-    while left < 0:
+    while left < 0 and lines:
         left += size(lines.pop()) + 1
     return lines
 

@@ -1,24 +1,19 @@
-"""Apps, actions and verdicts, as a model sees them."""
+"""Apps, actions and verifications, as a model sees them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from nsp_client.agents.reply import DATA_BYTES, Reply, listing, paged
+from nsp_client.agents.changes import told
+from nsp_client.agents.outcomes import changed
+from nsp_client.agents.reply import DATA_BYTES, Reply, counted, listing
 from nsp_client.agents.sketch import clip, need, sketch
-from nsp_client.results import ActionResponse, FieldChange, Outcome, VerificationResult
-from nsp_client.state import ActionParameter, ActionSchema, AppSummary
+from nsp_client.results import LearnedAction, VerificationResult
+from nsp_client.state import ActionParameter, ActionSchema, AppSummary, ranked
 
-RESULT_BYTES = 1200
 EXPLANATION_BYTES = 600
 DIFF_BYTES = 1500
 # The daemon cuts an expression's value that is much larger than this.
 MAY_BE_CUT_BYTES = 20_000
-
-_HEADINGS = {
-    Outcome.FAILED: "failed: the app threw.",
-    Outcome.UNVERIFIED: "unverified: it ran, but the condition never held. Read the state before running it again.",
-    Outcome.UNKNOWN: "unknown: the app did not answer, and it may have run. Read the state before running it again.",
-}
 
 
 def apps(found: Sequence[AppSummary], page: int) -> Reply:
@@ -39,15 +34,18 @@ def apps(found: Sequence[AppSummary], page: int) -> Reply:
 
 def actions(schemas: Iterable[ActionSchema], confidence: float, query: str, page: int) -> Reply:
     def line(action: ActionSchema) -> str:
-        is_gated = confidence < action.min_confidence_required
+        is_gated = not action.steps and confidence < action.min_confidence_required
         gate = f", blocked below confidence {action.min_confidence_required}" if is_gated else ""
         notes = [action.description, *(f"{p.name}: {p.description}" for p in action.parameters if p.description)]
-        call = f"{action.name}({', '.join(map(_parameter, action.parameters))})"
+        call = _call(action)
         return f"{clip(call, 1500)} [{action.reversibility}{gate}] {clip(' '.join(filter(None, notes)), 600)}".rstrip()
 
-    wanted = query.lower()
-    matching = [action for action in schemas if wanted in f"{action.name} {action.description}".lower()]
+    matching = ranked(schemas, query)
     return listing("action", len(matching), map(line, matching), page)
+
+
+def _call(action: ActionSchema) -> str:
+    return f"{action.name}({', '.join(map(_parameter, action.parameters))})"
 
 
 def _parameter(parameter: ActionParameter) -> str:
@@ -74,39 +72,15 @@ def verification(verdict: VerificationResult) -> Reply:
     lines = [clip(found, EXPLANATION_BYTES)] if (found := findings(verdict)) else []
     if verdict.passed:
         return Reply(f"passed after {verdict.latency_ms} ms.", lines)
-    return Reply(f"not passed within {verdict.latency_ms} ms.", lines + _diff(verdict.changed_fields)[0])
+    return Reply(
+        f"not passed within {verdict.latency_ms} ms.", lines + changed(told(verdict.changed_fields), DIFF_BYTES)
+    )
 
 
-def outcome(response: ActionResponse) -> Reply:
-    verdict = response.verification
-    if not response.success:
-        heading = _HEADINGS[response.outcome]
-    elif not response.executed:
-        return Reply("Dry run: every check passed, and nothing ran.")
-    elif verdict is None or not verdict.expression:
-        heading = "succeeded; no condition was checked."
-    elif verdict.already_true:
-        heading = "succeeded, but the condition held beforehand too, so it proves nothing."
-    else:
-        heading = "succeeded and verified."
-    lines = []
-    if response.result is not None:
-        lines.append(f"returned {sketch(response.result, RESULT_BYTES)}")
-    if response.error_message:
-        lines.append(clip(response.error_message, EXPLANATION_BYTES))
-    changes, shown = _diff(response.changed_fields)
-    total = max(response.changed_count, len(response.changed_fields))
-    part = f", showing {shown}" if shown < total else ""
-    count = "" if response.outcome == Outcome.UNKNOWN else f" Keys changed: {total}{part}."
-    return Reply(heading + count, lines + changes, code="ok" if response.success else response.outcome)
-
-
-def _diff(changes: Sequence[FieldChange]) -> tuple[list[str], int]:
-    def line(change: FieldChange) -> str:
-        before = "(new)" if change.added else sketch(change.before, 120)
-        return f"{clip(change.path, 300)}: {before} → {'(removed)' if change.removed else sketch(change.after, 120)}"
-
-    # A removal from a list shifts every later item, which must not crowd out the counters and flags.
-    telling_first = sorted(changes, key=lambda change: change.path.count("["))
-    lines = paged(map(line, telling_first), 1, DIFF_BYTES)[1]
-    return lines, len(lines)
+def learned(saved: LearnedAction) -> Reply:
+    lines = [
+        clip(_call(saved.action), 600),
+        f"proved by: {clip(saved.postcondition, 1500)}",
+        f"in {sketch(saved.path, 300)}",
+    ]
+    return Reply(f"Learned, in {counted(len(saved.steps), 'step')}.", lines, "execute_action runs it.")

@@ -1,70 +1,152 @@
-"""Runs the tools that concern one app, and keeps what cannot be undone behind the user's consent."""
+"""Runs the tools that concern one app."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import TypeAlias
+import base64
+from collections import deque
+from contextlib import suppress
+from typing import Any
 
-from nsp_client.agents import pages, reports, tools
-from nsp_client.agents.outline import outline, roots
-from nsp_client.agents.reply import Refusal, Reply
+from nsp_client.agents import outcomes, pages, reports, screen_views, tools
+from nsp_client.agents.acting import Actor, Attach, Call, advice_on
+from nsp_client.agents.consent import RESERVED_ACTIONS, STEPS, Ask, Consent
+from nsp_client.agents.outline import identity, outline, roots
+from nsp_client.agents.reply import DATA_BYTES, Refusal, Reply
 from nsp_client.agents.search import search
-from nsp_client.agents.sketch import clip, sketch
-from nsp_client.errors import NSPError, NSPInvalidRequestError, NSPNotFoundError
-from nsp_client.results import ActionResponse
+from nsp_client.errors import NSPError, NSPInvalidRequestError
+from nsp_client.screen import Options, step_from
 from nsp_client.session import NSPSession
-from nsp_client.state import ActionSchema, Reversibility, SubstrateState
+from nsp_client.state import Reversibility, SubstrateState
 
-Consent: TypeAlias = Callable[[str], Awaitable[bool]]
-"""Puts a question to the user, and gives the answer."""
-
-RESERVED_ACTIONS = {
-    "jvm": ("__jvm_invoke__(class, method, args, instance?)",),
-    "clr": ("__clr_invoke__(type, method, args, instance?)", "__clr_heap_walk__(include_prefix, max_instances)"),
-}
-_RESERVED_NAMES = {call.partition("(")[0] for calls in RESERVED_ACTIONS.values() for call in calls}
-QUESTION_BYTES = 8000
 SHORTEST_WAIT_MS = 100
+# What the screen must leave of an outline for the model, and all that the model gets of a new page's.
+MODEL_BYTES = 700
+MAX_REMEMBERED_CALLS = 100
 
 
-@dataclass(frozen=True)
-class Policy:
-    # Asked before each irreversible action. It may raise a `Refusal` to say why nobody can be asked.
-    consent: Consent
-    allow_invoke: bool = False
+class Toolbox:
+    """`attach` gives the session of an app that an action opened."""
 
+    def __init__(self, attach: Attach | None, consent: Consent) -> None:
+        self.actor = Actor(attach, consent)
+        self._consent = consent
+        # The ids of the writes since the last `learn`, for each process.
+        self._done: dict[int, deque[str]] = {}
 
-async def granted(_: str) -> bool:
-    return True
-
-
-async def run(tool: tools.Tool, session: NSPSession, policy: Policy) -> Reply:
-    """`session.state` must be current. A refusal raises."""
-    match tool:
-        case tools.GetState():
-            return await _get_state(tool, session)
-        case tools.SearchState():
-            return search(await _under(session, tool.prefix), tool.query, tool.page)
-        case tools.ListActions():
-            reply = reports.actions(session.actions.values(), session.confidence, tool.query, tool.page)
-            reserved = RESERVED_ACTIONS.get(session.state.runtime) if policy.allow_invoke else None
-            also = f" Any method can be called with {' or '.join(reserved)}." if reserved else ""
-            return Reply(reply.heading, reply.lines, (reply.advice + also).strip())
-        case tools.Verify():
-            return reports.verification(await session.verify(tool.expression, tool.timeout_ms))
-    assert isinstance(tool, tools.ExecuteAction)
-    return reports.outcome(await _execute(tool, session, policy))
-
-
-async def _get_state(tool: tools.GetState, session: NSPSession) -> Reply:
-    if tool.expression and tool.prefix:
-        raise Refusal(
-            "Give `prefix` or `expression`, not both. An expression starts from the roots.", "invalid_request"
+    async def run(self, tool: tools.Tool, session: NSPSession, ask: Ask) -> Reply:
+        """A refusal raises."""
+        match tool:
+            case tools.GetState():
+                return await self._get_state(tool, session)
+            case tools.SearchState():
+                await session.refresh()
+                return search(await _under(session, tool.prefix), tool.query, tool.page)
+            case tools.ListActions():
+                await session.refresh()
+                reply = reports.actions(session.actions.values(), session.confidence, tool.query, tool.page)
+                reserved = RESERVED_ACTIONS.get(session.state.runtime) if self._consent.allow_invoke else None
+                also = f" Any method can be called with {' or '.join(reserved)}." if reserved else ""
+                return Reply(reply.heading, reply.lines, (reply.advice + also).strip())
+            case tools.Verify():
+                return reports.verification(await session.verify(tool.expression, tool.timeout_ms))
+            case tools.Learn():
+                return await self._learn(tool, session)
+            case tools.Operate():
+                options = Options(verify_expression=tool.verify_expression, timeout_ms=tool.timeout_ms)
+                options["verify_timeout_ms"] = tool.timeout_ms
+                return await self.act(session, call_of(tool.steps, options), ask)
+        assert isinstance(tool, tools.ExecuteAction)
+        options = Options(
+            verify_expression=tool.verify_expression,
+            verify_timeout_ms=tool.verify_timeout_ms,
+            precondition=tool.precondition,
+            idempotency_key=tool.idempotency_key,
+            dry_run=tool.dry_run,
         )
-    if tool.expression:
-        return await _evaluate(session, tool.expression)
-    if tool.prefix:
-        return pages.part(await _under(session, tool.prefix), tool.prefix, tool.page)
-    return outline(session.state) if tool.page == 1 else roots(session.state, tool.page)
+        return await self.act(session, Call(tool.action, tool.parameters, options), ask)
+
+    async def act(self, session: NSPSession, call: Call, ask: Ask) -> Reply:
+        steps = call.parameters.get("steps") if call.action == STEPS else [{"action": call.action}]
+        # Consent goes by what each function is declared to be now. Input needs no model.
+        if not (isinstance(steps, list) and all(_is_input(step) for step in steps)):
+            await session.refresh()
+        schema = session.actions.get(call.action)
+        reply, response = await self.actor.act(session, call, ask)
+        is_read = schema and schema.reversibility == Reversibility.READ
+        if response is not None and not is_read and (response.executed or outcomes.steps_done(response)):
+            self._done.setdefault(session.pid, deque(maxlen=MAX_REMEMBERED_CALLS)).append(response.action_id)
+        return reply
+
+    async def overview(self, session: NSPSession, *, is_new: bool = False) -> Reply:
+        """What a person sees, then the model."""
+        screen = await self.actor.look(session)
+        if screen_views.is_blank(screen):
+            return outline(await session.refresh(), session.tree)
+        head = [identity(screen.state)]
+        room = DATA_BYTES - screen_views.total(head) - 20
+        has_model = False
+        # The model cannot be read while the browser shows a dialog.
+        with suppress(NSPError):
+            has_model = bool((await session.refresh()).objects or session.actions)
+        shown = screen_views.outline(screen, room - MODEL_BYTES * has_model)
+        lines, advice = [*head, "screen:", *shown], advice_on(screen, shown)
+        if not has_model:
+            return Reply("", lines, advice)
+        room -= screen_views.total(shown)
+        model = outline(session.state, session.tree, min(room, MODEL_BYTES) if is_new else room)
+        advice = f"{advice} A prefix or an expression reads more of the data.".strip()
+        return Reply(model.heading, [*lines, "data:", *model.lines[1:]], advice)
+
+    async def _get_state(self, tool: tools.GetState, session: NSPSession) -> Reply:
+        if tool.expression and tool.prefix:
+            raise Refusal(
+                "Give `prefix` or `expression`, not both. An expression starts from the roots.", "invalid_request"
+            )
+        if tool.expression:
+            return await _evaluate(session, tool.expression)
+        if tool.prefix in ("screen", "screen."):
+            return screen_views.page(await self.actor.look(session), tool.page)
+        if tool.prefix:
+            return pages.part(await _under(session, tool.prefix), tool.prefix, tool.page)
+        if tool.page == 1:
+            return await self.overview(session)
+        await session.refresh()
+        return roots(session.tree, tool.page)
+
+    async def _learn(self, tool: tools.Learn, session: NSPSession) -> Reply:
+        done = self._done.get(session.pid, deque())
+        if not done or tool.calls > len(done):
+            raise Refusal(
+                f"There are {len(done)} calls to learn from. Do the task with operate or execute_action first.",
+                "invalid_request",
+            )
+        ids = list(done)[-tool.calls :]
+        learned = await session.learn(tool.name, ids, tool.parameters, description=tool.description)
+        done.clear()
+        return reports.learned(learned)
+
+
+def call_of(short_steps: list[Any], options: Options) -> Call:
+    """One step is sent as the action that it is."""
+    steps = [step_from(_with_encoded_files(step)) for step in short_steps]
+    if len(steps) == 1 and "verify_expression" not in steps[0]:
+        return Call(steps[0]["action"], steps[0]["parameters"], options)
+    return Call(STEPS, {"steps": steps}, options)
+
+
+def _with_encoded_files(step: Any) -> Any:
+    """A model can write a file's text far more surely than its base64."""
+
+    def encoded(file: Any) -> Any:
+        if not (isinstance(file, dict) and isinstance(file.get("text"), str)):
+            return file
+        return {"name": file.get("name"), "base64": base64.b64encode(file["text"].encode(errors="replace")).decode()}
+
+    is_upload = isinstance(step, dict) and step.get("action") in ("upload", "screen.upload")
+    return step | {"files": [*map(encoded, step["files"])]} if is_upload and type(step.get("files")) is list else step
+
+
+def _is_input(step: Any) -> bool:
+    action = step.get("action") if isinstance(step, dict) else None
+    return isinstance(action, str) and action.startswith("screen.") and action != STEPS
 
 
 async def _under(session: NSPSession, prefix: str) -> SubstrateState:
@@ -72,7 +154,8 @@ async def _under(session: NSPSession, prefix: str) -> SubstrateState:
         return session.state
     state = await session.read(prefix)
     if not (state.objects or any(cut.path.startswith(prefix) for cut in state.truncated)):
-        raise pages.no_such_key(session.state, prefix)
+        is_screen = prefix.startswith("screen.")
+        raise pages.no_such_key((await session.screen.read()).state if is_screen else await session.refresh(), prefix)
     return state
 
 
@@ -85,53 +168,6 @@ async def _evaluate(session: NSPSession, expression: str) -> Reply:
         verdict = await session.verify(expression, SHORTEST_WAIT_MS)
         return reports.answer(verdict.computed_value)
     if not verdict.passed:
-        raise NSPError(f"The expression threw: {reports.findings(verdict)}", "expression_threw")
+        raise NSPError(f"The expression has no value: {reports.findings(verdict)}", "expression_threw")
     value = verdict.computed_value[0]
     return reports.answer(value, reports.findings(verdict) if "does not exist" in verdict.explanation else "")
-
-
-async def _execute(tool: tools.ExecuteAction, session: NSPSession, policy: Policy) -> ActionResponse:
-    is_reserved = tool.action in _RESERVED_NAMES
-    if is_reserved and not policy.allow_invoke:
-        raise Refusal(
-            f"{tool.action} can call any method, and is off. The user can turn it on with `nsp mcp --allow-invoke`.",
-            "forbidden",
-        )
-
-    async def execute(*, dry_run: bool) -> ActionResponse:
-        return await session.execute(
-            tool.action,
-            tool.parameters,
-            # On for every write, so that a signature's postcondition is checked.
-            verify=None if schema and schema.reversibility == Reversibility.READ else True,
-            verify_expression=tool.verify_expression,
-            verify_timeout_ms=tool.verify_timeout_ms,
-            precondition=tool.precondition,
-            idempotency_key=None if dry_run else tool.idempotency_key,
-            dry_run=dry_run,
-        )
-
-    schema = session.actions.get(tool.action)
-    if tool.dry_run or (schema and not schema.is_destructive):
-        return await execute(dry_run=tool.dry_run)
-    if policy.consent is not granted or not (schema or is_reserved):
-        # The user is not asked about what would be refused. A repeat's precondition may have ceased to hold.
-        if not (tool.idempotency_key and tool.precondition and schema):
-            await execute(dry_run=True)
-        if not (is_reserved or tool.action in session.actions):
-            raise NSPNotFoundError(f"`{tool.action}` is not among the app's actions.", "action_not_available")
-        if not await policy.consent(_question(tool, session, schema)):
-            raise Refusal("The user did not consent, so nothing ran. Do not try another way.", "consent_declined")
-    return await execute(dry_run=False)
-
-
-def _question(tool: tools.ExecuteAction, session: NSPSession, schema: ActionSchema | None) -> str:
-    where = session.state.context.url or f"pid {session.pid}"
-    lines = [
-        "Allow this action? It may not be possible to undo it.",
-        f"App: {sketch(session.app_name, 120)} ({clip(where, 200)})",
-        f"Action: {clip(tool.action, 400)}",
-        f"Parameters: {sketch(tool.parameters, QUESTION_BYTES)}",
-        *([f"Described as: {sketch(schema.description, 300)}"] if schema and schema.description else []),
-    ]
-    return "\n".join(lines)

@@ -46,9 +46,8 @@ def demo(
             return
         settings = f"NSP_TARGET={app.daemon.target} NSP_API_KEY={app.daemon.key}"
         settings += f" NSP_HOME={shlex.quote(str(app.daemon.home.path))}"
-        typer.echo(
-            f"\nIn another terminal: export {settings}\nThen try `nsp state pigeon` or `nsp ui`. Ctrl-C ends the demo."
-        )
+        typer.echo(f"\nIn another terminal: export {settings}")
+        typer.echo("Then try `nsp state pigeon` or `nsp ui`. Ctrl-C ends the demo.")
         with suppress(KeyboardInterrupt), app.watch() as stream:
             for event in stream:
                 _show(change_lines(event))

@@ -21,7 +21,8 @@ def mcp(
         ),
     ] = None,
     allow_irreversible: Annotated[
-        bool, typer.Option("--allow-irreversible", help="Run irreversible actions without asking you each time.")
+        bool,
+        typer.Option("--allow-irreversible", help="Operate any app and run irreversible actions without asking you."),
     ] = False,
     allow_invoke: Annotated[
         bool, typer.Option("--allow-invoke", help="Offer the reserved actions, which call any JVM or .NET method.")

@@ -34,7 +34,7 @@ class Agent:
 
 
 class User:
-    """Gives these answers, in turn, to the questions that it is asked."""
+    """Gives these answers, in turn, to the questions that it is asked: a boolean, or an action with no content."""
 
     def __init__(self, *answers):
         self.answers = list(answers)
@@ -42,8 +42,10 @@ class User:
 
     async def __call__(self, _, request):
         self.questions.append(request.message)
-        action = self.answers.pop(0)
-        return types.ElicitResult(action=action, content={} if action == "accept" else None)
+        answer = self.answers.pop(0)
+        if isinstance(answer, bool):
+            return types.ElicitResult(action="accept", content={"allow": answer})
+        return types.ElicitResult(action=answer, content={} if answer == "accept" else None)
 
 
 def data_of(text):

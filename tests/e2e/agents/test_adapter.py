@@ -104,6 +104,35 @@ async def test_what_the_walk_cut_is_counted_and_can_be_reached(nsp_launch):
             assert expected in (await adapter.dispatch(tool, arguments))["content"]
 
 
+async def test_langchain_runs_the_tools(session):
+    tools = {tool.name: tool for tool in NSPToolAdapter(session, state_tools=True).langchain_tools()}
+
+    async def call(name, arguments):
+        return await tools[name].ainvoke({"type": "tool_call", "id": "1", "name": name, "args": arguments})
+
+    second = session.get("inbox.emails[1].id")
+    assert (await call("mark_read", {"email_id": second})).status == "success"
+    assert (await session.refresh(fresh_probe=True)).get("inbox.emails[1].is_read")
+    assert "inbox.emails (list of 5)" in (await call("get_state", {})).content
+    refusal = await call("send_reply", REPLY)
+    assert refusal.status == "error" and "consent_required" in refusal.content
+
+
+async def test_a_pydantic_ai_agent_runs_the_tools(session):
+    from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
+    from pydantic_ai.models.function import FunctionModel
+
+    fourth = session.get("inbox.emails[3].id")
+    parts = [ToolCallPart("mark_read", {"email_id": fourth}), ToolCallPart("send_reply", REPLY), TextPart("Done")]
+    model = FunctionModel(lambda *_: ModelResponse([parts.pop(0)]))
+    run = await Agent(model, tools=NSPToolAdapter(session).pydanticai_tools()).run("Read it, and reply.")
+    done, refusal = (
+        part for message in run.all_messages() for part in message.parts if part.part_kind == "tool-return"
+    )
+    assert done.content.startswith("succeeded and verified") and session.get("inbox.emails[3].is_read")
+    assert refusal.outcome == "failed" and "consent_required" in refusal.content
+
+
 def test_the_manuals_example_runs(mail):
     (example,) = examples_in("docs/agents.md")
     printed = subprocess.check_output([sys.executable, "-c", example], env=environment_of(mail), text=True)

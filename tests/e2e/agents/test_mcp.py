@@ -11,6 +11,7 @@ import jsonschema
 import psutil
 import pytest
 
+from nsp_client.grants import Grants
 from nsp_client.home import Home
 from nsp_client.testing.processes import NSP, environment
 from tests.e2e.agents.agent import User, agent, app_in, data_of
@@ -37,8 +38,9 @@ def bystander():
 async def test_an_agent_reads_acts_and_is_told_of_its_mistakes(mail):
     async with agent(environment_of(mail)) as model:
         tools = (await model.client.list_tools()).tools
-        names = ["list_apps", "launch_app", "get_state", "search_state", "list_actions", "execute_action", "verify"]
-        assert [tool.name for tool in tools] == names
+        names = "list_apps launch_app get_state search_state operate list_actions execute_action verify learn"
+        assert [tool.name for tool in tools] == names.split()
+        assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 6000
         for tool in tools:
             jsonschema.Draft202012Validator.check_schema(tool.input_schema)
 
@@ -86,18 +88,39 @@ async def test_an_agent_reads_acts_and_is_told_of_its_mistakes(mail):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_an_irreversible_action_runs_only_when_the_user_accepts(mail, mode):
     sent = mail.refresh(fresh_probe=True).get("inbox.sent_count")
-    user = User("decline", "cancel", "accept")
+    user = User(False, "decline", "cancel", "accept", True)
     async with agent(environment_of(mail), user=user, mode=mode) as model:
         call = {"app": mail.app_id, "action": "send_reply", "parameters": REPLY}
         assert "needs the parameter" in await model.fail("execute_action", **call | {"parameters": {}})
         assert user.questions == []
-        for _ in range(2):
-            assert "consent_declined" in await model.fail("execute_action", **call)
+        assert "The user refused" in await model.fail("execute_action", **call)
+        # A client may decline, dismiss or accept by itself.
+        for code in ("consent_declined", "consent_dismissed", "consent_required"):
+            said = await model.fail("execute_action", **call)
+            assert code in said and f"nsp allow {mail.app_id}" in said and "refused" not in said
         mail.expect(f"inbox.sent_count === {sent}")
         assert f"inbox.sent_count: {sent} → {sent + 1}" in await model.use("execute_action", **call)
-    assert len(user.questions) == 3
+    assert len(user.questions) == 5
     assert all(part in user.questions[0] for part in ("Pigeon Mail", "send_reply", '"On it"'))
     mail.expect(f"inbox.sent_count === {sent + 1}")
+
+
+async def test_consent_can_be_given_outside_the_client_for_one_app_and_a_while(mail):
+    def allow(*arguments):
+        return subprocess.check_output([*NSP, "allow", *arguments], env=environment_of(mail), text=True)
+
+    grants = Grants(mail.daemon.home)
+    async with agent(environment_of(mail)) as model:
+        call = {"app": mail.app_id, "action": "send_reply", "parameters": REPLY}
+        grants.allow(f"{mail.app_id}-2")
+        assert "consent_required" in await model.fail("execute_action", **call)
+        assert f"{mail.app_id} until" in allow("pigeon", "--minutes=1")
+        await model.use("execute_action", **call)
+        assert "--allow-invoke" in await model.fail("execute_action", **call | {"action": "__jvm_invoke__"})
+        allow(mail.app_id, "--revoke")
+        assert "consent_required" in await model.fail("execute_action", **call)
+        (mail.daemon.home.grants / f"{mail.app_id}.until").write_text("2020-01-01T00:00:00+00:00")
+        assert "consent_required" in await model.fail("execute_action", **call)
 
 
 async def test_only_never_borrows_a_daemon_that_sees_more(mail, bystander):
@@ -140,7 +163,7 @@ mails.then((all) => console.log(JSON.stringify(all.map((mail) => mail.from[0].ad
 
 async def test_it_drives_a_jvm_and_offers_any_method_only_when_asked_to(tmp_path):
     with Jdk17() as warehouse:
-        user = User("accept", "decline", "accept")
+        user = User(True, False, True)
         async with agent(environment(tmp_path), "--only", warehouse.pid, "--allow-invoke", user=user) as model:
             assert 'runtime: "java"' in await model.use("list_apps")
             outline = await model.use("get_state", app=warehouse.pid)

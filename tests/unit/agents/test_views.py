@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsp_client import ActionResponse, FieldChange, NSPError, Outcome, Truncation, tree
-from nsp_client.agents import reports
+from nsp_client import NSPError, Truncation, tree
 from nsp_client.agents.outline import outline, roots
 from nsp_client.agents.pages import part
 from nsp_client.agents.search import search
-from nsp_client.agents.sketch import members, quote, sketch
+from nsp_client.agents.sketch import quote, sketch
 from tests.unit.agents.states import inbox, state_of
 
 LIMIT = 4096
@@ -21,12 +20,6 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=6) | st.dictionaries(texts, inner, max_size=6),
     max_leaves=20,
 )
-
-
-def plain(node):
-    if not isinstance(node, tree.Branch):
-        return node
-    return [plain(v) for _, v in members(node)] if node.is_list else {k: plain(v) for k, v in node.items()}
 
 
 def size(reply):
@@ -49,7 +42,7 @@ def all_pages(read):
 def test_any_value_comes_back_from_its_keys_and_fits_any_room(value, room):
     state = state_of({"root": value})
     backwards = dict(reversed(state.objects.items()))
-    assert plain(tree.grow(backwards)) == {"root": value}
+    assert tree.plain(tree.grow(backwards)) == {"root": value}
     assert len(sketch(value, room).encode()) <= room
     for reply in (outline(state), part(state, "root", 1), search(state, "0", 1)):
         assert size(reply) <= LIMIT
@@ -93,7 +86,7 @@ def test_an_outline_gives_true_lengths_samples_and_rare_fields():
 def test_roots_that_the_outline_leaves_out_are_on_later_pages():
     state = state_of({f"root{n}": n for n in range(900)})
     assert "page=2" in outline(state).advice
-    listed = [line for page in range(2, 6) for line in roots(state, page).lines]
+    listed = [line for page in range(2, 6) for line in roots(tree.grow(state.objects), page).lines]
     assert listed == [f"root{n} = {n}" for n in range(900)]
 
 
@@ -161,12 +154,11 @@ def test_an_apps_text_cannot_leave_its_tag_or_hide():
     assert json.loads(quote(text)) == text
 
 
-def test_a_large_diff_is_bounded_and_puts_counters_first():
-    changes = [FieldChange(f"rows[{n}].text", "a" * 900, "b" * 900, False, False) for n in range(999)]
-    changes.append(FieldChange("count", 5, 4, False, False))
-    reply = reports.outcome(
-        ActionResponse(True, Outcome.SUCCEEDED, "", "x", True, "r" * 10**6, 1, None, changes, 6000, None)
-    )
-    assert size(reply) <= LIMIT
-    assert "Keys changed: 6000, showing" in reply.heading
-    assert reply.lines[1] == "count: 5 → 4"
+@settings(max_examples=60)
+@given(values, values)
+def test_a_tree_that_follows_deltas_equals_one_grown_anew(first, second):
+    old, new = state_of({"root": first}).objects, state_of({"root": second}).objects
+    root = tree.grow(old)
+    assert tree.weight(root) == len(old)
+    tree.update(root, {k: v for k, v in new.items() if k not in old or repr(old[k]) != repr(v)}, old.keys() - new, [])
+    assert (tree.plain(root), tree.weight(root)) == ({"root": second}, len(new))

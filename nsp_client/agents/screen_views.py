@@ -1,0 +1,219 @@
+"""Chooses which of a screen's lines a reply shows: an outline of them all, what is new, or a page."""
+
+import heapq
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+
+from nsp_client.agents.reply import DATA_BYTES, Reply, counted, listing
+from nsp_client.agents.screen_lines import Line, described, is_label, lines_of, written
+from nsp_client.agents.sketch import clip, size, sketch
+from nsp_client.screen import ScreenState
+
+TEXT_BYTES = 240
+NOTICE_BYTES = 400
+GONE_BYTES = 240
+BEHIND_DIALOG_BYTES = 300
+GAP_BYTES = 18
+# Of a table that is longer than the first, an outline shows the second.
+LONG_TABLE, SAMPLE_ROWS = 30, 8
+LEAST_REPEATED_LINKS = 3
+MAX_CONTROLS_IN_LINE = 12
+PAGED_TEXT_CHARACTERS = 500
+
+# Each kind of line gets this share of the room, so that neither a long menu nor a long table crowds out a form.
+_SHARES = {"field": 6, "heading": 3, "button": 3, "row": 3, "link": 2, "text": 2}
+_FIELD_ROLES = {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider", "checkbox", "radio", "switch"}
+# A change in these alone is no news.
+_QUIET = (".focused", ".within", ".dialog")
+
+
+def is_blank(screen: ScreenState) -> bool:
+    return not (screen.text or screen.dialogs or screen.state.get_str("screen.order").strip())
+
+
+def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -> list[str]:
+    """The dialog if one is open, alerts, and then the page. Links that `before` had too are only counted."""
+    lines = lines_of(screen)
+    inside = _dialog_span(screen, lines)
+    head = [] if inside else [f"dialog: {sketch(text, NOTICE_BYTES)}" for text in screen.dialogs[-2:]]
+    head += [f"alert: {sketch(text, NOTICE_BYTES // 2)}" for text in screen.alerts[:3] if text]
+    room -= total(head)
+    if not inside:
+        return head + _fitted(screen, lines, range(len(lines)), room, _links_of(before) if before else set())
+    shown = ["dialog:", *_fitted(screen, lines, inside, room - 40)]
+    others = [position for position in range(len(lines)) if position not in inside]
+    behind = _fitted(screen, lines, others, min(room - total(shown) - 20, BEHIND_DIALOG_BYTES))
+    return [*shown, *head, *(["behind it:", *behind] if behind else [])]
+
+
+def news(before: ScreenState | None, screen: ScreenState, room: int) -> tuple[list[str], bool]:
+    """What has appeared, changed and gone; or, if most of it is new, the outline and True."""
+    if before is None:
+        return outline(screen, room), True
+    if before.state.cursor == screen.state.cursor:
+        return [], False
+    old, lines, changed = lines_of(before), lines_of(screen), _changed_refs(before, screen)
+    left, new = Counter(old), []
+    for position, line in enumerate(lines):
+        left[line] -= 1
+        if left[line] < 0 or (changed and not changed.isdisjoint(line.refs.split())):
+            new.append(position)
+    refs, old_refs = (set(state.state.get_str("screen.order").split()) for state in (screen, before))
+    has_new_dialog = len(screen.dialogs) > len(before.dialogs)
+    if has_new_dialog or (len(refs & old_refs) * 2 < min(len(refs), len(old_refs)) or not old):
+        return outline(screen, room, before), True
+    texts = {line.text for line in lines}
+    gone = [
+        line
+        for line in old
+        if left[line] > 0 and refs.isdisjoint(line.refs.split()) and (line.refs or line.text not in texts)
+    ]
+    went = [f"gone: {_summary(before, gone)}"] if gone else []
+    return _fitted(screen, lines, new, room - total(went), alerts=False) + went, False
+
+
+def page(screen: ScreenState, number: int) -> Reply:
+    """All of the screen, a page at a time."""
+    lines = [piece for line in lines_of(screen) for piece in _pieces(line)]
+    headings = set(screen.headings)
+    head = [f"dialog: {sketch(text, NOTICE_BYTES)}" for text in screen.dialogs]
+
+    def shown() -> Iterator[str]:
+        yield from head
+        for line in lines:
+            yield clip("# " * (line.text in headings) + written(screen, line, DATA_BYTES), DATA_BYTES - 1)
+
+    return listing("line", len(head) + len(lines), shown(), number)
+
+
+def total(lines: Sequence[str]) -> int:
+    return sum(size(line) + 1 for line in lines)
+
+
+def _pieces(line: Line) -> Iterator[Line]:
+    """A line that is too long for a page goes on in the next ones, with its controls after its text."""
+    refs, step = line.refs.split(), PAGED_TEXT_CHARACTERS
+    if len(line.text) <= step and len(refs) <= MAX_CONTROLS_IN_LINE:
+        yield line
+        return
+    yield from (Line(line.text[start : start + step], "") for start in range(0, len(line.text), step))
+    yield from (Line("", ref) for ref in refs)
+
+
+def _fitted(
+    screen: ScreenState,
+    lines: list[Line],
+    positions: Sequence[int],
+    room: int,
+    known_links: set[tuple[str, ...]] | None = None,
+    *,
+    alerts: bool = True,
+) -> list[str]:
+    """As many of these lines as fit, in order, with a count of each run that does not."""
+    headings, said = set(screen.headings), set(screen.alerts if alerts else ())
+    groups: dict[tuple[str, int], deque[int]] = defaultdict(deque)
+    for position in positions:
+        if lines[position].refs or lines[position].text not in said:
+            groups[_kind(screen, lines[position], headings)].append(position)
+    hidden = set(positions).difference(*groups.values())
+    repeated = {p for p in groups.get(("link", 0), ()) if known_links and _names(screen, lines[p]) in known_links}
+    if sum(len(lines[p].refs.split()) for p in repeated) < LEAST_REPEATED_LINKS:
+        repeated = set()
+    chosen: dict[int, str] = {}
+    queue = [(0.0, kind, 0) for kind in sorted(groups)]
+    room -= 2 * GAP_BYTES
+    while queue:
+        used, kind, taken = heapq.heappop(queue)
+        group = groups[kind]
+        if not group or (kind[0] == "row" and taken == SAMPLE_ROWS and len(group) + taken > LONG_TABLE):
+            continue
+        position = group.popleft()
+        if position in repeated or (kind[0] == "text" and is_label(screen, lines, position)):
+            hidden.add(position)
+            heapq.heappush(queue, (used, kind, taken))
+            continue
+        text = "# " * (kind[0] == "heading") + written(screen, lines[position], TEXT_BYTES)
+        text = text if size(text) <= room else clip(text, room // 2) if size(text) > DATA_BYTES // 3 else text
+        # A line with no neighbour splits one gap into two, and one between two closes a gap.
+        neighbours = sum(p in chosen or p in hidden for p in (position - 1, position + 1))
+        if (cost := size(text) + 1 + GAP_BYTES * (1 - neighbours)) <= room and room > GAP_BYTES:
+            chosen[position], room = text, room - cost
+            heapq.heappush(queue, (used + size(text) / _SHARES[kind[0]], kind, taken + 1))
+    return list(_with_gaps([p for p in positions if p not in hidden | repeated], chosen, len(repeated)))
+
+
+def _with_gaps(positions: Sequence[int], chosen: dict[int, str], repeated: int) -> Iterator[str]:
+    gap = 0
+    for position in positions:
+        if position not in chosen:
+            gap += 1
+            continue
+        if gap:
+            yield f"…{counted(gap, 'line')}"
+        gap = 0
+        yield chosen[position]
+    if gap:
+        yield f"…{counted(gap, 'line')}"
+    if repeated:
+        yield "(and links as before: use their names)"
+
+
+def _kind(screen: ScreenState, line: Line, headings: set[str]) -> tuple[str, int]:
+    if cells := line.text.count("\t"):
+        return "row", cells
+    if line.text in headings:
+        return "heading", 0
+    roles = {screen.state.get(f"screen.controls.{ref}.role") for ref in line.refs.split()}
+    if len(roles) > 1 and line.text:
+        # The items of a list have the same controls as each other, and are sampled like rows.
+        return "row", -len(line.refs.split())
+    return "field" if roles & _FIELD_ROLES else "text" if not roles else "link" if roles == {"link"} else "button", 0
+
+
+def _names(screen: ScreenState, line: Line) -> tuple[str, ...]:
+    fields = ("name", "href")
+    return line.text, *(screen.state.get_str(f"screen.controls.{r}.{f}") for r in line.refs.split() for f in fields)
+
+
+def _links_of(screen: ScreenState) -> set[tuple[str, ...]]:
+    return {_names(screen, line) for line in lines_of(screen) if line.refs and "\t" not in line.text}
+
+
+def _dialog_span(screen: ScreenState, lines: list[Line]) -> range:
+    if not screen.dialogs:
+        return range(0)
+    inside = [
+        position
+        for position, line in enumerate(lines)
+        if any(screen.state.get(f"screen.controls.{ref}.dialog") for ref in line.refs.split())
+    ]
+    if not inside:
+        return range(0)
+    start, end, text = inside[0], inside[-1] + 1, " ".join(" ".join(screen.dialogs).split())
+
+    def belongs(position: int) -> bool:
+        return not lines[position].refs and " ".join(lines[position].text.split()) in text
+
+    while start > 0 and belongs(start - 1):
+        start -= 1
+    while end < len(lines) and belongs(end):
+        end += 1
+    return range(start, end)
+
+
+def _changed_refs(before: ScreenState, after: ScreenState) -> set[str]:
+    old, new = before.state.objects, after.state.objects
+    keys = [key for key, value in new.items() if old.get(key, old) != value]
+    keys += old.keys() - new.keys()
+    return {key.split(".")[2] for key in keys if key.startswith("screen.controls.") and not key.endswith(_QUIET)}
+
+
+def _summary(screen: ScreenState, lines: list[Line]) -> str:
+    shown: list[str] = []
+    for line in lines:
+        text = sketch(line.text.replace("\t", " | "), 80) if line.text else ""
+        text = text or clip(described(screen.control(line.refs.split()[0]), with_context=False), 80)
+        if total([*shown, text]) > GONE_BYTES:
+            return ", ".join([*shown, f"…{counted(len(lines) - len(shown), 'line')}"])
+        shown.append(text)
+    return ", ".join(shown)
