@@ -35,9 +35,9 @@ def is_label(screen: ScreenState, lines: list[Line], position: int) -> bool:
     """Whether the line only repeats the name of the next control, or a part of the last one's."""
     if lines[position].refs or not (text := lines[position].text.strip(_FILLER)):
         return not lines[position].refs
-    if position + 1 < len(lines) and (after := lines[position + 1].refs.split()):
-        if text == _name(screen, after[0]).strip(_FILLER):
-            return True
+    after = lines[position + 1].refs.split() if position + 1 < len(lines) else []
+    if after and text == _name(screen, after[0]).strip(_FILLER):
+        return True
     before = next((line.refs for line in reversed(lines[max(position - 4, 0) : position]) if line.refs), "")
     name = _name(screen, before.split()[-1]) if before else ""
     return len(name) < NAME_BYTES - 20 and text != name and f" {text} " in f" {name} "

@@ -41,7 +41,8 @@ def setup(
     ] = None,
 ) -> None:
     """Print the configuration that makes an MCP client start this NSP, with its full path and your display."""
-    command, *arguments = [*_own_command(), "mcp", *(options or [])]
+    command, *arguments = _own_command()
+    arguments += ["mcp", *(options or [])]
     environment = {name: os.environ[name] for name in PASSED_ON if os.environ.get(name)}
     if "NSP_HOME" in environment:
         environment["NSP_HOME"] = str(Path(environment["NSP_HOME"]).expanduser().absolute())

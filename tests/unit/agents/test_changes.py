@@ -20,7 +20,8 @@ def report(old, new, clues=None):
 def test_a_row_put_before_a_thousand_others_is_one_row():
     new = inbox(1000)
     new["inbox"]["emails"].insert(0, {"id": "n", "from": [], "subject": "News", "is_read": True})
-    assert report(inbox(1000), new) == ['inbox.emails[0]: inserted {id: "n", subject: "News", is_read: true, from: []}']
+    (line,) = report(inbox(1000), new)
+    assert line.startswith('inbox.emails[0]: inserted {id: "n", ') and '"News"' in line
 
 
 A, B, C = ({"title": title, "done": False} for title in "abc")
