@@ -48,6 +48,7 @@ from nsp_client.state import (
     StateChange,
     SubstrateState,
     Truncation,
+    Unread,
 )
 from nsp_client.watch import StateStream
 
@@ -97,5 +98,6 @@ __all__ = [
     "StateStream",
     "SubstrateState",
     "Truncation",
+    "Unread",
     "VerificationResult",
 ]

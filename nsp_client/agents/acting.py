@@ -92,9 +92,9 @@ class Actor:
             if before and session.state.objects is before:
                 with suppress(NSPError):
                     await session.refresh()
-            states = (before, session.state.objects) if before and session.state.objects is not before else (None, None)
+            after = session.state.objects if before and session.state.objects is not before else None
             clues = [call.parameters, call.options.get("verify_expression")]
-            told = changes.told(response.changed_fields, *states, clues=clues)
+            told = changes.told(response.changed_fields, before, after, clues)
             room = min(MODEL_BYTES_AFTER_INPUT if is_input else MODEL_BYTES, (DATA_BYTES - total(lines)) // 2)
             model = outcomes.changed(told, room)
         if not is_input and response.outcome != Outcome.UNKNOWN:

@@ -50,7 +50,7 @@ def news(before: ScreenState | None, screen: ScreenState, room: int) -> tuple[li
     """What has appeared, changed and gone; or, if most of it is new, the outline and True."""
     if before is None:
         return outline(screen, room), True
-    if before.state.cursor == screen.state.cursor:
+    if before.state.objects is screen.state.objects:
         return [], False
     old, lines, changed = lines_of(before), lines_of(screen), _changed_refs(before, screen)
     left, new = Counter(old), []
