@@ -26,6 +26,7 @@ from nsp_server.probes.registry import all_probes
 from nsp_server.rpc.server import RpcServer
 from nsp_server.signatures.registry import Registry
 from nsp_server.store.database import open_database
+from nsp_server.store.locks import sole_daemon
 
 
 def run(home: Home, config: Config, only: Sequence[int], *, until_input_ends: bool) -> None:
@@ -58,6 +59,7 @@ async def _serve(home: Home, config: Config, only: Sequence[int]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with AsyncExitStack() as running:
+        running.enter_context(sole_daemon(home.path))
         database = running.enter_context(closing(open_database(home.database)))
         guard = Guard(owner_secret(home.owner_key), KeyStore(database), config.limits)
         signatures = Registry(home.signatures, builtin=config.builtin_signatures)

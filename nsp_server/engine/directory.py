@@ -186,6 +186,9 @@ class Directory:
         if entry.registry_seen is self._signatures.current() or tracker.action_lock.locked():
             return None
         entry.registry_seen = self._signatures.current()
+        if (rules := self._signatures.salvaged_rules(entry.app)) != tracker.model.intake.salvaged_rules:
+            tracker.model.intake.salvaged_rules = rules
+            tracker.model.start_over()
         signatures = self._signatures.matching(entry.app)
         return None if signatures == tracker.offered else self._tasks.start(tracker.reconnect(entry.probe, signatures))
 
@@ -235,13 +238,14 @@ class Directory:
             self._entries[app.instance] = Entry(app, apps[app], first_id, ids[app.instance])
 
     async def _attach(self, entry: Entry, signal: bool) -> Tracker:
-        family = naming.identity_id(entry.app)
+        family = naming.family_of(entry.stable_id)
         if family not in self._schemas:
             self._schemas[family] = SchemaVersion(family, self._identities)
         tracker = Tracker(
             entry.app, entry.stable_id, self._config, self._schemas[family], lambda t: self._ended(entry, t)
         )
         entry.registry_seen = self._signatures.current()
+        tracker.model.intake.salvaged_rules = self._signatures.salvaged_rules(entry.app)
         try:
             await tracker.connect(entry.probe, self._signatures.matching(entry.app), signal=signal)
         except NspError as error:

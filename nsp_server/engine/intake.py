@@ -40,6 +40,8 @@ class Intake:
         self._redactor = redactor
         self._labels = Labels()
         self.signature: Signature | None = None
+        # From signature files that do not load. A change takes effect at the next full capture.
+        self.salvaged_rules: tuple[str, ...] = ()
         # For every live key, as clients see it.
         self.labelled: dict[str, Label] = {}
         self.cuts: tuple[Cut, ...] = ()
@@ -52,7 +54,7 @@ class Intake:
         redactor = self._redactor
         redactor.shown = held
         if capture.full:
-            self.signature, redactor.rules, self.labelled = signature, Rules(signature), {}
+            self.signature, redactor.rules, self.labelled = signature, Rules(signature, self.salvaged_rules), {}
             self._filter = StateFilter(redactor, self.labelled)
         if capture.passwords:
             redactor.note_passwords(capture.passwords)

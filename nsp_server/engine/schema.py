@@ -33,14 +33,22 @@ def _containers(shape: str) -> Iterator[str]:
     return (shape[: boundary.start()] for boundary in _BOUNDARY.finditer(shape))
 
 
+def _stored(app_id: str, store: Identities) -> _Record:
+    stored = store.schema(app_id)
+    return msgspec.json.decode(stored, type=_Record) if stored else _Record()
+
+
+def stored_shapes(app_id: str, store: Identities) -> list[str]:
+    return list(_stored(app_id, store).shapes)
+
+
 class SchemaVersion:
     """Shared by the running copies of one app."""
 
     def __init__(self, app_id: str, store: Identities) -> None:
         self._app_id = app_id
         self._store = store
-        stored = store.schema(app_id)
-        self._record = msgspec.json.decode(stored, type=_Record) if stored else _Record()
+        self._record = _stored(app_id, store)
 
     def __str__(self) -> str:
         return ".".join(map(str, self._record.version))

@@ -1,6 +1,7 @@
 """The engine's one way in. Each method takes the caller's key and applies the access rules itself."""
 
 import asyncio
+import gc
 import itertools
 import sqlite3
 from collections.abc import AsyncGenerator
@@ -16,6 +17,7 @@ from nsp_server.engine.directory import Directory
 from nsp_server.engine.discovery import Discovery
 from nsp_server.engine.schema import key_shapes
 from nsp_server.engine.subject import Subject
+from nsp_server.engine.tracker import Tracker
 from nsp_server.engine.trial import try_signature
 from nsp_server.expression.pool import Evaluator
 from nsp_server.model.requests import (
@@ -37,6 +39,8 @@ from nsp_server.tasks import Tasks
 # How soon an open stream learns that its key was revoked, or that its app's signature changed.
 UPKEEP_S = 0.5
 PRUNE_EVERY = 7200
+# In beats after an app was let go: at once, and again when its connection has surely closed.
+COLLECT_AFTER = (1, 20)
 DRAIN_S = 5.0
 
 
@@ -53,10 +57,11 @@ class Engine:
             signatures,
             Identities(database),
             config,
-            lambda tracker: self._evaluator.forget(tracker.model.ledger),
+            self._let_go,
         )
         self._dispatcher = Dispatcher(self._directory, self._journal, self._evaluator, guard.recheck)
         self._tasks = Tasks()
+        self._beats_since_end = max(COLLECT_AFTER)
         metrics.WATCHERS.set_function(lambda: guard.watchers.used)
         metrics.WAITERS.set_function(lambda: guard.waiters.used)
 
@@ -136,16 +141,24 @@ class Engine:
 
     def list_journal(self, request: JournalRequest, key: Key) -> JournalPage:
         require(key, Scope.READ)
-        return self._journal.page(self._directory.with_stable_id(request), key.may_see)
+        return self._journal.page(self._directory.with_stable_id(request), key.apps)
 
     async def _subject(self, request: AppRequest, key: Key) -> Subject:
         require(key, Scope.READ)
         return Subject(await self._directory.tracker(await self._directory.find(request, key)), key)
 
+    def _let_go(self, tracker: Tracker) -> None:
+        self._evaluator.forget(tracker.model.ledger)
+        self._beats_since_end = 0
+
     async def _upkeep(self) -> None:
         for beat in itertools.count():
             await asyncio.sleep(UPKEEP_S)
             if beat % PRUNE_EVERY == 0:
-                self._journal.prune()
+                self._tasks.start(self._journal.prune())
             await self._evaluator.retire_spares()
             self._directory.tend()
+            self._beats_since_end += 1
+            # A tracker is a cycle of few objects around megabytes of text, which never moves the collector to run.
+            if self._beats_since_end in COLLECT_AFTER:
+                gc.collect()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager
 
 from nsp_server.config import Config
+from nsp_server.engine.action_lock import ActionLock
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
@@ -37,7 +38,7 @@ class Tracker:
         self.app_id = app_id
         self.config = config
         self.redactor = Redactor()
-        self.action_lock = asyncio.Lock()
+        self.action_lock = ActionLock(app)
         self.offered: Sequence[Signature] = ()
         self.progress_text = ""
         self.ended: str | None = None

@@ -41,6 +41,8 @@ class Candidate(Struct, frozen=True, kw_only=True):
     name: str
     # What makes this the same app after a restart: an origin, entry script, main class or binary.
     identity: str
+    # Where its code is, if unrelated programs can share its identity, as they can a main class.
+    location: str = ""
     window_id: str | None = None
     url: str | None = None
     title: str | None = None

@@ -27,8 +27,9 @@ def _covering(rules: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class Rules:
-    def __init__(self, signature: Signature | None = None) -> None:
+    def __init__(self, signature: Signature | None = None, salvaged: tuple[str, ...] = ()) -> None:
         add, exempt = (signature.redact.add, signature.redact.exempt) if signature else ((), ())
+        add += salvaged
         self._added, self._exempt = _covering(add), _covering(exempt)
         # A binding may give a field another name than the app's, under which it is discovered too.
         self._sources = {

@@ -20,6 +20,8 @@ from nsp_server.rpc.service import SubstrateService
 _SERVICE = service_pb2.DESCRIPTOR.services_by_name["SubstrateService"]
 # Replies under way get this long at shutdown. Watches, which never end, are then cut.
 GRACE_S = 0.2
+KEEPALIVE_MS = 20_000
+MIN_CLIENT_PING_MS = 500
 
 
 class RpcServer:
@@ -29,6 +31,14 @@ class RpcServer:
             ("grpc.so_reuseport", 0),
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
             ("grpc.max_allowed_incoming_connections", config.limits.connections),
+            # A client that vanished without a word must not hold its watches for ever.
+            ("grpc.keepalive_time_ms", KEEPALIVE_MS),
+            ("grpc.keepalive_timeout_ms", KEEPALIVE_MS),
+            ("grpc.http2.ping_timeout_ms", KEEPALIVE_MS),
+            ("grpc.http2.max_pings_without_data", 0),
+            # By default a client that pings more often than every five minutes is cut off.
+            ("grpc.keepalive_permit_without_calls", 1),
+            ("grpc.http2.min_ping_interval_without_data_ms", MIN_CLIENT_PING_MS),
         ]
         self._server = grpc.aio.server(interceptors=[AccessInterceptor(engine.guard)], options=options)
         self._server.add_generic_rpc_handlers([_handlers(SubstrateService(engine))])

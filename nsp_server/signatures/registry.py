@@ -7,6 +7,7 @@ from pathlib import Path
 from nsp_server.model.apps import Candidate
 from nsp_server.signatures.loader import SignatureError, load
 from nsp_server.signatures.model import Signature
+from nsp_server.signatures.salvage import Salvage, salvage
 
 BUILTIN = Path(__file__).with_name("builtin")
 RECHECK_S = 0.25
@@ -22,6 +23,7 @@ class Registry:
         self._signatures: list[Signature] = []
         self._checked_at = -RECHECK_S
         self.faults: dict[Path, str] = {}
+        self._salvaged: dict[Path, Salvage] = {}
 
     def current(self) -> list[Signature]:
         """The user's first. It stays the same list until a file changes."""
@@ -32,6 +34,11 @@ class Registry:
 
     def matching(self, app: Candidate) -> list[Signature]:
         return [signature for signature in self.current() if signature.match.admits(app)]
+
+    def salvaged_rules(self, app: Candidate) -> tuple[str, ...]:
+        """The keys that files which have never loaded would hide in this app."""
+        self.current()
+        return tuple(pattern for found in self._salvaged.values() if found.admits(app) for pattern in found.patterns)
 
     def _reload(self) -> None:
         stamps = {
@@ -48,6 +55,7 @@ class Registry:
         self._stamps = stamps
         self._loaded = {path: self._loaded[path] for path in stamps if path in self._loaded}
         self.faults = {path: fault for path, fault in self.faults.items() if path in stamps}
+        self._salvaged = {path: salvage(path) for path in self.faults if path not in self._loaded}
         self._signatures = list(self._loaded.values())
 
     def _load(self, path: Path) -> None:

@@ -21,6 +21,14 @@ MIGRATIONS = (
     CREATE TABLE app_ids (app_id TEXT PRIMARY KEY, instance TEXT NOT NULL);
     CREATE TABLE schemas (app_id TEXT PRIMARY KEY, record TEXT NOT NULL)
     """,
+    """
+    CREATE INDEX journal_by_app_id ON journal (app_id);
+    CREATE INDEX journal_by_identity ON journal (identity);
+    CREATE TABLE inherited_ids (app_id TEXT PRIMARY KEY, location TEXT NOT NULL DEFAULT '');
+    INSERT INTO inherited_ids (app_id)
+        SELECT app_id FROM app_ids WHERE app_id GLOB 'jvm-*'
+        UNION SELECT value FROM keys, json_each(keys.apps) WHERE value GLOB 'jvm-*'
+    """,
 )
 
 

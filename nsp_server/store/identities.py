@@ -17,6 +17,13 @@ class Identities:
     def claim(self, app_id: str, instance: str) -> None:
         self._save("REPLACE INTO app_ids VALUES (?, ?)", app_id, instance)
 
+    def inherited(self) -> dict[str, str]:
+        """The JVM ids of format 1, each with the location of its program, or nothing until that is known."""
+        return dict(self._database.execute("SELECT app_id, location FROM inherited_ids"))
+
+    def inherit(self, app_id: str, location: str) -> None:
+        self._save("REPLACE INTO inherited_ids VALUES (?, ?)", app_id, location)
+
     def schema(self, app_id: str) -> str | None:
         found = self._database.execute("SELECT record FROM schemas WHERE app_id = ?", (app_id,)).fetchone()
         return None if found is None else str(found[0])
@@ -27,5 +34,5 @@ class Identities:
     def _save(self, statement: str, *values: str) -> None:
         try:
             self._database.execute(statement, values)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError) as error:
             _log.error("app identity not saved", extra={"fault": str(error)})

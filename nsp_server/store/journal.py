@@ -1,10 +1,14 @@
 """The record of actions, on which idempotency keys rest."""
 
+import asyncio
+import heapq
+import itertools
 import logging
+import os
 import sqlite3
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +18,7 @@ from nsp_server.model.requests import JournalRequest
 from nsp_server.model.results import ActionResult, JournalEntry, JournalPage
 
 PAGE_BYTES = 1_000_000
+PRUNE_BATCH = 200
 
 # An entry's id is the microsecond at which it began, or the next one free. A page token is an id, and a running count
 # would tell a key that is limited to one app how much was done in the others.
@@ -30,29 +35,50 @@ class Idempotency(Struct, frozen=True):
     fingerprint: bytes
 
 
+def _unavailable(error: Exception) -> NspError:
+    return NspError(
+        Code.JOURNAL_UNAVAILABLE,
+        f"The action was not run, because the journal cannot be written ({error}). "
+        "Free some space on the disk that holds NSP_HOME, and close any other program that writes to nsp.db.",
+    )
+
+
+def _sync(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file)
+
+
 class Journal:
     def __init__(self, database: sqlite3.Connection, retention_days: float) -> None:
         self._database = database
         self._retention_s = retention_days * 86_400
+        self._log_file = Path(f"{database.execute('PRAGMA database_list').fetchone()[2]}-wal")
 
     def begin(self, entry: JournalEntry, identity: str, idempotency: Idempotency | None) -> int:
         """Stores the intent. If that cannot be done, the action must not be dispatched."""
         key, fingerprint = (idempotency.key, idempotency.fingerprint) if idempotency else (None, None)
         row = (int(entry.started_at * 1e6), entry.app_id, identity, key, fingerprint, msgspec.msgpack.encode(entry))
         try:
-            if idempotency:
-                # The promise to run at most once must outlast a power cut too, which takes a sync.
-                self._database.execute("PRAGMA synchronous = FULL")
             return self._database.execute(_INSERT, row).lastrowid or 0
-        except sqlite3.Error as error:
+        except sqlite3.IntegrityError:
             raise NspError(
-                Code.JOURNAL_UNAVAILABLE,
-                f"The action was not run, because the journal cannot be written ({error}). "
-                "Free some space on the disk that holds NSP_HOME, and close any other program that writes to nsp.db.",
-            ) from error
-        finally:
-            if idempotency:
-                self._database.execute("PRAGMA synchronous = NORMAL")
+                Code.EXECUTION_TIMEOUT,
+                "The action was not run again, because another daemon has just taken this `idempotency_key`. "
+                "Send it once more to get that outcome.",
+            ) from None
+        except sqlite3.Error as error:
+            raise _unavailable(error) from error
+
+    async def sync(self) -> None:
+        """Makes what has been written outlast a power cut, while other clients are served.
+
+        A commit is in the write-ahead log, or else a checkpoint has synced it already. SQLite keeps no lock on the log,
+        so closing it here frees none.
+        """
+        try:
+            await asyncio.to_thread(_sync, self._log_file)
+        except OSError as error:
+            raise _unavailable(error) from error
 
     def finish(self, row: int, entry: JournalEntry) -> None:
         self._try("UPDATE journal SET entry = ? WHERE id = ?", msgspec.msgpack.encode(entry), row)
@@ -61,8 +87,11 @@ class Journal:
         """For an intent that the app refused before anything ran."""
         self._try("DELETE FROM journal WHERE id = ?", row)
 
-    def prune(self) -> None:
-        self._try("DELETE FROM journal WHERE id < ?", (time.time() - self._retention_s) * 1e6)
+    async def prune(self) -> None:
+        """In small steps, since a daemon that was long stopped may have very many entries to erase."""
+        statement = "DELETE FROM journal WHERE id IN (SELECT id FROM journal WHERE id < ? LIMIT ?)"
+        while self._try(statement, (time.time() - self._retention_s) * 1e6, PRUNE_BATCH) == PRUNE_BATCH:
+            await asyncio.sleep(0.001)
 
     def recall(self, idempotency: Idempotency) -> ActionResult | None:
         query = "SELECT fingerprint, entry FROM journal WHERE idempotency = ?"
@@ -75,26 +104,36 @@ class Journal:
             )
         return _ENTRIES.decode(found[1]).result
 
-    def page(self, request: JournalRequest, may_see: Callable[[str, str], bool]) -> JournalPage:
-        # The entry is read only once it is known to be wanted.
-        query = """SELECT id, app_id, identity FROM journal
-                   WHERE id <= ? AND app_id = ifnull(?, app_id) ORDER BY id DESC"""
+    def page(self, request: JournalRequest, apps: Sequence[str]) -> JournalPage:
+        """`apps` are the ids and identities that the caller is limited to, if any."""
         entries: list[JournalEntry] = []
         room = PAGE_BYTES
-        with closing(self._database.execute(query, (int(request.page_token or 2**62), request.app_id or None))) as rows:
-            for row, app_id, identity in rows:
-                if not may_see(app_id, identity):
-                    continue
-                (entry,) = self._database.execute("SELECT entry FROM journal WHERE id = ?", (row,)).fetchone()
-                room -= len(entry)
-                if len(entries) == request.page_size or (entries and room < 0):
-                    return JournalPage(entries, str(row))
-                entries.append(_ENTRIES.decode(entry))
+        for row in self._rows(request, apps):
+            (entry,) = self._database.execute("SELECT entry FROM journal WHERE id = ?", (row,)).fetchone()
+            room -= len(entry)
+            if len(entries) == request.page_size or (entries and room < 0):
+                return JournalPage(entries, str(row))
+            entries.append(_ENTRIES.decode(entry))
         return JournalPage(entries, None)
 
-    def _try(self, statement: str, *values: object) -> None:
+    def _rows(self, request: JournalRequest, apps: Sequence[str]) -> Iterator[int]:
+        """Newest first. Each query follows an index, so that other apps' entries cost nothing."""
+        if not request.app_id:
+            choices = [(f"{column} = ?", app) for app in apps for column in ("app_id", "identity")] or [("?", "1")]
+        else:
+            found = self._database.execute("SELECT identity FROM journal WHERE app_id = ?", (request.app_id,))
+            may_see = not apps or not {request.app_id, *(found.fetchone() or ())}.isdisjoint(apps)
+            found.close()
+            choices = [("app_id = ?", request.app_id)] if may_see else []
+        query = "SELECT id FROM journal WHERE {} AND id <= ? ORDER BY id DESC LIMIT ?"
+        limits = (int(request.page_token or 2**62), request.page_size + 1)
+        lists = [self._database.execute(query.format(clause), (app, *limits)).fetchall() for clause, app in choices]
+        return (row for (row,), _ in itertools.groupby(heapq.merge(*lists, reverse=True)))
+
+    def _try(self, statement: str, *values: object) -> int:
         """An entry that cannot be completed stays `unknown`, which is safe."""
         try:
-            self._database.execute(statement, values)
+            return self._database.execute(statement, values).rowcount
         except sqlite3.Error as error:
             _log.error("journal not written", extra={"fault": str(error)})
+            return 0

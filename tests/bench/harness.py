@@ -3,7 +3,10 @@
 import inspect
 import statistics
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+
+import psutil
 
 WARM_UP_RUNS = 5
 
@@ -110,3 +113,12 @@ class Report:
             print("| --- " * 6 + "|")
         self.rows.append(Row(work, via, ours, peer, floor, target, unit))
         print(f"| {' | '.join(self.rows[-1].cells())} |", flush=True)
+
+
+def megabytes(pid):
+    """The memory of a process and its descendants."""
+    root, total = psutil.Process(pid), 0
+    for process in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / 1e6

@@ -5,14 +5,14 @@ import os
 import statistics
 import tempfile
 import time
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import grpc
-import psutil
 
 from nsp_client.v1.service_pb2 import WatchRequest, WatchResponse
-from tests.bench.harness import Timing, at_most
+from tests.bench.churn import churn
+from tests.bench.harness import Timing, at_most, megabytes
 from tests.support.daemon import Daemon
 from tests.targets.v8.target import NodeWarehouse
 
@@ -89,6 +89,7 @@ async def run(report):
     report.add("Soak: events sent", "gRPC", sum(watcher.received for watcher in watchers) / seconds, unit="a second")
     report.add("Soak: events for the stalled watcher", "gRPC", stalled.received, unit="in all")
     report.add("Soak: a fresh read meanwhile", "SDK", Timing(reads))
+    await churn(report, max(round(SECONDS / 15), 1), 4 * FLAT_MB)
 
 
 async def _wait_for_rows(session, number):
@@ -103,16 +104,8 @@ async def _sample(client, daemon, app):
     for sample in range(1, SAMPLES + 1):
         await asyncio.sleep(started + SECONDS * sample / SAMPLES - time.monotonic())
         for samples, pid in zip(memory.values(), (daemon.pid, app.pid), strict=True):
-            samples.append(_megabytes(pid))
+            samples.append(megabytes(pid))
         asked = time.perf_counter()
         await client.get_state(app.pid, fresh=True)
         reads.append((time.perf_counter() - asked) * 1000)
     return memory, reads
-
-
-def _megabytes(pid):
-    root, total = psutil.Process(pid), 0
-    for process in (root, *root.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total / 1e6

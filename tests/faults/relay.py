@@ -1,4 +1,4 @@
-"""A TCP relay between the clients and the daemon, whose connections can be cut."""
+"""A TCP relay between the clients and the daemon, whose connections can be cut or silenced."""
 
 import asyncio
 from contextlib import suppress
@@ -8,6 +8,7 @@ class Relay:
     def __init__(self, daemon):
         self._daemon = daemon
         self._transports = set()
+        self._silenced = set()
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._carry, "127.0.0.1", 0)
@@ -22,6 +23,10 @@ class Relay:
         for transport in list(self._transports):
             transport.abort()
 
+    def silence(self):
+        """The open connections lose all that is sent, and neither end is told."""
+        self._silenced |= self._transports
+
     async def _carry(self, from_client, to_client):
         with suppress(OSError, asyncio.CancelledError):
             # A dead daemon's port may be anybody's.
@@ -34,7 +39,9 @@ class Relay:
         self._transports.add(writer.transport)
         with suppress(OSError, RuntimeError):
             while data := await reader.read(65_536):
-                writer.write(data)
-                await writer.drain()
-        self._transports.discard(writer.transport)
-        writer.close()
+                if writer.transport not in self._silenced:
+                    writer.write(data)
+                    await writer.drain()
+        if writer.transport not in self._silenced:
+            self._transports.discard(writer.transport)
+            writer.close()

@@ -66,7 +66,7 @@ class Dispatcher:
             if request.dry_run:
                 return await action.run(lambda: self._check_key(key)), tracker
             row = self._record_intent(action, tracker, idempotency)
-            running = self._running.start(self._run(action, key, row, held.pop_all()))
+            running = self._running.start(self._run(action, key, row, held.pop_all(), is_durable=bool(idempotency)))
         return await asyncio.shield(running), tracker
 
     async def drain(self, timeout: float) -> None:
@@ -104,9 +104,14 @@ class Dispatcher:
                 return None
             raise
 
-    async def _run(self, action: Action, key: Key, row: int | None, held: ExitStack) -> ActionResult:
+    async def _run(
+        self, action: Action, key: Key, row: int | None, held: ExitStack, *, is_durable: bool
+    ) -> ActionResult:
         with held:
             try:
+                # The promise to run at most once must outlast a power cut too.
+                if is_durable and row is not None:
+                    await self._journal.sync()
                 result = await action.run(lambda: self._check_key(key))
             except NspError:
                 if row is not None:

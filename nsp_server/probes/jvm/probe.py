@@ -90,6 +90,7 @@ class JvmProbe:
             pid=process.pid,
             name=target.program.name or Path(process.exe).name,
             identity=target.program.main_class or process.exe,
+            location=target.location,
             status=ProbeStatus.REFUSED if obstacle else ProbeStatus.AVAILABLE,
             detail=obstacle or "",
         )

@@ -11,6 +11,7 @@ from nsp_server.probes import system
 from nsp_server.probes.jvm import perfdata
 from nsp_server.probes.jvm.artifacts import OLDEST_JAVA
 from nsp_server.probes.jvm.command import Program, expanded, program_of
+from nsp_server.probes.jvm.location import location_of
 
 LAUNCH_REMEDY = "Start it with `nsp launch -- java …`, which loads the agent from the start."
 
@@ -39,6 +40,12 @@ class Target:
         if is_java(self.process.exe):
             return program_of(self.process.argv[1:], self.locate)
         return program_of(str(self.counters().get("sun.rt.javaCommand", "")).split()[:1], self.locate)
+
+    @cached_property
+    def location(self) -> str:
+        arguments = self.process.argv[1:] if is_java(self.process.exe) else ()
+        class_path = str(self.counters().get("java.property.java.class.path", ""))
+        return location_of(arguments, self.program.main_class, class_path, self.locate)
 
     @property
     def attach_socket(self) -> Path:

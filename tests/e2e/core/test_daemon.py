@@ -33,11 +33,13 @@ def test_two_copies_get_distinct_ids_and_the_first_id_keeps_resolving(app, serve
         assert [client.attach(first_id).app_id for first_id in first_ids] == stable_ids
 
 
-def test_a_taken_port_is_named_with_the_remedy(app, serve):
+def test_a_taken_port_is_named_with_the_remedy(app, serve, tmp_path):
     first = serve(app.pid)
     rest, rpc = urllib.parse.urlsplit(first.base_url).port, first.target.rpartition(":")[2]
     for ports, remedy in (((0, rpc), "--grpc-port"), ((rest, 0), "--port")):
-        second = first.cli("serve", f"--only={app.pid}", f"--port={ports[0]}", f"--grpc-port={ports[1]}")
+        second = Daemon(tmp_path, [app.pid]).cli(
+            "serve", f"--only={app.pid}", f"--port={ports[0]}", f"--grpc-port={ports[1]}"
+        )
         assert (second.returncode, remedy in second.stderr, "Traceback" in second.stderr) == (3, True, False)
     assert first.cli("apps").returncode == 0
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from nsp_server.probes.jvm import perfdata
 from nsp_server.probes.jvm.command import Program, program_of
+from nsp_server.probes.jvm.location import location_of
 
 
 @pytest.fixture
@@ -72,3 +73,24 @@ def test_the_projects_own_packages(main_class, packages):
 def test_damaged_counters_never_raise(count, entries):
     header = b"\xca\xfe\xc0\xc0\x01".ljust(24, b"\0") + struct.pack("<II", 32, count)
     assert len(perfdata.parse(header + entries)) <= len(entries)
+
+
+@pytest.mark.parametrize(
+    ("line", "location"),
+    [
+        ("-Xmx1g -jar app.jar -cp other", "app.jar"),
+        ("-cp lib/a.jar:classes shop.App -jar x", "classes"),
+        ("--class-path=lib/* shop.App", "lib/b.jar"),
+        ("-cp missing shop.App", "missing"),
+        ("shop.App", "."),
+        ("App.java", "App.java"),
+    ],
+)
+def test_the_location_is_what_holds_the_main_class(tmp_path, line, location):
+    (tmp_path / "classes/shop").mkdir(parents=True)
+    (tmp_path / "classes/shop/App.class").touch()
+    (tmp_path / "lib").mkdir()
+    for name, member in (("a", "other/Lib.class"), ("b", "shop/App.class")):
+        with zipfile.ZipFile(tmp_path / f"lib/{name}.jar", "w") as jar:
+            jar.writestr(member, "")
+    assert location_of(line.split(), "shop.App", "", lambda path: tmp_path / path) == str(tmp_path / location)

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from nsp_server.model.apps import Candidate, Process, Runtime
+from nsp_server.redaction.rules import Rules
 from nsp_server.signatures import registry
 from nsp_server.signatures.registry import BUILTIN, Registry
 
@@ -87,3 +89,37 @@ def test_every_builtin_loads_and_comes_after_the_users(tmp_path):
     everything = Registry(tmp_path)
     assert names(everything)[0] == "Mine"
     assert (len(everything.current()), everything.faults) == (1 + len(list(BUILTIN.glob("*.toml"))), {})
+
+
+RULES = """[state]
+"day.sales" = "till.rows"
+"day.code" = "till.c"
+[redact]
+add = ["day.sales[].customer", "day.code"]
+"""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        (signature("A") + RULES + "[actions.x]\ncal = 'x'").encode(),
+        (signature("A") + RULES + "[views\n").encode(),
+        (signature("A").replace("title", "titel") + RULES).encode(),
+        (signature("A") + RULES.replace("[redact]", "[redcat]")).encode(),
+        (signature("A") + RULES.replace("add", "ad")).encode(),
+        (signature("A") + RULES.replace('code"]', "code")).encode(),
+        (signature("É") + RULES).replace("\n", "\r\n").encode("cp1252"),
+        (signature("A") + RULES).encode("utf-16"),
+    ],
+)
+def test_a_file_that_has_never_loaded_still_hides_what_it_names(own, tmp_path, content):
+    (tmp_path / "a.toml").write_bytes(content)
+    rules = Rules(None, own.salvaged_rules(tab("Mail")))
+    assert names(own) == []
+    assert [rules.of(f"till.{key}") for key in ("rows[3].customer", "c", "rows[3].total")] == [True, True, None]
+    assert bool(own.salvaged_rules(tab("Bank"))) == (b"titel" in content)
+
+
+def tab(title):
+    process = Process(1, 0, "chrome", ())
+    return Candidate(runtime=Runtime.V8, runtime_name="", process=process, pid=1, name="", identity="", title=title)

@@ -1,3 +1,6 @@
+import asyncio
+import os
+import threading
 import time
 from contextlib import closing
 
@@ -10,7 +13,7 @@ from nsp_server.model.errors import NspError
 from nsp_server.model.requests import JournalRequest
 from nsp_server.model.results import ActionResult, JournalEntry, Outcome
 from nsp_server.store.database import open_database
-from nsp_server.store.journal import PAGE_BYTES, Idempotency, Journal
+from nsp_server.store.journal import PAGE_BYTES, PRUNE_BATCH, Idempotency, Journal
 
 DAY = 86_400
 ONCE = Idempotency(b"key", b"request")
@@ -41,7 +44,7 @@ def entry(action, app_id="mail", started_at=None, **parameters):
 
 
 def pages(journal, key=OWNER, page_token=None, **request):
-    page = journal.page(JournalRequest(page_token=page_token, **request), key.may_see)
+    page = journal.page(JournalRequest(page_token=page_token, **request), key.apps)
     rest = pages(journal, key, page.next_page_token, **request) if page.next_page_token else []
     return [[each.result.action for each in page.entries], *rest]
 
@@ -76,7 +79,7 @@ def test_pages_are_newest_first_even_if_the_clock_stands_still_or_goes_back(jour
 def test_new_entries_do_not_shift_the_next_page(journal):
     for action in "abc":
         journal.begin(entry(action), "", None)
-    token = journal.page(JournalRequest(page_size=1), OWNER.may_see).next_page_token
+    token = journal.page(JournalRequest(page_size=1), OWNER.apps).next_page_token
     journal.begin(entry("d"), "", None)
     assert pages(journal, page_token=token) == [["b", "a"]]
 
@@ -94,14 +97,14 @@ def test_a_limited_key_sees_its_apps_and_no_count_of_the_rest(journal):
         key = Key("id", "agent", (), (limit,))
         assert pages(journal, key, page_size=1) == [["mail4"], ["mail1"]]
         assert pages(journal, key, app_id="bank") == [[]]
-        assert journal.page(JournalRequest(page_size=1), key.may_see).next_page_token == "1000000"
+        assert journal.page(JournalRequest(page_size=1), key.apps).next_page_token == "1000000"
     assert pages(journal, app_id="bank") == [["bank5", "bank3", "bank2"]]
 
 
-def test_retention_erases_old_entries_and_their_keys(journal, database, tmp_path):
+async def test_retention_erases_old_entries_and_their_keys(journal, database, tmp_path):
     journal.begin(entry("long-forgotten", started_at=time.time() - 3 * DAY), "", ONCE)
     journal.begin(entry("recent", started_at=time.time() - DAY), "", None)
-    journal.prune()
+    await journal.prune()
     assert (pages(journal), journal.recall(ONCE)) == ([["recent"]], None)
     database.close()
     assert b"long-forgotten" not in (tmp_path / "nsp.db").read_bytes()
@@ -116,3 +119,49 @@ def test_a_full_database_refuses_intents_and_leaves_an_unfinished_one_unknown(jo
     assert refusal.value.code == "journal_unavailable"
     journal.finish(row, large)
     assert (journal.recall(ONCE).outcome, pages(journal)) == ("unknown", [["send"]])
+
+
+def crowd(database, count):
+    """Old entries of another app's."""
+    numbers = "WITH RECURSIVE n(id) AS (SELECT 1000 UNION ALL SELECT id + 1 FROM n LIMIT ?)"
+    database.execute(
+        f"{numbers} INSERT INTO journal SELECT id, 'bank', 'https://bank', NULL, NULL, x'' FROM n", (count,)
+    )
+
+
+@pytest.mark.parametrize("app_id", [None, "mail", "bank"])
+@pytest.mark.parametrize("apps", [("mail",), ("https://mail",), ("mail", "https://mail", "shop")])
+def test_a_page_costs_the_same_however_many_entries_other_apps_have(journal, database, apps, app_id):
+    journal.begin(entry("send", started_at=1e-6), "https://mail", None)
+    crowd(database, 20_000)
+    steps = []
+    database.set_progress_handler(lambda: steps.append(1), 1)
+    assert pages(journal, Key("id", "agent", (), apps), app_id=app_id) == [[] if app_id == "bank" else ["send"]]
+    assert len(steps) < 1000
+
+
+async def test_erasing_many_entries_lets_others_go_on(journal, database):
+    crowd(database, 3 * PRUNE_BATCH)
+    pruning = asyncio.create_task(journal.prune())
+    await asyncio.sleep(0)
+    assert database.execute("SELECT count(*) FROM journal").fetchone() == (2 * PRUNE_BATCH,)
+    await pruning
+    assert pages(journal) == [[]]
+
+
+async def test_a_slow_disk_holds_up_only_the_action_that_waits_for_it(journal, tmp_path, monkeypatch):
+    loop, began, may_end = asyncio.get_running_loop(), asyncio.Queue(), threading.Event()
+
+    def slow_sync(file):
+        loop.call_soon_threadsafe(began.put_nowait, os.fstat(file.fileno()))
+        assert may_end.wait(60)
+
+    monkeypatch.setattr(os, "fsync", slow_sync)
+    journal.begin(entry("send"), "", ONCE)
+    syncing = asyncio.create_task(journal.sync())
+    log = tmp_path / "nsp.db-wal"
+    assert os.path.samestat(await began.get(), log.stat()) and ONCE.fingerprint in log.read_bytes()
+    journal.begin(entry("other"), "", None)
+    assert not syncing.done()
+    may_end.set()
+    await syncing
