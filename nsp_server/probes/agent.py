@@ -19,6 +19,7 @@ from nsp_server.probes.exchange import in_separate_steps
 from nsp_server.probes.interface import (
     AttachOptions,
     Call,
+    Changes,
     Exchange,
     Listener,
     NoAnswerError,
@@ -88,6 +89,7 @@ class AgentConnection:
 
     screen: Screen | None = None
     activity: Activity | None = None
+    changes: Changes | None = None
 
     def __init__(
         self, channel: Channel, listener: Listener, *, pid: int, tier: str, reserved: Mapping[str, ActionSchema]

@@ -18,7 +18,7 @@ class Listener(Protocol):
     """How a connection speaks up between requests."""
 
     def changed(self) -> None:
-        """The state may differ from the last capture. Said at most once per capture, so an unread app idles."""
+        """The state may differ from the last capture. See `Changes.listen`."""
 
     def progress(self, text: str) -> None:
         """What slow work is under way, for people to see. Empty text ends it."""
@@ -72,9 +72,9 @@ class Returned:
     value: Value = None
     # Their keys start at `$result`.
     cuts: tuple[Cut, ...] = ()
-    marks: tuple[Marked, ...] = ()
+    marks: tuple[Marked, ...] = field(default=(), compare=False)
     # Where the agent keeps the object, for `$key`, `read` and `methods`.
-    key: str | None = None
+    key: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,20 @@ class NoAnswerError(Exception):
     """The call may have reached the app, and what came of it is not known."""
 
 
+class Changes(Protocol):
+    """Ways to learn of a change that cost less than a capture."""
+
+    def listen(self) -> None:
+        """Has `Listener.changed` called once, as soon as the state may differ from the last capture."""
+
+    async def recheck(self, keys: Sequence[str]) -> dict[str, Value] | None:
+        """Compares these keys, and all under them, with the last walk, and leaves that as it was.
+
+        It gives those of the keys that have changed from one number, boolean or null to another, and None if anything
+        else about them has changed.
+        """
+
+
 class Connection(Protocol):
     """One attached app.
 
@@ -138,6 +152,9 @@ class Connection(Protocol):
 
     @property
     def activity(self) -> Activity | None: ...
+
+    @property
+    def changes(self) -> Changes | None: ...
 
     @property
     def signature(self) -> Signature | None:

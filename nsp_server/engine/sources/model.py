@@ -100,6 +100,10 @@ class ModelSource(Source):
     async def _capture(self, *, full: bool, began: float) -> None:
         self._absorb(await self._tracker.connection.capture(full=full), began)
 
+    def _listen(self) -> None:
+        if changes := self._tracker.connection.changes:
+            changes.listen()
+
     def _conceal(self) -> None:
         if values := self.intake.conceal():
             self.ledger.commit(values, (), self.ledger.facets)

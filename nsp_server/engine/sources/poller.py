@@ -10,13 +10,14 @@ from nsp_server.tasks import Tasks
 
 
 class Poller:
-    def __init__(self, pacing: Pacing, capture: Callable[[], Awaitable[bool]]) -> None:
-        """`capture` says whether the app is still there."""
+    def __init__(self, pacing: Pacing, capture: Callable[[], Awaitable[bool]], listen: Callable[[], None]) -> None:
+        """`capture` says whether the app is still there. `listen` asks the app for a push at its next change."""
         self.followers = 0
         # The app has said that it changed, since the last capture began.
         self.pushed = False
         self._pacing = pacing
         self._capture = capture
+        self._listen = listen
         self._tasks = Tasks()
         self._nap: asyncio.Future[None] | None = None
 
@@ -44,6 +45,8 @@ class Poller:
     async def _poll(self) -> None:
         while True:
             if (wait := self._pacing.next_capture(pushed=self.pushed) - time.monotonic()) > 0.0005:
+                if not self.pushed:
+                    self._listen()
                 self._nap = asyncio.get_running_loop().create_future()
                 await asyncio.wait([self._nap], timeout=wait)
             elif not await self._capture():

@@ -46,7 +46,7 @@ class Source(ABC):
         self._deadline: asyncio.Timeout | None = None
         self._rests: dict[Ledger, tuple[float, Baseline]] = {}
         self._lasting = ExitStack()
-        self.poller = Poller(self._pacing, self._poll)
+        self.poller = Poller(self._pacing, self._poll, self._listen)
 
     @property
     def exists(self) -> bool:
@@ -114,6 +114,9 @@ class Source(ABC):
     @abstractmethod
     async def _capture(self, *, full: bool, began: float) -> None:
         """Takes one capture, and absorbs it."""
+
+    def _listen(self) -> None:  # noqa: B027
+        """Asks for a push at the next change, if this source must ask."""
 
     async def _capture_in_turn(self) -> None:
         try:

@@ -31,7 +31,7 @@ class NativeConnection:
     """Call `open` first."""
 
     tier = "memory_read"
-    screen = activity = None
+    screen = activity = changes = None
 
     def __init__(self, process: Process, options: AttachOptions) -> None:
         self.pid = process.pid

@@ -2,24 +2,23 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self, TypeVar
-
-from msgspec import Struct
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import Value
-from nsp_server.probes import wire
+from nsp_server.probes import protocol, wire
 from nsp_server.probes.exchange import in_separate_steps
-from nsp_server.probes.interface import AttachOptions, Call, Exchange, NoAnswerError, Returned, Threw
+from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange, NoAnswerError, Returned, Threw
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.load_errors import why_not_loaded
 from nsp_server.probes.v8.bundle import literal
+from nsp_server.probes.v8.calls import Calls, Sent
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
 from nsp_server.probes.v8.host import Host
 from nsp_server.probes.v8.remote import RemoteAgent, ScriptError
@@ -41,15 +40,6 @@ _T = TypeVar("_T")
 _ELSEWHERE = "The tab went to another site, which is another app. Attach to that one by its own id."
 
 
-class _Invoked(Struct):
-    returned: Value = None
-    threw: str | None = None
-    refused: str | None = None
-    code: Code = Code.INVALID_REQUEST
-    # The function has only been made ready, as it must be run with side effects forbidden.
-    is_read: bool = False
-
-
 class V8Connection:
     tier = "aso_fast_path"
 
@@ -69,7 +59,10 @@ class V8Connection:
         self._is_slow_app = False
         self._turn = asyncio.Lock()
         self._tasks = Tasks()
-        self._bell: asyncio.Task[None] | None = None
+        self._calls = Calls(host, self._tasks, self._finish)
+        # The agent may have made a walk whose difference never arrived.
+        self._missed_a_walk = False
+        self._listening: asyncio.Task[None] | None = None
         self._unsubscribe = [self._session.on_close(self._lose), self._session.on("Page.frameNavigated", self._moved)]
 
     @property
@@ -79,6 +72,10 @@ class V8Connection:
     @property
     def activity(self) -> Activity | None:
         return self._host.activity
+
+    @property
+    def changes(self) -> Changes:
+        return self
 
     @property
     def pid(self) -> int:
@@ -93,33 +90,59 @@ class V8Connection:
         return self
 
     async def capture(self, *, full: bool) -> Capture:
-        return await self._with_agent(lambda agent: self._capture(agent, full))
+        async def capture(agent: RemoteAgent) -> Capture:
+            is_full, self._missed_a_walk = full or self._missed_a_walk, True
+            # New top-level names are rare, so the walk does not wait to hear of them.
+            has_new_names = self._tasks.start(agent.find_lexicals())
+            answer = await self._in_rounds(agent, lambda ms: agent.ask("capture", ms, full=is_full))
+            if await has_new_names:
+                answer = await self._in_rounds(agent, lambda ms: agent.ask("capture", ms, full=True))
+            self._missed_a_walk = False
+            return self._finish(agent, wire.decode_capture(answer))
+
+        return await self._with_agent(capture)
+
+    async def recheck(self, keys: Sequence[str]) -> dict[str, Value] | None:
+        async def recheck(agent: RemoteAgent) -> dict[str, Value] | None:
+            answer = await self._in_rounds(agent, lambda ms: agent.ask("recheck", ms, keys=keys))
+            return None if answer == "null" else wire.decode_capture(answer).values
+
+        return None if self._missed_a_walk else await self._with_agent(recheck)
+
+    def listen(self) -> None:
+        async def wait(agent: RemoteAgent) -> None:
+            with suppress(DevToolsError, ClosedError, ScriptError):
+                await agent.call("nextChange", wait=True)
+                self._options.listener.changed()
+
+        if self._agent and (self._listening is None or self._listening.done()):
+            self._listening = self._tasks.start(wait(self._agent))
 
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         async def read(agent: RemoteAgent) -> Capture:
             await agent.refresh()
-            return wire.decode_capture(await agent.ask("read", key, limits, timeout_ms=limits.time_ms + GRACE_MS))
+            return wire.decode_capture(await agent.ask("read", 2 * limits.time_ms + GRACE_MS, key=key, limits=limits))
 
         return await self._with_agent(read)
 
     async def methods(self, key: str) -> list[ActionSchema]:
-        return []
+        async def methods(agent: RemoteAgent) -> list[ActionSchema]:
+            await agent.refresh()
+            return wire.decode(await agent.ask("methods", GRACE_MS, key=key), protocol.Methods).actions
+
+        return await self._with_agent(methods)
 
     async def invoke(self, call: Call) -> Exchange:
-        return await in_separate_steps(self, call, self._call)
+        if self._tools.has(call.action):
+            return await in_separate_steps(self, call, self._run_tool)
 
-    async def _call(self, call: Call) -> Returned | Threw:
-        self._check_usable()
-        if (agent := self._agent) is None:
-            raise NspError(Code.ACTION_NOT_AVAILABLE, "The page has just reloaded. Read its state, and try again.")
-        try:
-            return await self._host.unless_blocked(self._invoke(agent, call), may_write=True)
-        except ClosedError as error:
-            raise NoAnswerError(error.reason) if error.sent else NspError(Code.PROBE_DETACHED, error.reason) from None
-        except (DevToolsError, ScriptError) as error:
-            if "Cannot find context" in str(error) or "Could not find object" in str(error):
-                raise NspError(Code.ACTION_NOT_AVAILABLE, "The page has navigated. Read its state again.") from None
-            raise NoAnswerError(f"The app gave no answer ({error}).") from None
+        async def send(agent: RemoteAgent) -> Sent:
+            full, self._missed_a_walk = self._missed_a_walk, True
+            return await self._in_rounds(agent, lambda ms: self._calls.send(agent, call, full=full, timeout_ms=ms))
+
+        exchange, is_whole = await self._calls.receive(await self._with_agent(send, may_write=True))
+        self._missed_a_walk = not is_whole
+        return exchange
 
     async def adopt(self, functions: list[str], objects: dict[str, str]) -> None:
         """Takes remote objects that were found by other means: closures to search, and roots by name."""
@@ -134,12 +157,8 @@ class V8Connection:
         self._drop_agent()
         await self._host.release()
 
-    async def _capture(self, agent: RemoteAgent, full: bool) -> Capture:
-        began = time.monotonic()
-        await agent.refresh()
-        refresh_ms = (time.monotonic() - began) * 1000 if agent.status.watched else 0
-        capture = wire.decode_capture(await self._walk(agent, full, began))
-        capture.walk_ms += refresh_ms
+    def _finish(self, agent: RemoteAgent, capture: Capture) -> Capture:
+        capture.walk_ms += agent.refresh_ms
         if self._is_tab and identity_of(capture.url or "") != self._identity:
             self._lose(_ELSEWHERE)
             self._check_usable()
@@ -148,16 +167,17 @@ class V8Connection:
             self._actions = capture.actions
         if self._tools.take_change() or capture.actions is not None:
             capture.actions = [*self._tools.schemas(), *self._actions]
-        self._listen(agent)
         return capture
 
-    async def _walk(self, agent: RemoteAgent, full: bool, began: float) -> str:
-        is_slow = False
+    async def _in_rounds(self, agent: RemoteAgent, ask: Callable[[int], Awaitable[_T | None]]) -> _T:
+        """Asks, with a timeout in milliseconds, until the agent has no more questions for the inspector."""
+        began, is_slow = time.monotonic(), False
         limit_ms = self._options.limits.time_ms
         timeout_ms = 2 * limit_ms + GRACE_MS if self._is_slow_app else limit_ms + FIRST_GRACE_MS
+        await agent.refresh()
         try:
             for _ in range(MAX_ROUNDS):
-                if answer := await agent.ask("capture", full, timeout_ms=timeout_ms):
+                if answer := await ask(timeout_ms):
                     return answer
                 if not is_slow and (is_slow := time.monotonic() - began > SLOW_S or bool(agent.status.queries)):
                     self._options.listener.progress("Searching the app for its model")
@@ -167,35 +187,19 @@ class V8Connection:
                 self._options.listener.progress("")
         raise NspError(Code.EXECUTION_TIMEOUT, "The search for the app's model did not end. Try again.")
 
-    async def _invoke(self, agent: RemoteAgent, call: Call) -> Returned | Threw:
-        if self._tools.has(call.action):
-            return await self._tools.invoke(call)
-        arguments = literal({name: _encoded(value) for name, value in call.arguments.items()})
-        values = ({"value": each} for each in (call.action, arguments, call.dry_run))
-        invoked = _decoded(await agent.call("invoke", *values, wait=True))
-        if invoked.is_read:
-            async with self._turn:
-                if (result := await agent.run_as_read("read", call.timeout_ms)) is None:
-                    agent.post("revokeRead")
-                    self._options.listener.changed()
-                    raise NspError(
-                        Code.ACTION_NOT_AVAILABLE,
-                        f"`{call.action}` was about to change something, so it was stopped first. It is no longer "
-                        "offered as a read: list the actions again, and run it as a write if you mean to.",
-                    )
-                invoked = _decoded(await agent.call("finishRead", result))
-                agent.release("scratch")
-        if invoked.refused is not None:
-            raise NspError(invoked.code, invoked.refused)
-        return Returned(wire.decode_value(invoked.returned)) if invoked.threw is None else Threw(invoked.threw)
+    async def _run_tool(self, call: Call) -> Returned | Threw:
+        try:
+            return await self._host.unless_blocked(self._tools.invoke(call), may_write=True)
+        except ClosedError as error:
+            raise NoAnswerError(error.reason) if error.sent else NspError(Code.PROBE_DETACHED, error.reason) from None
 
-    async def _with_agent(self, work: Callable[[RemoteAgent], Awaitable[_T]]) -> _T:
-        """Runs work that changes nothing, on a new agent if the page has reloaded."""
+    async def _with_agent(self, work: Callable[[RemoteAgent], Awaitable[_T]], *, may_write: bool = False) -> _T:
+        """Runs the work again after an error that shows it changed nothing, on a new agent if the page has reloaded."""
         async with self._turn:
             for attempt in range(TRIES):
                 self._check_usable()
                 try:
-                    return await self._host.unless_blocked(self._attempt(work))
+                    return await self._host.unless_blocked(self._attempt(work), may_write=may_write)
                 except ClosedError as error:
                     raise NspError(Code.PROBE_DETACHED, error.reason) from None
                 except (DevToolsError, ScriptError) as error:
@@ -254,21 +258,12 @@ class V8Connection:
             self._tools.clear()
             self._options.listener.changed()
 
-    def _listen(self, agent: RemoteAgent) -> None:
-        async def wait() -> None:
-            with suppress(DevToolsError, ClosedError, ScriptError):
-                await agent.call("nextChange", wait=True)
-                self._options.listener.changed()
-
-        if self._bell is None or self._bell.done():
-            self._bell = self._tasks.start(wait())
-
     def _drop_agent(self) -> None:
         if self._agent:
             self._agent.close()
-        if self._bell:
-            self._bell.cancel()
-        self._agent = self._bell = None
+        if self._listening:
+            self._listening.cancel()
+        self._agent = self._listening = None
 
     def _lose(self, reason: str) -> None:
         if self._lost is None:
@@ -279,21 +274,3 @@ class V8Connection:
         if self._lost is not None:
             raise NspError(Code.PROBE_DETACHED, self._lost)
         self._host.check_unblocked()
-
-
-def _encoded(value: Value) -> Value:
-    """An integer that a double cannot hold arrives as a BigInt."""
-    if type(value) is int and abs(value) > 2**53:
-        return {"$bigint": str(value)}
-    if isinstance(value, list):
-        return [_encoded(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _encoded(item) for name, item in value.items()}
-    return wire.encode_value(value)
-
-
-def _decoded(result: Json) -> _Invoked:
-    try:
-        return wire.decode(str(result.get("value")), _Invoked)
-    except NspError as error:
-        raise NoAnswerError(error.message) from error

@@ -44,6 +44,8 @@ class Status(Struct):
     watched: int = 0
     version: int = 0
     signature: int | None = None
+    # `Date.now()` in the app.
+    clock: float = 0.0
     claims: Annotated[dict[str, str], Meta(max_length=MAX_CLAIMS)] | None = None
 
 
@@ -60,6 +62,9 @@ class RemoteAgent:
     def __init__(self, session: Session, claims: dict[str, str]) -> None:
         """`claims` says which data each made-up key stands for. It is kept up to date for the page's next agent."""
         self.status = Status()
+        # The time that the last refresh took in the app.
+        self.refresh_ms = 0.0
+        self._status_at = 0.0
         self._claims = claims
         self.handle = f"__nsp_{secrets.token_hex(8)}"
         self._session = session
@@ -75,14 +80,21 @@ class RemoteAgent:
         if "objectId" not in agent:
             raise DevToolsError("the page has navigated")
         self._object = agent["objectId"]
+        await self.find_lexicals()
         return self
 
-    async def ask(self, method: str, *arguments: Any, timeout_ms: int) -> str:
+    def clock(self) -> float:
+        """The time in the app, in milliseconds."""
+        return self.status.clock + (time.time() - self._status_at) * 1000
+
+    async def ask(self, operation: str, limit_ms: int, /, **fields: Any) -> str:
         """Empty if the agent needs `serve` first. Unlike `call`, this is stopped if a proxy's trap never returns."""
-        expression = f"{self.handle}.agent.deref().{method}({', '.join(map(literal, arguments))})"
-        reply = (await self._evaluate(expression, timeout=timeout_ms)).get("value")
+        request = literal(literal({"op": operation, **fields}))
+        reply = (await self._evaluate(f"{self.handle}.agent.deref().ask({request})", timeout=limit_ms)).get("value")
+        if not reply:
+            return ""
         status, _, answer = str(reply).partition("\n")
-        self.status = wire.decode(status, Status)
+        self.status, self._status_at = wire.decode(status, Status), time.time()
         if self.status.claims and len(self._claims) < MAX_CLAIMS:
             self._claims.update(self.status.claims)
         return answer
@@ -97,9 +109,12 @@ class RemoteAgent:
             return True
         return False
 
-    async def call(self, method: str, *arguments: Json, wait: bool = False, group: str = "scratch") -> Json:
-        """Runs in this agent's document or not at all."""
-        return _result(await self._session.send(*self._calling(method, arguments, wait=wait, group=group)))
+    async def call(
+        self, method: str, *arguments: Json, wait: bool = False, as_user: bool = False, group: str = "scratch"
+    ) -> Json:
+        """Runs in this agent's document or not at all. `as_user` gives the page user activation."""
+        command, fields = self._calling(method, arguments, wait=wait, group=group)
+        return _result(await self._session.send(command, fields | {"userGesture": as_user}))
 
     def post(self, method: str, *arguments: Json) -> None:
         self._session.post(*self._calling(method, arguments))
@@ -113,10 +128,8 @@ class RemoteAgent:
         return None if "exceptionDetails" in reply else _argument(reply["result"])
 
     async def refresh(self) -> None:
-        """Brings up to date what the agent cannot read by itself: top-level names, closures and private fields."""
-        if time.monotonic() > self._lexicals_at + LEXICALS_EVERY_S:
-            await self._refresh_lexicals()
-        watched = self._watched
+        """Brings up to date what the agent cannot read by itself: closures and private fields."""
+        began, watched = time.monotonic(), self._watched
         if watched and (watched.version != self.status.version or watched.refreshes >= REFRESHES_PER_RELEASE):
             self.release("watched")
             watched = self._watched = None
@@ -124,6 +137,20 @@ class RemoteAgent:
             watched = self._watched = watched or _Watched(self.status.version, *await self._list("watched", "watched"))
             watched.refreshes += 1
             await self._inspect(watched.array, watched.objects)
+        self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.watched else 0.0
+
+    async def find_lexicals(self) -> bool:
+        """Tells the agent the names of top-level `let`, `const` and `class`, and says whether there were new ones."""
+        if time.monotonic() < self._lexicals_at + LEXICALS_EVERY_S:
+            return False
+        self._lexicals_at = time.monotonic()
+        names = (await self._session.send("Runtime.globalLexicalScopeNames"))["names"][:MAX_LEXICALS]
+        if names == self._lexicals:
+            return False
+        getters = ", ".join(f"[{literal(name)}]: () => {name}" for name in names if keys.root(name).startswith(name))
+        await self._evaluate(f"{self.handle}.agent.deref().learnLexicals({{{getters}}})")
+        self._lexicals = names
+        return True
 
     async def serve(self) -> None:
         """Answers what the last reply asked."""
@@ -154,16 +181,6 @@ class RemoteAgent:
         with suppress(DevToolsError):
             return await self.run_as_read(f"trials[{number}]", TRIAL_TIMEOUT_MS) is not None
         return False
-
-    async def _refresh_lexicals(self) -> None:
-        self._lexicals_at = time.monotonic()
-        names = (await self._session.send("Runtime.globalLexicalScopeNames"))["names"][:MAX_LEXICALS]
-        if names != self._lexicals:
-            getters = ", ".join(
-                f"[{literal(name)}]: () => {name}" for name in names if keys.root(name).startswith(name)
-            )
-            await self._evaluate(f"{self.handle}.agent.deref().learnLexicals({{{getters}}})")
-            self._lexicals = names
 
     async def _list(self, method: str, group: str) -> tuple[Json, list[Json]]:
         """An array that the agent hands over, and its items."""

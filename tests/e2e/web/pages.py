@@ -51,7 +51,9 @@ class Page:
 
     async def capture(self, *, full=False):
         self.pushed.clear()
-        return self._absorb(await self.connection.capture(full=full))
+        self._absorb(await self.connection.capture(full=full))
+        self.connection.listen()
+        return self.state
 
     def _absorb(self, capture):
         self.last = capture

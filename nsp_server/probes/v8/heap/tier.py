@@ -13,7 +13,7 @@ from msgspec import Struct
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes.interface import Call, Exchange, Listener
+from nsp_server.probes.interface import Call, Changes, Exchange, Listener
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.connection import V8Connection
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError
@@ -67,6 +67,10 @@ class WithHeapFallback:
     @property
     def activity(self) -> Activity | None:
         return self._fast.activity
+
+    @property
+    def changes(self) -> Changes:
+        return self._fast
 
     @property
     def pid(self) -> int:

@@ -1,5 +1,8 @@
 // What the daemon calls. Each connection has an agent of its own, and nothing but the daemon keeps it alive.
-const { Refusal, argumentsFor, outcomeOf, returned, threw } = require("act/invoke");
+const { Exchange } = require("act/exchange");
+const { kept } = require("act/invoke");
+const { methodsAt } = require("act/methods");
+const { parametersOf } = require("act/parameters");
 const proof = require("act/proof");
 const changes = require("wire/changes");
 const { Discovery, now } = require("discover/discovery");
@@ -8,7 +11,9 @@ const globals = require("finders/globals");
 const { retry, suspect } = require("wire/hangs");
 const inspector = require("wire/inspector");
 const { join, split, startsWith } = require("keys");
+const { changedScalars, isUnchanged } = require("read/compare");
 const { encode, wellFormed } = require("read/json");
+const { readSubtree } = require("read/subtree");
 const { entriesOf, step, unwrap } = require("read/view");
 const { Walker } = require("read/walker");
 const { attempt } = require("reflect");
@@ -16,6 +21,7 @@ const settings = require("settings");
 const { Signatures } = require("signature");
 
 const MAX_RETRIED = 1000;
+const MAX_METHODS = 2000;
 
 const { limits } = settings;
 const discovery = new Discovery(() => {
@@ -31,16 +37,13 @@ const signatures = new Signatures(settings.signatures, {
 });
 
 // The daemon reaches the agent through this. `trials` and `read` are calls for it to run with side effects forbidden.
-const handle = { __proto__: null, agent: null, trials: [], read: null };
+const handle = { __proto__: null, agent: null, trials: [], read: () => exchange.runRead() };
 let mounts = [];
 let unresolved = [];
 let surveyed = null;
-let sent = { cuts: null, actions: null };
+let sent = { cuts: null, actions: null, context: null };
 let listing = "[]";
 let isWorking = false;
-let prepared = null;
-// The daemon's number for the last call that has ended.
-let ended = 0;
 
 function resolve(key, places) {
   const path = split(key) ?? [];
@@ -88,32 +91,20 @@ function list() {
   return encode(signatures.chosen?.discover === false ? [] : [...catalogue.actions.values()].map(schemaOf));
 }
 
-// A reply is a line of status, and then the answer if there is one yet.
-function reply(answer) {
-  isWorking = false;
-  const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index, ended };
-  status.claims = catalogue.places.takeClaims();
-  return wellFormed(`${encode(status)}\n${answer}`);
-}
-
-// If the last call never ended, the daemon stopped it inside one of the app's proxies.
-function begin() {
-  if (isWorking) {
-    walker.reset();
-    discovery.isUrgent = true;
-  }
-  isWorking = true;
-}
-
-function capture(full) {
-  begin();
-  if (full) walker.reset();
-  if (!discovery.advance()) return reply("");
+// Says whether the mounts are ready to be read. If not, the inspector has questions.
+function advance() {
+  if (!discovery.advance()) return false;
   if (surveyed !== catalogue.mounts) {
     takeUpSignature();
     remount();
   }
-  if (!signatures.findObjects() || handle.trials.length || inspector.hasQuestions()) return reply("");
+  return signatures.findObjects() && !handle.trials.length && !inspector.hasQuestions();
+}
+
+const contextOf = () =>
+  site.isPage ? `,"url":${encode(`${location.href}`)},"title":${encode(`${document.title}`)}` : "";
+
+function walk() {
   const began = now();
   changes.reset();
   site.observe();
@@ -121,84 +112,120 @@ function capture(full) {
   inspector.beginWalk();
   walker.walk(mounts);
   if (inspector.endWalk()) changes.announce();
-  if (walker.wasFull) sent = { cuts: null, actions: null };
-  const latest = { cuts: walker.cuts.length ? encode(walker.cuts) : "[]", actions: (listing ??= list()) };
-  let answer = `{"full":${walker.wasFull},"values":{${walker.values}},"removed":[${walker.removed}]`;
+  if (walker.wasFull) sent = { cuts: null, actions: null, context: null };
+  const cuts = walker.cuts.length ? encode(walker.cuts) : "[]";
+  const latest = { cuts, actions: (listing ??= list()), context: contextOf() };
+  let answer = `{"full":${walker.wasFull},"fixed_fields":true,"values":{${walker.values}},"removed":[${walker.removed}]`;
+  if (walker.marks.size) answer += `,"marks":${walker.takeMarks()}`;
   if (latest.cuts !== sent.cuts) answer += `,"cuts":${latest.cuts}`;
   if (latest.actions !== sent.actions) answer += `,"actions":${latest.actions}`;
   sent = latest;
   walker.values = walker.removed = "";
   if (discovery.search.hasMissed && !discovery.search.hasMatched && !catalogue.hasStore) answer += ',"relevance":0';
-  if (site.isPage) answer += `,"url":${encode(`${location.href}`)},"title":${encode(`${document.title}`)}`;
-  return reply(`${answer},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began}}`);
+  return `${answer}${latest.context},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began}}`;
 }
 
 function read(key, wider) {
-  begin();
   const path = split(key) ?? [];
-  const holder = mounts.find((mount) => startsWith(path, mount.path));
+  const holder = [...mounts, ...kept].find((mount) => startsWith(path, mount.path));
   const wanted = holder
-    ? [{ key, get: () => resolve(key, [holder]), lean: holder.lean }]
+    ? [{ ...holder, key, get: () => resolve(key, [holder]), isMachinery: false }]
     : mounts.filter((mount) => startsWith(mount.path, path));
-  const { values, cuts } = new Walker(wider, { readsBytes: true }).walk(wanted);
-  return reply(`{"values":{${values}},"cuts":${encode(cuts)}}`);
+  return readSubtree(key, wanted, wider, walker);
 }
 
-function invoke(name, json, isDryRun, number) {
-  const declared = signatures.chosen?.actions.get(name);
-  const action = declared ?? catalogue.actions.get(name);
-  let call, values;
-  try {
-    const names = action?.parameters.map((parameter) => parameter.name) ?? [];
-    values = argumentsFor(names, JSON.parse(json), (key) => resolve(key, mounts));
-    call = attempt(() => action?.bind(values));
-    if (!call)
-      throw new Refusal(
-        "action_not_available",
-        `The app has no function for \`${name}\` at present. Read its state and actions again.`,
-      );
-  } catch (error) {
-    return (error instanceof Refusal ? error : new Refusal("invalid_request", "The arguments could not be converted."))
-      .reply;
+const reach = (key) => resolve(key, key.startsWith("$returned[") ? kept : mounts);
+
+function methodsOf(key, name = undefined) {
+  const path = split(key);
+  const found = (path && attempt(() => methodsAt(path, () => reach(key)))) || [];
+  return (name ? found.filter((action) => action.path.at(-1) === name) : found.slice(0, MAX_METHODS)).map((action) => ({
+    ...action,
+    name: join(action.path),
+    parameters: parametersOf(action.like),
+  }));
+}
+
+function actionOf(name) {
+  const listed = signatures.chosen?.actions.get(name) ?? catalogue.actions.get(name);
+  const path = listed ? [] : (split(name) ?? []);
+  return path.length > 1 ? methodsOf(join(path.slice(0, -1)), path.at(-1))[0] : listed;
+}
+
+const hasSameContext = (keys) => !keys.some((key) => /^context\b/.test(key)) || contextOf() === sent.context;
+const holdsKeys = (keys) => !keys.length || (hasSameContext(keys) && isUnchanged(walker, mounts, keys));
+
+const exchange = new Exchange({
+  actionOf,
+  resolve: reach,
+  holds: ({ keys, fetched, limits: wider }) =>
+    holdsKeys(keys) && Object.keys(fetched).every((key) => read(key, wider).digest === fetched[key]),
+  around(call) {
+    discovery.isStale = true;
+    return catalogue.wrappers.reduce((inner, wrapper) => () => wrapper(inner), call);
+  },
+});
+
+// Each gives the JSON of its `ok`, or nothing while the inspector has questions. docs/agent-protocol.md has them.
+const OPERATIONS = {
+  capture({ full }) {
+    if (full) walker.reset();
+    return advance() ? walk() : "";
+  },
+  recheck({ keys }) {
+    if (!advance()) return "";
+    const values = hasSameContext(keys) ? changedScalars(walker, mounts, keys) : null;
+    return values === null || inspector.hasQuestions() ? "null" : `{"values":{${values}}}`;
+  },
+  read: ({ key, limits: wider }) => read(key, wider).json,
+  methods: ({ key }) => encode({ actions: methodsOf(key).map(({ name, parameters }) => ({ name, parameters })) }),
+  invoke(request) {
+    if (request.full) walker.reset();
+    if (!advance()) return "";
+    const [holds, { actions }, missing] = [holdsKeys(request.guard.keys), sent, encode(unresolved)];
+    const before = walk();
+    const isStale = !holds || walker.wasFull || sent.actions !== actions || encode(unresolved) !== missing;
+    if (!isStale) exchange.arm(request);
+    return `{"before":${before},"stale":${isStale}}`;
+  },
+  // The walk after a call. Closures and private fields would first have to be fetched again.
+  after() {
+    if (exchange.running) return '{"pending":true}';
+    return !inspector.status().watched && advance() ? `{"after":${walk()}}` : "{}";
+  },
+};
+
+// A reply is a line of status, and then the answer.
+function ask(json) {
+  const request = JSON.parse(json);
+  // With no call before it there is nothing to report, and a walk that was stopped is still to be looked into.
+  if (request.op === "after" && !exchange.takeBegun()) return "";
+  // If the last request never ended, the daemon stopped it inside one of the app's proxies.
+  if (isWorking) {
+    walker.reset();
+    discovery.isUrgent = true;
   }
-  if (isDryRun) return "{}";
-  if (!declared && proof.isProven(action)) {
-    prepared = action;
-    handle.read = () => {
-      try {
-        return [call(...values)];
-      } catch (error) {
-        return [undefined, { error }];
-      }
-    };
-    return '{"is_read":true}';
-  }
-  discovery.isStale = true;
-  const wrapped = catalogue.wrappers.reduce(
-    (inner, wrapper) => () => wrapper(inner),
-    () => call(...values),
-  );
-  return outcomeOf(wrapped, action.settle, limits, () => (ended = number));
+  isWorking = true;
+  const answer = OPERATIONS[request.op](request);
+  isWorking = false;
+  const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index };
+  status.clock = Date.now();
+  status.claims = catalogue.places.takeClaims();
+  return wellFormed(`${encode(status)}\n${answer}`);
 }
 
 module.exports = {
-  capture,
+  ask,
+  exchange,
   handle,
   inspector,
-  invoke,
-  read,
   nextChange: changes.next,
   suspect,
   retrySuspect() {
     retry((object) => attempt(() => entriesOf(unwrap(object), MAX_RETRIED)));
   },
-  finishRead([value, failure]) {
-    handle.read = null;
-    return failure ? threw(failure.error, limits) : returned(value, limits);
-  },
   revokeRead() {
-    handle.read = null;
-    proof.revoke(prepared);
+    exchange.revokeRead();
     listing = null;
   },
   learnTrials(passed) {

@@ -32,6 +32,9 @@ function split(key) {
 
 const startsWith = (path, start) => start.length <= path.length && start.every((step, i) => step === path[i]);
 
+// Whether `key` is `parent` or lies under it.
+const contains = (parent, key) => key.startsWith(parent) && ".[".includes(key.charAt(parent.length));
+
 const isMadeUp = (name) => typeof name === "string" && MADE_UP.test(name) && !SHORT_WORD.test(name);
 
 // A name that can stand alone as a label.
@@ -54,4 +57,4 @@ function camel(text) {
   return joined.replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase()).slice(0, 40);
 }
 
-module.exports = { camel, child, isMadeUp, isPlumbing, isTelling, join, root, split, startsWith };
+module.exports = { camel, child, contains, isMadeUp, isPlumbing, isTelling, join, root, split, startsWith };

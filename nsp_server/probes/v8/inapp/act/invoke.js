@@ -1,11 +1,17 @@
 // Turns a request into a call, and what comes of it into a reply.
-const json = require("read/json");
+const { encode } = require("read/json");
+const { readResult } = require("read/subtree");
 const { unwrap } = require("read/view");
-const { snapshot } = require("read/walker");
 const { attempt, isFunction, isObject, isReference, peek } = require("reflect");
 const { originalOf } = require("search/outline");
+const { limits } = require("settings");
 
-const encode = (reply) => json.wellFormed(json.encode(reply));
+const MAX_KEPT = 64;
+const MAX_MESSAGE = 10_000;
+
+// The objects that the latest calls returned, as mounts that no walk of the state takes.
+const kept = [];
+let keptCount = 0;
 
 class Refusal {
   constructor(code, message) {
@@ -21,12 +27,16 @@ function decode(value, resolve) {
   if (tag === "$double") return Number(value.$double);
   if (tag === "$bigint") return BigInt(value.$bigint);
   if (tag === "$key") {
-    const found = attempt(() => unwrap(resolve(value.$key)));
+    const found = attempt(() => resolve(value.$key));
+    // What a call returned goes back as it came, be it a store or a function.
+    if (/^\$returned\[\d+\]$/.test(value.$key) && isReference(found)) return found;
+    const held = attempt(() => unwrap(found));
     // A string could be a secret, which the function might hand back in a form that is not redacted.
-    if (isObject(found)) return originalOf(found);
+    if (isObject(held)) return originalOf(held);
     throw new Refusal(
       "invalid_request",
-      `\`$key\` must name a list or a map in the state, and ${value.$key} does not.`,
+      `\`$key\` must name a list or a map in the state, or one of the last ${MAX_KEPT} objects that calls ` +
+        `returned, and ${value.$key} does not.`,
     );
   }
   for (const name of names) Object.defineProperty(value, name, { value: decode(value[name], resolve) });
@@ -39,28 +49,39 @@ function argumentsFor(names, given, resolve) {
   return values;
 }
 
-const returned = (value, limits) => encode({ returned: snapshot(value, limits) ?? null });
+function keep(object) {
+  const number = ++keptCount;
+  if (kept.push({ key: `$returned[${number}]`, path: ["$returned", number], get: () => object }) > MAX_KEPT)
+    kept.shift();
+  return kept.at(-1).key;
+}
 
-function threw(error, limits) {
+function returned(result) {
+  const { value, cuts, marks } = readResult(result, limits);
+  return `{"returned":${value},"cuts":${cuts},"marks":${marks},"key":${encode(isReference(result) ? keep(result) : null)}}`;
+}
+
+function threw(error) {
   const message = isReference(error) ? attempt(() => error.message) : String(error);
-  if (typeof message !== "string") return encode({ threw: encode(snapshot(error, limits)).slice(0, 10_000) });
+  if (typeof message !== "string") return encode({ threw: readResult(error, limits).value.slice(0, MAX_MESSAGE) });
   const name = isReference(error) && attempt(() => error.name);
-  return encode({ threw: `${typeof name === "string" ? `${name}: ` : ""}${message.slice(0, 10_000)}` });
+  return encode({ threw: `${typeof name === "string" ? `${name}: ` : ""}${message.slice(0, MAX_MESSAGE)}` });
 }
 
 // `settle` gives the framework time to draw. Some objects that have a `then` start work when it is called.
-async function outcomeOf(call, settle, limits, onEnd) {
+async function outcomeOf(call, settle, onEnd) {
   try {
     let value = call();
     if (isFunction(peek(value, "then"))) value = await value;
-    const reply = returned(value, limits);
-    if (settle) await settle();
+    const reply = returned(value);
+    const drawn = settle?.();
+    if (drawn) await drawn;
     return reply;
   } catch (error) {
-    return threw(error, limits);
+    return threw(error);
   } finally {
     onEnd();
   }
 }
 
-module.exports = { Refusal, argumentsFor, outcomeOf, returned, threw };
+module.exports = { Refusal, argumentsFor, kept, outcomeOf, returned, threw };

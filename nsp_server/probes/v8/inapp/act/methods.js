@@ -19,6 +19,7 @@ const {
 const MAX_DEPTH = 3;
 const MAX_OBJECTS = 800;
 const MAX_CHILDREN = 150;
+const MAX_NAMES = 20_000;
 // More instances of a class than this are records, whose methods would be offered over and over.
 const MAX_SIBLINGS = 3;
 const LIFECYCLE =
@@ -30,23 +31,28 @@ const isBase = (prototype) =>
   FRAMEWORK.some((name) => Object.hasOwn(prototype, name)) ||
   (isFunction(own(prototype, "constructor")) && isNative(own(prototype, "constructor")));
 
-function isOffered(name, fn) {
-  if (!isFunction(fn) || isMadeUp(name) || !/^[a-z][\w$]*[^_]$/.test(name) || LIFECYCLE.test(name)) return false;
+function isPublic(name, fn) {
+  if (!isFunction(fn) || !/^[A-Za-z][\w$]*$/.test(name) || LIFECYCLE.test(name)) return false;
   return !isNative(fn) && !sourceOf(fn).startsWith("class") && !adapterOf(fn);
 }
+
+// Worth listing unasked.
+const isOffered = (name, fn) => /^[a-z].*[^_]$/.test(name) && !isMadeUp(name) && isPublic(name, fn);
 
 function methodOf(owner, name) {
   return peek(owner, name) ?? field(owner, name);
 }
 
-function methodNamesOf(object) {
+function methodNamesOf(object, isWanted = isOffered) {
+  // A buffer's methods would spell out its bytes.
+  if (ArrayBuffer.isView(object)) return [];
   const chain = prototypesOf(object);
   // Vue 2 gives each array a prototype of its own making.
   const base = chain.findIndex((prototype) => isBase(prototype) || (isList(object) && !own(prototype, "constructor")));
   const holders = [...(isList(object) ? [] : [object]), ...chain.slice(0, base < 0 ? undefined : base)];
-  const names = new Set(holders.flatMap((holder) => Object.getOwnPropertyNames(holder).slice(0, 1000)));
+  const names = new Set(holders.flatMap((holder) => Object.getOwnPropertyNames(holder).slice(0, MAX_NAMES)));
   return [...names].filter((name) =>
-    isOffered(
+    isWanted(
       name,
       attempt(() => methodOf(object, name)),
     ),
@@ -95,6 +101,16 @@ function visit({ path, get, depth }, found) {
     .map(([name]) => ({ path: [...path, name], get: () => step(get(), name), depth: depth + 1 }));
 }
 
+// The public methods of the object at a path, listed or not.
+function methodsAt(path, get) {
+  const value = get();
+  const adapter = isReference(value) && touch(value) ? adapterOf(value) : { isInternal: true };
+  if (adapter?.isPlatform || adapter?.isInternal) return [];
+  const names = [...(adapter?.methods ?? []), ...(adapter?.hidesOwnMethods ? [] : methodNamesOf(value, isPublic))];
+  const held = adapter?.cell && isObject(unwrap(value)) ? methodsAt(path, () => unwrap(get())) : [];
+  return [...names.filter((name) => isFunction(methodOf(value, name))).map((name) => method(path, name, get)), ...held];
+}
+
 // `{actions, stores}` of places that are `{path, get, depth}`.
 function survey(places) {
   const found = { actions: [], stores: new Map(), seen: new Set() };
@@ -105,4 +121,4 @@ function survey(places) {
   return found;
 }
 
-module.exports = { isOffered, method, methodNamesOf, survey };
+module.exports = { isOffered, method, methodNamesOf, methodsAt, survey };

@@ -20,16 +20,25 @@ const unproxied = (object, method, ...rest) => {
   }
 };
 
+// On the view of a map: its `kind`, and its `names` in order, as an object would put whole numbers first.
+const ENTRIES = Symbol("entries");
+
 // A map if every key can be a name, and else a list of entries.
 function fromEntries(each) {
-  const [named, listed] = [{ __proto__: null }, []];
+  const [named, names, listed] = [{ __proto__: null }, [], []];
   let isNamed = true;
+  let numbers = 0;
   each((value, key) => {
     isNamed &&= (typeof key === "string" || typeof key === "number") && !(key in named);
-    if (isNamed) named[key] = value;
+    if (!isNamed) return;
+    named[(names[names.length] = `${key}`)] = value;
+    if (typeof key === "number") numbers += 1;
   });
   if (!isNamed) each((value, key) => void (listed[listed.length] = { key, value }));
-  return isNamed ? named : listed;
+  const view = isNamed ? named : listed;
+  const kind = !isNamed || !numbers ? "map" : numbers === names.length ? "number_map" : "mixed_map";
+  view[ENTRIES] = { kind, names };
+  return view;
 }
 
 function first(iterator, most) {
@@ -66,6 +75,7 @@ const ADAPTERS = {
   Set: {
     view: (set, most) => first(unproxied(set, valuesOfSet), most),
     size: (set) => unproxied(set, sizeOfSet),
+    kind: "set",
     isCollection: true,
   },
   TypedArray: { view: (array) => array, isCollection: true },
@@ -124,4 +134,4 @@ function builtinOf(object) {
   return adapter;
 }
 
-module.exports = { HIDDEN, builtinOf, fromEntries };
+module.exports = { ENTRIES, HIDDEN, builtinOf, fromEntries };

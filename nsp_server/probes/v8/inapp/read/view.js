@@ -1,6 +1,7 @@
 // How any value reads: through its adapter, without the framework's bookkeeping, and running only harmless getters.
 const { adapterOf, vouchedFor } = require("read/adapters/index");
 const { liveDetailsOf } = require("wire/inspector");
+const { ENTRIES } = require("read/builtins");
 const { isMadeUp, isPlumbing } = require("keys");
 const { descriptorOf, isFunction, isObject, isPlain, isReference, own, prototypesOf, sourceOf } = require("reflect");
 
@@ -10,6 +11,8 @@ const { isView } = ArrayBuffer;
 const { apply } = Reflect;
 
 const WIRED = "wired";
+// Stands for a value that the app has and NSP does not read.
+const UNREAD = Symbol("unread");
 const MAX_CELLS = 8;
 // Enough entries to tell a list from a map.
 const GLANCE = 8;
@@ -30,6 +33,13 @@ function unwrap(value) {
     value = adapter.cell(value);
   }
   return isReference(value) || typeof value === "symbol" ? undefined : value;
+}
+
+// What a walk finds in an object or function. Vue hands out both an object and its proxy, which are the same to it.
+function contentOf(reference) {
+  const value = unwrap(reference);
+  if (value === undefined) return UNREAD;
+  return isObject(value) && globalThis.__VUE__ === true ? (value.__v_raw ?? value) : value;
 }
 
 // The list or map that an unwrapped object reads as.
@@ -60,23 +70,31 @@ function extrasOf(instance) {
 }
 
 function namesOf(view) {
+  const prototype = getPrototypeOf(view);
+  if (prototype === null) return own(view, ENTRIES)?.names ?? keys(view);
   const names = keys(view);
-  if (isPlain(view)) return names;
+  if (getPrototypeOf(prototype) === null) return names;
   const { getters, hasPrivates } = extrasOf(view);
   const privates = hasPrivates ? keys(liveDetailsOf(view)?.privates ?? {}) : [];
   if (!getters.length && !privates.length) return names;
   return [...new Set([...names, ...getters, ...privates.map((name) => name.slice(1))])];
 }
 
-// A name's value, still wrapped.
-function field(view, name) {
+// A name's value, still wrapped, or UNREAD.
+function slotOf(view, name) {
   const descriptor = getOwnPropertyDescriptor(view, name);
   if (descriptor !== undefined && descriptor.get === undefined) return descriptor.value;
   // MobX's lists have no descriptors.
   if (descriptor === undefined && typeof name === "number") return view[name];
   const getter = descriptor?.get ?? descriptorOf(view, name)?.get;
   if (getter && (vouchedFor(view) || handsOver(getter))) return apply(getter, view, []);
-  if (!descriptor && !isPlain(view) && extrasOf(view).hasPrivates) return liveDetailsOf(view)?.privates[`#${name}`];
+  const privates = !descriptor && !isPlain(view) && extrasOf(view).hasPrivates && liveDetailsOf(view)?.privates;
+  return privates && `#${name}` in privates ? privates[`#${name}`] : getter ? UNREAD : undefined;
+}
+
+function field(view, name) {
+  const value = slotOf(view, name);
+  return value === UNREAD ? undefined : value;
 }
 
 const isPrivate = (name, view) => (isMadeUp(name) && !isPlain(view)) || (name[0] === "_" && isPlumbing(name));
@@ -112,4 +130,4 @@ function step(value, name) {
   return isObject(found) && own(view, name) === found ? view[name] : found;
 }
 
-module.exports = { WIRED, entriesOf, field, isList, isShown, namesOf, step, unwrap, viewOf };
+module.exports = { UNREAD, WIRED, contentOf, entriesOf, field, isList, isShown, namesOf, slotOf, step, unwrap, viewOf };

@@ -7,6 +7,7 @@
 //   cell       (object) => the one value that it holds; or
 //   view       (object, most) => the list or map that it reads as. If it stops at `most` entries, it needs
 //   size       (object) => their true number, and may have `item` (object, name) to fetch one
+//   kind       "set", if the list that it reads as is one
 //   store      (object) => a name for it. Stores are taken as the app's model wherever they are found.
 //   methods    the names of its library's methods that are worth offering
 //   actions    (object) => [{path, call, like, parameters, description}], where `like` lends its parameters

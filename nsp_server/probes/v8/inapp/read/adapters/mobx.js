@@ -41,6 +41,7 @@ module.exports = [
     marker: "isMobXObservableSet",
     is: (set) => hasMethods(set, "forEach"),
     view: (set) => [...set],
+    kind: "set",
     isCollection: true,
     hidesOwnMethods: true,
   },

@@ -1,0 +1,35 @@
+// How much a walk may take of the heap. An app that runs out is aborted, and can catch nothing.
+const { attempt } = require("reflect");
+const { isPage } = require("settings");
+
+const SHARE = 0.5;
+// At their worst, the reply's text and its copies included.
+const BYTES_PER_VALUE = 1000;
+const BYTES_PER_CHARACTER = 12;
+// The limit counts the young generation, where nothing that lasts can stay.
+const YOUNG_BYTES = 48 * 2 ** 20;
+
+function nodeGauge() {
+  const { getHeapStatistics } = require("finders/node").appRequire()("node:v8");
+  const flags = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`;
+  const megabytes = Number([...flags.matchAll(/max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1]);
+  return () => {
+    const { heap_size_limit: limit, used_heap_size: used } = getHeapStatistics();
+    return (megabytes ? megabytes * 2 ** 20 : Math.max(limit - YOUNG_BYTES, limit / 2)) - used;
+  };
+}
+
+function pageGauge() {
+  const { jsHeapSizeLimit, usedJSHeapSize } = performance["memory"];
+  return jsHeapSizeLimit - YOUNG_BYTES - usedJSHeapSize;
+}
+
+const gauge = isPage ? pageGauge : attempt(nodeGauge);
+
+// The values and characters that there is room for.
+function heapRoom() {
+  const bytes = SHARE * Math.max(0, attempt(gauge) ?? Infinity);
+  return { values: Math.floor(bytes / BYTES_PER_VALUE), text: Math.floor(bytes / BYTES_PER_CHARACTER) };
+}
+
+module.exports = { heapRoom };

@@ -1,0 +1,63 @@
+// What a condition must know of an object beyond its keys. docs/agent-protocol.md lists the marks.
+const { ENTRIES } = require("read/builtins");
+const { encode } = require("read/json");
+const { hasKey } = require("read/shadow");
+const { isPlain, own, prototypesOf } = require("reflect");
+const { originalOf } = require("search/outline");
+
+const { getOwnPropertyNames, getPrototypeOf, keys } = Object;
+
+const ANY = "*";
+const MAX_UNREAD = 300;
+const MAX_INTERNED = 500;
+
+const inherited = new WeakMap();
+// Records of one shape share one string.
+const interned = new Map();
+
+function inheritedNames(object) {
+  if (isPlain(object)) return [];
+  let names = inherited.get(getPrototypeOf(object));
+  if (!names) {
+    // A prototype that belongs to no class is data, and may gain names at any time.
+    names = prototypesOf(object).flatMap((each) => (own(each, "constructor") ? getOwnPropertyNames(each) : [ANY]));
+    inherited.set(getPrototypeOf(object), names);
+  }
+  return names;
+}
+
+function unreadNames({ source, adapter, names, shown, slots }) {
+  if (originalOf(source) !== source) return [ANY];
+  const unread = [];
+  // An adapter gives undefined for what it does not read.
+  const isRead = (i) =>
+    shown[i] && (hasKey(slots[i]) || (slots[i] === undefined && (!adapter || adapter.isCollection)));
+  for (let i = 0; i < names.length; i++) if (!isRead(i)) unread[unread.length] = names[i];
+  if (adapter?.isCollection) return unread;
+  const ownNames = getOwnPropertyNames(source);
+  if (!adapter && isPlain(source) && ownNames.length === names.length) return unread;
+  const listed = new Set(names);
+  return [...unread, ...new Set([...ownNames, ...inheritedNames(source)].filter((name) => !listed.has(name)))];
+}
+
+// The mark of a shadow that has just been filled from `view`.
+function markOf(shadow, view, isCut) {
+  const { source, adapter, names } = shadow;
+  const mark = {
+    kind: adapter ? (view[ENTRIES]?.kind ?? adapter.kind) : undefined,
+    names: undefined,
+    unread: undefined,
+  };
+  if (names && !isCut) {
+    const unread = unreadNames(shadow);
+    mark.names = adapter || isPlain(source) ? names : keys(source);
+    if (unread.length) mark.unread = unread.length > MAX_UNREAD ? [ANY] : unread;
+  } else if (!mark.kind) return "";
+  const json = encode(mark);
+  if (json.length > MAX_INTERNED) return json;
+  if (interned.size >= MAX_INTERNED) interned.clear();
+  if (!interned.has(json)) interned.set(json, json);
+  return interned.get(json);
+}
+
+module.exports = { markOf };
