@@ -144,7 +144,7 @@ class AgentConnection:
                 raise NoAnswerError(f"The app did not answer within {call.timeout_ms} ms.") from None
             if reply is None:
                 raise NoAnswerError("The app exited before it answered.")
-            return protocol.invoked(_accepted(reply))
+            return self._reshaped(call, protocol.invoked(_accepted(reply)))
 
         async def result() -> Returned | Threw:
             if self._receiver.done():
@@ -170,6 +170,10 @@ class AgentConnection:
         self._receiver.cancel()
         self._channel.close()
         await asyncio.wait([self._receiver])
+
+    def _reshaped(self, call: Call, invoked: protocol.Invoked) -> protocol.Invoked:
+        """For a reserved action whose result has a shape of its own."""
+        return invoked
 
     async def _introduce(self, options: AttachOptions) -> None:
         """Tells the agent what only its own runtime needs, before the connection is opened."""

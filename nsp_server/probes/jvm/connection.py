@@ -1,14 +1,15 @@
 """What the JVM adds to the shared agent protocol."""
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.interface import AttachOptions, Call, Returned, Threw
+from nsp_server.probes.interface import AttachOptions, Call
 from nsp_server.probes.jvm.target import Target
+from nsp_server.probes.protocol import Invoked
 from nsp_server.signatures.model import Signature
 
 DIRECT_CALL = ActionSchema(
@@ -38,11 +39,14 @@ class JvmConnection(AgentConnection):
         super().__init__(channel, options.listener, pid=target.pid, tier="jvmti", reserved=reserved)
         self._program = target.program
 
-    async def _call(self, call: Call) -> Returned | Threw:
-        answer = await super()._call(call)
-        if call.action == DIRECT_CALL.name and isinstance(answer, Returned):
-            return Returned({"return_value": answer.value})
-        return answer
+    def _reshaped(self, call: Call, invoked: Invoked) -> Invoked:
+        if call.action == DIRECT_CALL.name:
+            invoked.returned, invoked.marks = {"return_value": invoked.returned}, []
+            invoked.cuts = [
+                structs.replace(cut, path=cut.path.replace("$result", "$result.return_value", 1))
+                for cut in invoked.cuts
+            ]
+        return invoked
 
     async def _introduce(self, options: AttachOptions) -> None:
         for signature in options.signatures:

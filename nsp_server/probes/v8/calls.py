@@ -1,7 +1,7 @@
 """One call in V8: a walk, the call and another walk, sent together so that they cost one trip."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
@@ -89,14 +89,13 @@ class Calls:
 
     async def _invoked(self, sent: Sent) -> protocol.Invoked:
         reply = str((await self._answered(sent.answer)).get("value"))
-        return await self._answered(_read(sent)) if reply == _IS_READ else protocol.invoked(reply)
+        return await self._answered(self._tasks.start(_read(sent))) if reply == _IS_READ else protocol.invoked(reply)
 
-    async def _answered(self, work: Awaitable[_T]) -> _T:
+    async def _answered(self, work: asyncio.Task[_T]) -> _T:
         try:
-            if isinstance(work, asyncio.Task):
-                if work.done():
-                    return await work
-                self._host.check_unblocked()
+            if work.done():
+                return work.result()
+            self._host.check_unblocked()
             return await self._host.unless_blocked(work, may_write=True)
         except ClosedError as error:
             raise NoAnswerError(error.reason) from None
