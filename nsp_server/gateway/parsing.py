@@ -29,6 +29,12 @@ class WatchQuery(WatchRequest, frozen=True, kw_only=True):
     snapshot: bool = False
 
 
+class SearchQuery(AppRequest, frozen=True, kw_only=True):
+    q: str
+    prefix: str = ""
+    limit: int = 20
+
+
 class NoQuery(msgspec.Struct):
     pass
 

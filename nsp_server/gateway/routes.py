@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from nsp_server.access.guard import require
 from nsp_server.access.keys import Scope
 from nsp_server.gateway import openapi, shapes, streams
-from nsp_server.gateway.parsing import NoQuery, StateQuery, WatchQuery
+from nsp_server.gateway.parsing import NoQuery, SearchQuery, StateQuery, WatchQuery
 from nsp_server.gateway.routing import Call, Route, as_json
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import (
@@ -15,9 +15,13 @@ from nsp_server.model.requests import (
     AttachRequest,
     ExecuteRequest,
     JournalRequest,
+    LearnRequest,
+    RecordRequest,
+    SearchRequest,
     StateRequest,
     VerifyRequest,
 )
+from nsp_server.model.results import Found, Recorded
 from nsp_server.model.state import Snapshot
 
 
@@ -62,6 +66,19 @@ async def _list_journal(call: Call, request: JournalRequest) -> shapes.Journal:
     return shapes.journal(call.engine.list_journal(request, call.key))
 
 
+async def _search(call: Call, query: SearchQuery) -> Found:
+    fields = structs.asdict(query)
+    return await call.engine.search(SearchRequest(query=fields.pop("q"), **fields), call.key)
+
+
+async def _record(call: Call, request: RecordRequest) -> Recorded:
+    return await call.engine.record(request, call.key)
+
+
+async def _learn(call: Call, request: LearnRequest) -> shapes.Learned:
+    return shapes.learned(await call.engine.learn(request, call.key))
+
+
 async def _metrics(call: Call, _: NoQuery) -> web.Response:
     require(call.key, Scope.READ)
     if call.key.apps:
@@ -84,6 +101,9 @@ ROUTES = (
     Route("POST", "/action", "execute", "Run an action", ExecuteRequest, shapes.ActionResponse, _execute),
     Route("GET", "/watch/{app}", "watch", "Stream changes", WatchQuery, shapes.Change, _watch, "text/event-stream"),
     Route("GET", "/journal", "list_journal", "Read past actions", JournalRequest, shapes.Journal, _list_journal),
+    Route("GET", "/search/{app}", "search", "Find keys, values, controls and actions", SearchQuery, Found, _search),
+    Route("POST", "/record", "record", "Begin, show or end a recording", RecordRequest, Recorded, _record),
+    Route("POST", "/learn", "learn", "Save a task as an action", LearnRequest, shapes.Learned, _learn),
     Route("GET", "/openapi.json", "openapi", "This document", NoQuery, None, _openapi),
     Route("GET", "/metrics", "metrics", "Metrics for Prometheus", NoQuery, None, _metrics, "text/plain"),
 )

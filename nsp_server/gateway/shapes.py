@@ -66,6 +66,14 @@ class Action(Struct):
     reversibility: Reversibility
     confidence: float
     parameters: list[Parameter]
+    steps: list[str]
+
+
+class Learned(Struct):
+    action: Action
+    path: str
+    steps: list[Value]
+    postcondition: str
 
 
 class ProbeMetadata(Struct):
@@ -208,7 +216,7 @@ def app(summary: state.AppSummary) -> App:
 
 def actions(schemas: dict[str, ActionSchema]) -> dict[str, Action]:
     return {
-        name: Action(name, s.signature, s.description, s.reversibility, s.confidence, list(s.parameters))
+        name: Action(name, s.signature, s.description, s.reversibility, s.confidence, list(s.parameters), list(s.steps))
         for name, s in schemas.items()
     }
 
@@ -292,6 +300,11 @@ def action_response(result: results.ActionResult) -> ActionResponse:
         # That client's tool adapter crashes on a missing `state_delta`, and on any entry in it.
         state_delta={},
     )
+
+
+def learned(answer: results.Learned) -> Learned:
+    (action,) = actions({answer.action.name: answer.action}).values()
+    return Learned(**_fields(answer, action=action))
 
 
 def journal(page: results.JournalPage) -> Journal:

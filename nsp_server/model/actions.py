@@ -47,6 +47,8 @@ class ActionSchema(Struct, frozen=True):
     description: str = ""
     returns: str = "unknown"
     confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    # Of a learned action: the actions that it runs.
+    steps: tuple[str, ...] = ()
     origin: Origin = "model"
 
     @property

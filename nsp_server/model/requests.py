@@ -1,9 +1,12 @@
 """What clients ask for. A request checks itself as it is made, whichever adapter makes it."""
 
+import re
+
 from msgspec import Struct, field
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.keys import MAX_KEY_LENGTH
+from nsp_server.model.steps import MAX_STEPS
 from nsp_server.model.values import MAX_NESTING, Value, nested_too_deep
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
@@ -86,6 +89,50 @@ class ExecuteRequest(AppRequest, frozen=True, kw_only=True):
         _check_length("precondition", self.precondition, MAX_EXPRESSION_LENGTH, Code.INVALID_EXPRESSION)
         _check_range("verify_timeout_ms", self.verify_timeout_ms, 100, 30_000)
         _check_range("timeout_ms", self.timeout_ms, 100, 120_000)
+        if nested_too_deep(self.parameters):
+            raise NspError(Code.TOO_LARGE, f"`parameters` is nested more than {MAX_NESTING} deep. Flatten it.")
+
+
+class SearchRequest(AppRequest, frozen=True, kw_only=True):
+    query: str = ""
+    prefix: str = ""
+    limit: int = 20
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.query.strip():
+            raise NspError(Code.INVALID_REQUEST, "Give the words to look for.")
+        _check_length("query", self.query, MAX_NAME_LENGTH)
+        _check_length("prefix", self.prefix, MAX_KEY_LENGTH)
+        _check_range("limit", self.limit, 1, 500)
+
+
+class RecordRequest(AppRequest, frozen=True, kw_only=True):
+    recording_id: str | None = None
+    discard: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.discard and not self.recording_id:
+            raise NspError(Code.INVALID_REQUEST, "Give the `recording_id` of the recording to discard.")
+
+
+class LearnRequest(AppRequest, frozen=True, kw_only=True):
+    name: str = ""
+    action_ids: list[str] = field(default_factory=list)
+    parameters: dict[str, Value] = field(default_factory=dict)
+    recording_id: str | None = None
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", self.name):
+            raise NspError(Code.INVALID_REQUEST, "`name` must be like `add_todo`: up to 64 letters, digits, `_` and `-`.")
+        if bool(self.action_ids) == bool(self.recording_id):
+            raise NspError(Code.INVALID_REQUEST, "Give either `action_ids`, from the journal, or a `recording_id`.")
+        _check_range("the number of action_ids", len(self.action_ids), 0, MAX_STEPS)
+        _check_range("the number of parameters", len(self.parameters), 0, 100)
+        _check_length("description", self.description, MAX_EXPRESSION_LENGTH)
         if nested_too_deep(self.parameters):
             raise NspError(Code.TOO_LARGE, f"`parameters` is nested more than {MAX_NESTING} deep. Flatten it.")
 

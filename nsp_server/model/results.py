@@ -1,10 +1,11 @@
 """What came of a verification, an action or a signature's trial."""
 
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct, field
 
-from nsp_server.model.actions import Reversibility
+from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.effects import Effects
 from nsp_server.model.state import FieldChange
 from nsp_server.model.steps import DoneStep
@@ -69,6 +70,32 @@ class StoredEntry(JournalEntry, frozen=True, kw_only=True):
 class JournalPage(Struct, frozen=True):
     entries: list[JournalEntry]
     next_page_token: str | None
+
+
+class Hit(Struct, frozen=True):
+    kind: Literal["key", "value", "control", "action"]
+    key: str
+    value: Value = None
+    description: str = ""
+
+
+class Found(Struct, frozen=True):
+    hits: list[Hit]
+    total: int
+    # The keys of cut data that the search did not reach.
+    unsearched: list[str]
+
+
+class Recorded(Struct, frozen=True):
+    recording_id: str
+    steps: list[Value]
+
+
+class Learned(Struct, frozen=True):
+    action: ActionSchema
+    path: str
+    steps: list[Value]
+    postcondition: str
 
 
 class SignatureTrial(Struct, frozen=True, kw_only=True):

@@ -13,7 +13,7 @@ from nsp_client.values import fill_map, to_message
 from nsp_server.model.actions import ActionSchema, Parameter
 from nsp_server.model.capture import Cut, Unread
 from nsp_server.model.effects import Effects
-from nsp_server.model.results import ActionResult, JournalPage, Verification
+from nsp_server.model.results import ActionResult, Found, JournalPage, Learned, Recorded, Verification
 from nsp_server.model.state import AppSummary, Delta, FieldChange, Schema, Snapshot, Update
 
 
@@ -52,6 +52,7 @@ def actions(schemas: dict[str, ActionSchema]) -> dict[str, action_pb2.ActionSche
             reversibility=member(action_pb2.Reversibility, schema.reversibility),
             confidence=schema.confidence,
             parameters=map(_parameter, schema.parameters),
+            steps=schema.steps,
         )
         for name, schema in schemas.items()
     }
@@ -176,6 +177,21 @@ def action_result(result: ActionResult) -> action_pb2.ActionResult:
         "effects": _effects(result.effects),
     }
     return action_pb2.ActionResult(**structs.asdict(result) | converted)
+
+
+def found(answer: Found) -> service_pb2.SearchResponse:
+    hits = [service_pb2.SearchHit(**structs.asdict(hit) | {"value": to_message(hit.value)}) for hit in answer.hits]
+    return service_pb2.SearchResponse(hits=hits, total=answer.total, unsearched=answer.unsearched)
+
+
+def recorded(answer: Recorded) -> service_pb2.RecordResponse:
+    return service_pb2.RecordResponse(recording_id=answer.recording_id, steps=map(to_message, answer.steps))
+
+
+def learned(answer: Learned) -> service_pb2.LearnResponse:
+    (action,) = actions({answer.action.name: answer.action}).values()
+    steps = map(to_message, answer.steps)
+    return service_pb2.LearnResponse(action=action, path=answer.path, steps=steps, postcondition=answer.postcondition)
 
 
 def journal_page(page: JournalPage) -> service_pb2.ListJournalResponse:

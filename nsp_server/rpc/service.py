@@ -95,10 +95,14 @@ class SubstrateService:
         return encoding.journal_page(page).SerializeToString()
 
     async def Search(self, request: pb.SearchRequest) -> bytes:
-        raise NotImplementedError
+        found = await self._engine.search(requests.SearchRequest(**_given(request)), CALLER.get())
+        return encoding.found(found).SerializeToString()
 
     async def Record(self, request: pb.RecordRequest) -> bytes:
-        raise NotImplementedError
+        recorded = await self._engine.record(requests.RecordRequest(**_given(request)), CALLER.get())
+        return encoding.recorded(recorded).SerializeToString()
 
     async def Learn(self, request: pb.LearnRequest) -> bytes:
-        raise NotImplementedError
+        lists = {"action_ids": list(request.action_ids), "parameters": from_map(request.parameters)}
+        learned = await self._engine.learn(requests.LearnRequest(**_given(request) | lists), CALLER.get())
+        return encoding.learned(learned).SerializeToString()

@@ -14,6 +14,8 @@ from nsp_server.model.values import Value
 from nsp_server.screen.targets import REF, Description
 
 STEPS = "screen.steps"
+# The parameter that holds what is typed.
+TYPED = {"screen.fill": "value", "screen.press": "keys", "screen.answer": "text"}
 
 Target: TypeAlias = str | Description
 _Pixels: TypeAlias = Annotated[float, Meta(ge=-1e7, le=1e7)]
@@ -191,6 +193,13 @@ def is_operation(action: str) -> bool:
 
 def name_of(made: inputs.Input) -> str:
     return next(schema.name for operation, schema in _OPERATIONS.items() if operation.makes is type(made))
+
+
+def typed_text(action: str, arguments: dict[str, Value]) -> str | None:
+    """The text that this action would type. A named key such as Enter is none."""
+    value = arguments.get(TYPED.get(action, ""))
+    is_text = type(value) in (str, int) and value != "" and not (action == "screen.press" and len(str(value)) > 1)
+    return str(value) if is_text else None
 
 
 def parse(action: str, arguments: dict[str, Value]) -> Operation:

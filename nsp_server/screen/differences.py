@@ -1,6 +1,7 @@
 """What has come onto a screen, and gone from it, since a baseline."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -10,6 +11,12 @@ from nsp_server.model.values import ABSENT, Value
 MAX_LINE = 300
 
 _CONTROLS = "screen.controls."
+_NO_TEXT = re.compile(r'e\d+ \S* "|… and [\d,]+ more$')
+
+
+def is_text_line(listed: str) -> bool:
+    """Of what appeared or disappeared: whether it is neither a control nor the count of the rest."""
+    return not _NO_TEXT.match(listed)
 
 
 def new_lines(old: str, new: str) -> list[str]:

@@ -1,10 +1,14 @@
 """Describes a node so that it can be found again after a reload, among other data, and in a new build."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from nsp_server.model.errors import NspError
+from nsp_server.model import input as inputs
+from nsp_server.model.steps import DoneStep, Step
+from nsp_server.model.values import Value
+from nsp_server.screen import actions
 from nsp_server.screen.controls import MAX_WITHIN
 from nsp_server.screen.targets import Description, choose
 from nsp_server.screen.view import View
@@ -12,7 +16,42 @@ from nsp_server.screen.view import View
 MAX_ROW_TEXTS = 12
 
 
-def description_of(view: View, node: int, asked: Description | None = None) -> Description:
+def step_of(view: View, made: inputs.Input, asked: Mapping[str, actions.Target] | None = None) -> DoneStep | None:
+    """The step that would make this input again, with no secret in it. None if its target is not in this view."""
+    action, parameters, rows = actions.name_of(made), {}, {}
+    for field in structs.fields(made):
+        name, value = "target" if field.name == "aim" else field.name, getattr(made, field.name)
+        if isinstance(value, inputs.Aim):
+            if value.node not in view.tree.nodes:
+                return None
+            target = (asked or {}).get(name)
+            parameters[name] = to_builtins(_description(view, value.node, None if isinstance(target, str) else target))
+            rows[name] = _row_texts(view, value.node)
+        elif name == "files":
+            parameters[name] = [{"name": file.name} for file in value]
+        elif value != field.default:
+            parameters[name] = list(value) if isinstance(value, tuple) else value
+    aim = getattr(made, "aim", None)
+    node = view.tree.nodes.get(aim.node if aim else view.focus)
+    if node is None and isinstance(made, inputs.Press):
+        return None
+    if (typed := actions.typed_text(action, parameters)) is not None and (
+        view.asks_for_secret(view.dialog) if view.dialog is not None else node and view.holds_secret(node)
+    ):
+        parameters[actions.TYPED[action]] = view.hide(typed)
+    # A click would undo it in a row that has been ticked already.
+    if node and node.role in ("checkbox", "switch") and made == inputs.Click(aim or inputs.Aim(0)) and node.details:
+        action, parameters["value"] = "screen.fill", node.details.checked is not True
+    return DoneStep(Step(action, parameters), view.url, rows)
+
+
+def redacted(done: DoneStep, hide: Callable[[Value], Value]) -> DoneStep:
+    parameters = {name: value if name == "keys" else hide(value) for name, value in done.step.parameters.items()}
+    rows = {name: hide(row) for name, row in done.rows.items()}
+    return DoneStep(Step(done.step.action, parameters), hide(done.url), rows)
+
+
+def _description(view: View, node: int, asked: Description | None = None) -> Description:
     """By role, name and row. Only what nothing else tells from its twins gets a position."""
     if asked and asked.nth is None and (asked.css or node not in view.controls.by_node):
         return asked
@@ -29,7 +68,7 @@ def description_of(view: View, node: int, asked: Description | None = None) -> D
     return next((each for each in tries if _finds(view, each, node)), None) or _by_position(view, plain, node)
 
 
-def row_texts(view: View, node: int) -> list[str]:
+def _row_texts(view: View, node: int) -> list[str]:
     control = view.controls.by_node.get(node)
     row = view.controls.row_of(node) or (control.scope if control else 0)
     return [text for text in view.tree.segments(row) if len(text) <= 200][:MAX_ROW_TEXTS]

@@ -74,6 +74,9 @@ class View:
         self.controls = Controls(self.tree, self._new_ref)
         self._revision = -1
 
+    def hide(self, password: str) -> str:
+        return self._redactor.hide(password)
+
     def asks_for_secret(self, prompt: str) -> bool:
         return any(map(_names_secret, prompt[:300].split()))
 

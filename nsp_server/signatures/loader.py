@@ -6,16 +6,18 @@ import stat
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility, TypeName
 from nsp_server.model.apps import Runtime
 from nsp_server.model.values import Value, type_name
-from nsp_server.signatures.model import Binding, DeclaredAction, Match, RedactionRules, Signature
+from nsp_server.model.steps import MAX_STEPS, Step
+from nsp_server.signatures import templates
+from nsp_server.signatures.model import Binding, DeclaredAction, LearnedAction, Match, RedactionRules, Signature
 
 MAX_FILE_BYTES = 1_000_000
 MAX_KEY_PARTS = 100
@@ -25,6 +27,8 @@ _ENTRY = re.compile(r"^\s*\[\[|\{\s*\w+\s*=")
 _DEEP_KEY = re.compile(
     rf"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}""", re.MULTILINE
 )
+# A string, which stays as it is, or the root.
+_SCREEN_ROOT = re.compile(r"""("[^"]*"|'[^']*')|(?:(?<![\w$.])|(?<=\bbefore\.))screen(?![\w$])""")
 _TYPE_NAMES = get_args(TypeName)
 
 
@@ -62,6 +66,15 @@ class _Action(Struct, forbid_unknown_fields=True):
     returns: str = "unknown"
     parameters: list[Any] = field(default_factory=list)
     postcondition: str | None = None
+
+
+class _Learned(Struct, forbid_unknown_fields=True):
+    steps: Annotated[list[Any], Meta(min_length=1, max_length=MAX_STEPS)]
+    description: str = ""
+    parameters: list[Any] = field(default_factory=list)
+    start: str | None = None
+    postcondition: str | None = None
+    reversibility: Literal["irreversible_write"] = "irreversible_write"
 
 
 def load(path: Path) -> Signature:
@@ -115,13 +128,30 @@ def _choices(complaint: str, shape: type) -> str:
     return f"; use one of {', '.join(names)}"
 
 
+def _with_screen_renamed(file: _File) -> _File:
+    """Files of the first format may bind the root `screen`, which now reads as `screen_`."""
+
+    def renamed(text: Any) -> Any:
+        if isinstance(text, list):
+            return [*map(renamed, text)]
+        return _SCREEN_ROOT.sub(lambda found: found[1] or f"{found[0]}_", text) if isinstance(text, str) else text
+
+    if any(renamed(name) != name for name in (*file.state, *file.optional_state)):
+        file.state, file.optional_state = ({renamed(k): v for k, v in t.items()} for t in (file.state, file.optional_state))
+        file.redact = {name: renamed(rules) for name, rules in file.redact.items()}
+        for action in file.actions.values():
+            if isinstance(action, dict) and "call" in action and "postcondition" in action:
+                action["postcondition"] = renamed(action["postcondition"])
+    return file
+
+
 class _Reader:
     def __init__(self, path: str, text: str) -> None:
         self._path = path
         self._lines = text.split("\n")
 
     def signature(self, document: dict[str, Any]) -> Signature:
-        file = self._convert(document, _File)
+        file = _with_screen_renamed(self._convert(document, _File))
         match = self._convert(_listed(file.match, but="runtime"), Match, "match")
         if not (match.is_visible_from_outside or match.has):
             raise self._fault("this would match every app; add url, title, identity, command or has", "match")
@@ -132,6 +162,7 @@ class _Reader:
         self._check_overlaps(bindings)
         if not file.name.strip():
             raise self._fault("`name` is empty; give the name that the app should be listed under", "name")
+        learned = [name for name, table in file.actions.items() if isinstance(table, dict) and "steps" in table]
         return Signature(
             name=file.name,
             path=self._path,
@@ -142,7 +173,8 @@ class _Reader:
                 for name, patterns in _listed(file.views).items()
             },
             bindings=bindings,
-            actions={name: self._action(name, table) for name, table in file.actions.items()},
+            actions={name: self._action(name, table) for name, table in file.actions.items() if name not in learned},
+            learned={name: self._learned(name, file.actions[name]) for name in learned},
             redact=self._convert(_listed(file.redact), RedactionRules, "redact"),
             probe=file.probe,
         )
@@ -168,14 +200,30 @@ class _Reader:
 
     def _action(self, name: str, table: Any) -> DeclaredAction:
         action = self._convert(table, _Action, "actions", name)
+        parameters = self._parameters(name, action.parameters)
+        schema = ActionSchema(name, parameters, action.reversibility, action.description, action.returns)
+        return DeclaredAction(schema, action.call, action.postcondition)
+
+    def _learned(self, name: str, table: Any) -> LearnedAction:
+        action = self._convert(table, _Learned, "actions", name)
+        parameters = self._parameters(name, action.parameters)
+        steps = tuple(self._convert(step, Step, "actions", name, "steps") for step in msgspec.to_builtins(action.steps))
+        used = templates.names_in([action.start, *(step.parameters for step in steps)])
+        if unknown := set(used).difference(parameter.name for parameter in parameters):
+            message = f"{templates.placeholder(min(unknown))} is no parameter; add it to `parameters`"
+            raise self._fault(message, "actions", name, "steps")
+        if name.startswith(("screen.", "__")):
+            raise self._fault("this name is reserved; choose another", "actions", name)
+        return LearnedAction.of(name, action.description, parameters, steps, action.postcondition, action.start)
+
+    def _parameters(self, name: str, entries: list[Any]) -> tuple[Parameter, ...]:
         parameters: dict[str, Parameter] = {}
-        for position, entry in enumerate(action.parameters):
+        for position, entry in enumerate(entries):
             where = ("actions", name, "parameters", position)
             parameter = self._parameter(self._convert(entry, _Parameter, *where), *where)
             if parameters.setdefault(parameter.name, parameter) is not parameter:
                 raise self._fault("two parameters share a name", *where)
-        schema = ActionSchema(name, (*parameters.values(),), action.reversibility, action.description, action.returns)
-        return DeclaredAction(schema, action.call, action.postcondition)
+        return (*parameters.values(),)
 
     def _parameter(self, p: _Parameter, *where: str | int) -> Parameter:
         # TOML's dates and times have no place in a value, so they become their ISO text.

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct, field
 
-from nsp_server.model.actions import ActionSchema
+from nsp_server.model.actions import ActionSchema, Parameter
 from nsp_server.model.apps import Candidate, Runtime
 from nsp_server.model.steps import Step
 
@@ -70,6 +70,22 @@ class LearnedAction(Struct, frozen=True):
     schema: ActionSchema
     steps: tuple[Step, ...]
     postcondition: str | None = None
+    # The page that the steps begin on. A tab that is elsewhere goes there first.
+    start: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        description: str,
+        parameters: tuple[Parameter, ...],
+        steps: tuple[Step, ...],
+        postcondition: str | None,
+        start: str | None,
+    ) -> Self:
+        names = tuple(dict.fromkeys(step.action for step in steps))
+        schema = ActionSchema(name, parameters, description=description, returns="object", steps=names)
+        return cls(schema, steps, postcondition, start)
 
 
 class RedactionRules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -90,6 +106,12 @@ class Signature(Struct, frozen=True, kw_only=True):
     redact: RedactionRules = RedactionRules()
     # The `[probe]` table, which only the runtime's probe understands.
     probe: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def only_teaches(self) -> bool:
+        """Such a file adds its actions to the app's, and takes no other signature's place."""
+        bare = Signature(name=self.name, path=self.path, match=self.match, learned=self.learned)
+        return bool(self.learned) and not self.match.has and self == bare
 
     def view_of(self, url: str | None, title: str | None) -> str | None:
         found = (name for name, patterns in self.views.items() if matches(patterns, url) or matches(patterns, title))

@@ -7,7 +7,8 @@ from msgspec import structs
 from uuid6 import uuid7
 
 from nsp_server.engine.acting import gates, outcome
-from nsp_server.engine.acting.operate import typed_text
+from nsp_server.screen import portable
+from nsp_server.screen.actions import typed_text
 from nsp_server.engine.acting.sequence import Sequence
 from nsp_server.engine.acting.step import Shared, SingleStep, bounded
 from nsp_server.engine.subject import Subject
@@ -38,14 +39,15 @@ class Action:
         self._started = started
         self._home = tracker
         self._arguments = arguments = gates.arguments(schema, request.parameters)
-        self._steps, self._same_app = gates.steps_of(schema, arguments, tracker)
+        self._plan = gates.plan_of(schema, arguments, tracker)
         self._verifies = request.verify is not False and bool(
             request.verify or request.verify_expression or schema.reversibility == Reversibility.IRREVERSIBLE_WRITE
         )
-        self._performance = (Sequence if self._steps else SingleStep)(request, subject, shared, arguments)
+        self._performance = (Sequence if self._plan.steps else SingleStep)(request, subject, shared, arguments)
         declared = gates.postcondition(schema.name, tracker) if self._verifies else None
         self._performance.expect(request.verify_expression or declared)
-        typed = (typed_text(step.action, step.parameters) for step in self._steps or [Step(schema.name, arguments)])
+        typed = (typed_text(step.action, step.parameters) for step in self._plan.steps or [Step(schema.name, arguments)])
+        shared.excuses_writes = "$effects" in (request.verify_expression or "")
         shared.secrets += filter(None, typed)
         facets = tracker.model.ledger.facets
         self.entry = JournalEntry(
@@ -68,8 +70,7 @@ class Action:
         """Raises only if nothing ran."""
         performance, subject = self._performance, self._subject
         if isinstance(performance, Sequence):
-            is_learned = self.schema.name != screen_actions.STEPS
-            verdict = await performance.run(self._steps, check_key, same_app=self._same_app, tells_screen=is_learned)
+            verdict = await performance.run(self._plan, check_key)
         else:
             assert isinstance(performance, SingleStep)
             verdict = await performance.run(self.schema, verifies=self._verifies, is_alone=True)
@@ -113,7 +114,7 @@ class Action:
 
     def _journaled_step(self, done: DoneStep) -> DoneStep:
         step = Step(done.step.action, self._journaled(done.step.action, done.step.parameters))
-        return DoneStep(step, self._hidden(done.url), {name: self._hidden(row) for name, row in done.rows.items()})
+        return structs.replace(portable.redacted(done, self._hidden), step=step)
 
     def _journaled(self, action: str, arguments: dict[str, Value]) -> dict[str, Value]:
         shown = {name: self._masked(value) for name, value in arguments.items()}

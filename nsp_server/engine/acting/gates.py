@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 
+from msgspec import Struct, field
+
 from nsp_server.access.guard import require
 from nsp_server.access.keys import Scope
 from nsp_server.engine.subject import Subject
@@ -79,22 +81,31 @@ def postcondition(action: str, tracker: Tracker) -> str | None:
     return declared.postcondition if declared else None
 
 
-def steps_of(schema: ActionSchema, given: dict[str, Value], tracker: Tracker) -> tuple[list[Step], bool]:
-    """The steps of an action that has some, checked as far as they can be, and whether they must stay in the app."""
+class Plan(Struct, frozen=True):
+    steps: list[Step] = field(default_factory=list)
+    same_app: bool = False
+    is_learned: bool = False
+    start: str | None = None
+
+
+def plan_of(schema: ActionSchema, given: dict[str, Value], tracker: Tracker) -> Plan:
+    """The steps of an action that has some, checked as far as they can be."""
     if learned := tracker.learned.get(schema.name):
-        steps, same_app = templates.filled(learned.steps, given), False
+        given = {parameter.name: given.get(parameter.name, "") for parameter in schema.parameters}
+        start, *steps = templates.filled([Step("screen.goto", {"url": learned.start}), *learned.steps], given)
+        plan = Plan(steps, is_learned=True, start=start.parameters["url"])
     elif schema.name == screen_actions.STEPS:
         asked = screen_actions.parse_steps(given)
-        steps, same_app = asked.steps, asked.same_app
+        plan = Plan(asked.steps, asked.same_app)
     else:
-        return [], False
-    for number, step in enumerate(steps, 1):
+        return Plan()
+    for number, step in enumerate(plan.steps, 1):
         if screen_actions.is_operation(step.action):
             try:
                 screen_actions.parse(step.action, {k: v for k, v in step.parameters.items() if v is not None})
             except NspError as error:
                 raise NspError(error.code, f"Nothing was run. In step {number}, {error.message}") from None
-    return steps, same_app
+    return plan
 
 
 def arguments(schema: ActionSchema, given: dict[str, Value]) -> dict[str, Value]:

@@ -39,10 +39,9 @@ class Operator:
     def __init__(self, subject: Subject, action: str, arguments: dict[str, Value]) -> None:
         self._subject = subject
         self._action = action
-        self._arguments = arguments
         self._operation = actions.parse(action, arguments)
         # What it types, until the field is known to hold no secret.
-        self.typed: str | None = typed_text(action, arguments)
+        self.typed: str | None = actions.typed_text(action, arguments)
         self.done: DoneStep | None = None
 
     async def operate(
@@ -78,7 +77,9 @@ class Operator:
             made = self._input(view, aims)
             if dry_run:
                 return inputs.Delivered()
-            self._note(view, aims)
+            self.done = portable.step_of(view, made, self._targets())
+            if self.done and self.done.step.parameters.get(actions.TYPED.get(self._action, "")) != REDACTED:
+                self.typed = None
             try:
                 async with asyncio.timeout(timeout_ms / 1000):
                     delivery = await screen.deliver(made, view.may_see)
@@ -134,23 +135,6 @@ class Operator:
             raise NspError(Code.FORBIDDEN, "The focus is in a frame that this key may not see. Give a `target`.")
         return self._operation.input(aims)
 
-    def _note(self, view: View, aims: dict[str, inputs.Aim]) -> None:
-        """What the journal may keep of this step."""
-        parameters, rows = dict(self._arguments), {}
-        for name, aim in aims.items():
-            asked = self._targets()[name]
-            described = portable.description_of(view, aim.node, None if isinstance(asked, str) else asked)
-            parameters[name], rows[name] = to_builtins(described), portable.row_texts(view, aim.node)
-        field = view.tree.nodes.get(aims["target"].node if aims else view.focus)
-        is_prompt_for_secret = view.dialog is not None and view.asks_for_secret(view.dialog)
-        if not (is_prompt_for_secret or (field and view.holds_secret(field))):
-            self.typed = None
-        elif self.typed is not None:
-            parameters[_TYPED[self._action]] = self._subject.tracker.redactor.hide(self.typed)
-        if "files" in parameters:
-            parameters["files"] = [{"name": file["name"]} for file in parameters["files"]]
-        self.done = DoneStep(Step(self._action, parameters), view.url, rows)
-
     def _blocked(self, view: View, aims: dict[str, inputs.Aim], blocked: inputs.Blocked) -> NspError:
         what = targets.describe(view, aims["target"].node) if aims else "The screen"
         outers = [*view.tree.ancestors(blocked.by)] if blocked.by in view.tree.nodes else []
@@ -160,13 +144,3 @@ class Operator:
         return _NotYetError(
             Code.TARGET_BLOCKED, f"{what} {_OBSTACLES[blocked.reason]}{obstacle}. Deal with that first, or wait longer."
         )
-
-
-_TYPED = {"screen.fill": "value", "screen.press": "keys", "screen.answer": "text"}
-
-
-def typed_text(action: str, arguments: dict[str, Value]) -> str | None:
-    """The text that this action would type. A named key such as Enter is none."""
-    value = arguments.get(_TYPED.get(action, ""))
-    is_text = type(value) in (str, int) and value != "" and not (action == "screen.press" and len(str(value)) > 1)
-    return str(value) if is_text else None

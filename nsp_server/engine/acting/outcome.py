@@ -25,6 +25,7 @@ class Seen(Struct, kw_only=True):
     # The field was read back, and holds the value.
     took_value: bool = False
     has_died: bool = False
+    excuses_writes: bool = False
     report: ActivityReport = field(default_factory=ActivityReport)
     # None where there is no condition.
     verification: Verification | None = None
@@ -50,7 +51,7 @@ def judge(seen: Seen, redactor: Redactor) -> Verdict:
         return Verdict(Outcome.UNKNOWN, f"{redactor.message(seen.no_answer)} It may or may not have run.")
     if seen.has_died and not (verification and verification.passed):
         return Verdict(Outcome.UNKNOWN, "The app exited or closed before its answer was complete.", verification)
-    if not (verification and "$effects" in verification.expression) and (write := failed_write(report)):
+    if not seen.excuses_writes and (write := failed_write(report)):
         message = f"The action ran, but {_trouble(write, redactor)}."
         return Verdict(Outcome.UNVERIFIED, message, _overruled(verification, message))
     if verification and not verification.passed:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import unquote_plus, urljoin
 
 from msgspec import structs
 
 from nsp_server.engine.acting import gates, outcome
-from nsp_server.engine.acting.operate import typed_text
 from nsp_server.engine.acting.step import Performance, SingleStep
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
@@ -17,7 +17,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import ExecuteRequest
 from nsp_server.model.results import Outcome
 from nsp_server.model.steps import Step
-from nsp_server.screen.actions import STEPS
+from nsp_server.screen.actions import STEPS, typed_text
 
 _KINDS = (ModelSource, ScreenSource)
 MAX_SCREEN_TEXT = 600
@@ -28,16 +28,19 @@ class Sequence(Performance):
     _has_result = False
     _depth = 0
 
-    async def run(
-        self, steps: list[Step], check_key: Callable[[], None], *, same_app: bool, tells_screen: bool
-    ) -> outcome.Verdict:
+    async def run(self, plan: gates.Plan, check_key: Callable[[], None]) -> outcome.Verdict:
         """Raises only if the first step is refused, since nothing has run then."""
         self._check_key = check_key
-        await self.capture_before(model=True)
-        self.aftermath.close()
-        await self.check_precondition(fresh=False)
-        await self.look_before()
-        home = self.subject.tracker.app.identity if same_app else None
+        steps, tells_screen = plan.steps, plan.is_learned and not self._depth
+        home = self.subject.tracker.app.identity if plan.same_app else None
+        await self._begin(check=True)
+        if self._is_elsewhere(plan.start):
+            went = await self._take(Step("screen.goto", {"url": plan.start}), home)
+            if went.outcome != Outcome.SUCCEEDED or self.request.dry_run:
+                return went
+            # Getting to the first page is no part of what the postcondition proves.
+            self._shared.gathered.reports[-1] = ActivityReport(navigated_to=self.subject.view.url)
+            await self._begin(check=False)
         if self.request.dry_run:
             return await self._take(steps[0], home)
         last = outcome.Verdict(Outcome.SUCCEEDED)
@@ -55,6 +58,19 @@ class Sequence(Performance):
                 return structs.replace(last, message=self._stopped(steps, count, last.message or "", tells_screen))
         self.seen.result, self.seen.executed = {"steps_done": len(steps)}, True
         return await self._prove()
+
+    async def _begin(self, *, check: bool) -> None:
+        try:
+            await self.capture_before(model=True)
+        finally:
+            self.aftermath.close()
+        if check:
+            await self.check_precondition(fresh=False)
+        await self.look_before()
+
+    def _is_elsewhere(self, start: str | None) -> bool:
+        url = self.subject.view.url
+        return bool(start and url) and unquote_plus(urljoin(url or "", start)) != unquote_plus(url or "")
 
     async def _take(self, step: Step, home: str | None) -> outcome.Verdict:
         tracker = self.subject.tracker
@@ -86,12 +102,12 @@ class Sequence(Performance):
         if self._depth == MAX_NESTING:
             raise NspError(Code.TOO_LARGE, f"Steps are nested more than {MAX_NESTING} deep. Does one name itself?")
         arguments = gates.arguments(schema, request.parameters)
-        steps, same_app = gates.steps_of(schema, arguments, subject.tracker)
-        self._shared.secrets += filter(None, (typed_text(step.action, step.parameters) for step in steps))
+        plan = gates.plan_of(schema, arguments, subject.tracker)
+        self._shared.secrets += filter(None, (typed_text(step.action, step.parameters) for step in plan.steps))
         inner = Sequence(request, subject, self._shared, arguments)
         inner._depth = self._depth + 1
         inner.expect(request.verify_expression or gates.postcondition(schema.name, subject.tracker))
-        return await inner.run(steps, self._check_key, same_app=same_app or home is not None, tells_screen=False)
+        return await inner.run(structs.replace(plan, same_app=plan.same_app or home is not None), self._check_key)
 
     async def _prove(self) -> outcome.Verdict:
         """The count of steps is no evidence that anything came of them."""

@@ -48,6 +48,8 @@ class Shared:
     done: list[DoneStep] = field(default_factory=list)
     # Text that is or may be typed into a password field.
     secrets: list[str] = field(default_factory=list)
+    # The caller's condition names `$effects`, and so judges the writes of every step itself.
+    excuses_writes: bool = False
 
 
 class Performance:
@@ -131,6 +133,7 @@ class Performance:
             )
         await aftermath.name_new_tabs()
         seen.report, seen.has_died = aftermath.report(), aftermath.has_died
+        seen.excuses_writes = self._shared.excuses_writes or bool(self.condition and self.condition.names_effects)
         return outcome.judge(seen, self.subject.tracker.redactor)
 
     def result(self) -> Value:
