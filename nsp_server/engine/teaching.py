@@ -37,7 +37,9 @@ class Teaching:
         self._tasks.cancel()
 
     async def record(self, request: RecordRequest, subject: Subject) -> Recorded:
-        recording = self._recording(request.recording_id, subject) if request.recording_id else await self._begin(subject)
+        recording = (
+            self._recording(request.recording_id, subject) if request.recording_id else await self._begin(subject)
+        )
         if request.discard:
             self._end(recording.id)
         return Recorded(recording.id, to_builtins([done.step for done in shortened(recording.steps)]))
@@ -51,7 +53,9 @@ class Teaching:
         for source in tracker.sources:
             await subject.refresh(source, fresh=False)
         if request.name in tracker.model.ledger.facets.actions.keys() - tracker.learned.keys():
-            raise NspError(Code.INVALID_REQUEST, f"The app has an action `{request.name}` already. Choose another name.")
+            raise NspError(
+                Code.INVALID_REQUEST, f"The app has an action `{request.name}` already. Choose another name."
+            )
         run.model, run.text = tracker.model.ledger.values, subject.ledger(tracker.screen).values.get("screen.text", "")
         action = learn(request, run, tracker.app.identity)
         path = self._save(action, subject)
@@ -73,7 +77,11 @@ class Teaching:
 
     def _recording(self, recording_id: str, subject: Subject) -> Recording:
         recording, _ = self._recordings.get(recording_id, (None, None))
-        if recording is None or recording.subject.key.id != subject.key.id or recording.subject.tracker is not subject.tracker:
+        if (
+            recording is None
+            or recording.subject.key.id != subject.key.id
+            or recording.subject.tracker is not subject.tracker
+        ):
             raise NspError(
                 Code.INVALID_REQUEST,
                 "This key has no such recording in this app. One ends after 30 minutes, or when its app exits or goes "
@@ -117,7 +125,9 @@ class Teaching:
             else:
                 self._signatures.reload()
                 return path
-        raise NspError(Code.INVALID_REQUEST, f"The action could not be saved: {faults[0]}. Correct that, and try again.")
+        raise NspError(
+            Code.INVALID_REQUEST, f"The action could not be saved: {faults[0]}. Correct that, and try again."
+        )
 
     def _users_files(self, action: LearnedAction, key: Key, subject: Subject) -> list[Path]:
         """The one that has this action, else the one in force. They may cover apps that a limited key does not."""

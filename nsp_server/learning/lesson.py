@@ -16,7 +16,9 @@ from nsp_server.signatures.model import LearnedAction
 def learn(request: LearnRequest, run: Demonstration, origin: str) -> LearnedAction:
     done = shortened(run.steps)
     if not 0 < len(done) <= MAX_STEPS:
-        raise NspError(Code.INVALID_REQUEST, f"An action has 1 to {MAX_STEPS} steps, not {len(done)}. Do the task again.")
+        raise NspError(
+            Code.INVALID_REQUEST, f"An action has 1 to {MAX_STEPS} steps, not {len(done)}. Do the task again."
+        )
     parameters = Parameters(request.parameters, origin)
     first, url = done[0].step.action, done[0].url or ""
     needs_page = first.startswith("screen.") and first != "screen.goto" and url.startswith("http")

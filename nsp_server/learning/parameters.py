@@ -28,7 +28,9 @@ class Parameters:
             if value in (None, ""):
                 raise _refusal(f"`{name}` has no value. Give the one that it had in those actions.")
             if (twin := next(other for other in given if as_text(given[other]) == as_text(value))) != name:
-                raise _refusal(f"`{twin}` and `{name}` have one value. Do the task again with a different one for each.")
+                raise _refusal(
+                    f"`{twin}` and `{name}` have one value. Do the task again with a different one for each."
+                )
         # The longest first, so that `ann@example.com` is not taken for `ann`.
         self.given = dict(sorted(given.items(), key=lambda item: -len(as_text(item[1]))))
         self.declared = {name: Parameter(name, type_name(value)) for name, value in given.items()}  # type: ignore[arg-type]
@@ -114,7 +116,11 @@ class Parameters:
     def _value(self, value: Value) -> Value:
         for name, given in self.given.items():
             is_text_of = str in (type(value), type(given)) and as_text(value) == as_text(given)
-            if same(value, given) or is_text_of or (type_name(value) == "number" == type_name(given) and value == given):
+            if (
+                same(value, given)
+                or is_text_of
+                or (type_name(value) == "number" == type_name(given) and value == given)
+            ):
                 self.entered.add(name)
                 if is_text_of and type(given) is str and type_name(value) in ("number", "boolean"):
                     # The command line gives every value as text.

@@ -75,7 +75,9 @@ def _url_pattern(url: str, values: dict[str, Value]) -> str:
     stems = [stem for value in values.values() if (stem := _letters(as_text(value)))]
     parts = [
         "[^/]+"
-        if _DIGIT.search(re.sub(r"^v\d$", "", part)) or REDACTED in part or any(s in _letters(unquote(part)) for s in stems)
+        if _DIGIT.search(re.sub(r"^v\d$", "", part))
+        or REDACTED in part
+        or any(s in _letters(unquote(part)) for s in stems)
         else re.sub(r"[^\w-]", r"\\\g<0>", part)
         for part in urlsplit(url).path.split("/")
     ]

@@ -127,7 +127,9 @@ class LearnRequest(AppRequest, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", self.name):
-            raise NspError(Code.INVALID_REQUEST, "`name` must be like `add_todo`: up to 64 letters, digits, `_` and `-`.")
+            raise NspError(
+                Code.INVALID_REQUEST, "`name` must be like `add_todo`: up to 64 letters, digits, `_` and `-`."
+            )
         if bool(self.action_ids) == bool(self.recording_id):
             raise NspError(Code.INVALID_REQUEST, "Give either `action_ids`, from the journal, or a `recording_id`.")
         _check_range("the number of action_ids", len(self.action_ids), 0, MAX_STEPS)

@@ -63,7 +63,7 @@ class Controls:
                 regrouped.add(self._forget(old))
             if is_control:
                 regrouped.add(self._add(node, old))
-        for scope in self._by_scope.keys() & change.dirty:
+        for scope in self._by_scope.keys() & change.dirty.union([node.id for node in change.removed]):
             regrouped.update(self._check_labels(scope))
         for group in regrouped:
             self._tell_apart(self.namesakes.get(group, {}).values())
@@ -105,9 +105,12 @@ class Controls:
     def _check_labels(self, scope: int) -> list[tuple[str, str]]:
         """The groups whose labels an edit inside this scope may have spoilt."""
         groups, segments = [], self._tree.segments(scope)
-        for control in [*self._by_scope[scope].values()]:
+        for control in [*self._by_scope.get(scope, {}).values()]:
             group = (control.role, control.folded_name)
-            if control.label is not None and not any(_shortened(segment) == control.label for segment in segments):
+            if scope not in self._tree.ancestors(control.node):
+                control.label = None
+                groups.append(group)
+            elif control.label is not None and not any(_shortened(segment) == control.label for segment in segments):
                 self._forget(control)
                 groups.append(self._add(self._tree.nodes[control.node], None))
             elif control.label is None or any(
@@ -123,7 +126,7 @@ class Controls:
             if control.label is None and (row := self.row_of(control.node)):
                 self._place(control, row, _best(tree.segments(row), control.name), None)
             else:
-                self._place(control, control.scope, control.label, None)
+                self._place(control, control.scope if control.label else 0, control.label, None)
             return
         scopes = self._scopes(controls)
         segments = [tree.segments(scope) for scope in scopes]
@@ -156,7 +159,8 @@ class Controls:
         if scope != control.scope:
             if control.scope:
                 _discard(self._by_scope, control.scope, control.node)
-            self._by_scope.setdefault(scope, {})[control.node] = control
+            if scope:
+                self._by_scope.setdefault(scope, {})[control.node] = control
         if within != control.within:
             self._changed.add(control)
         control.scope, control.label, control.within = scope, label, within

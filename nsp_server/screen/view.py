@@ -32,6 +32,7 @@ class View:
         self.focus = 0
         # The topmost modal dialog.
         self.modal = 0
+        self._in_modal: set[int] = set()
         self._redactor = redactor
         self._new_ref = new_ref
         self._forgotten: set[Control] = set()
@@ -135,9 +136,9 @@ class View:
             values["screen.controls"] = {}
         self._write_tables([node for node in landmarks if node.role in TABLES], change, values, everything=everything)
         self._write("page", values)
-        was, self.modal = self.modal, next((node.id for node in reversed(dialogs) if node.traits & MODAL), 0)
-        lines = (line for modal in {was} ^ {self.modal} if modal in tree.nodes for line in tree.lines(modal))
-        return [by_node[mark] for _, marks in lines for mark in marks if mark in by_node]
+        self.modal = next((node.id for node in reversed(dialogs) if node.traits & MODAL), 0)
+        was, self._in_modal = self._in_modal, {mark for _, marks in tree.lines(self.modal) for mark in marks}
+        return [by_node[mark] for mark in was ^ self._in_modal if mark in by_node]
 
     def _list(self, key: str, field: str, nodes: list[Node], last: str | None = None) -> dict[str, Value]:
         texts = [text for node in nodes if (text := self.tree.text(node.id) or node.name) or node.role in DIALOGS]
@@ -214,7 +215,7 @@ class View:
                 values[f"{key}invalid"] = True
             if node.id == self.focus:
                 values[f"{key}focused"] = True
-            if self.modal and self.is_in_modal(node.id):
+            if node.id in self._in_modal:
                 values[f"{key}dialog"] = True
             self._write(control.ref, values)
 

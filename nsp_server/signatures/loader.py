@@ -137,7 +137,9 @@ def _with_screen_renamed(file: _File) -> _File:
         return _SCREEN_ROOT.sub(lambda found: found[1] or f"{found[0]}_", text) if isinstance(text, str) else text
 
     if any(renamed(name) != name for name in (*file.state, *file.optional_state)):
-        file.state, file.optional_state = ({renamed(k): v for k, v in t.items()} for t in (file.state, file.optional_state))
+        file.state, file.optional_state = (
+            {renamed(k): v for k, v in t.items()} for t in (file.state, file.optional_state)
+        )
         file.redact = {name: renamed(rules) for name, rules in file.redact.items()}
         for action in file.actions.values():
             if isinstance(action, dict) and "call" in action and "postcondition" in action:

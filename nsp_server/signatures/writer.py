@@ -45,7 +45,9 @@ def _with_action(text: str, action: LearnedAction) -> str:
         for p in schema.parameters
     ]
     condition = action.postcondition
-    is_block = bool(condition and "\n" in condition and "'''" not in condition and condition.replace("\n", "").isprintable())
+    is_block = bool(
+        condition and "\n" in condition and "'''" not in condition and condition.replace("\n", "").isprintable()
+    )
     fields = {
         "description": schema.description,
         "parameters": parameters and _one_a_line(parameters),

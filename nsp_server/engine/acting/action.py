@@ -46,7 +46,9 @@ class Action:
         self._performance = (Sequence if self._plan.steps else SingleStep)(request, subject, shared, arguments)
         declared = gates.postcondition(schema.name, tracker) if self._verifies else None
         self._performance.expect(request.verify_expression or declared)
-        typed = (typed_text(step.action, step.parameters) for step in self._plan.steps or [Step(schema.name, arguments)])
+        typed = (
+            typed_text(step.action, step.parameters) for step in self._plan.steps or [Step(schema.name, arguments)]
+        )
         shared.excuses_writes = "$effects" in (request.verify_expression or "")
         shared.secrets += filter(None, typed)
         facets = tracker.model.ledger.facets
