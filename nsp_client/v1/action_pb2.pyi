@@ -94,6 +94,7 @@ class ActionSchema(_message.Message):
     REVERSIBILITY_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     PARAMETERS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to execute: a signature's, or the function's path, such as `warehouse.restock`."""
     signature: _builtins.str
@@ -108,6 +109,10 @@ class ActionSchema(_message.Message):
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]:
         """In call order."""
 
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of a learned action: the names of the actions that it runs."""
+
     def __init__(
         self,
         *,
@@ -117,10 +122,11 @@ class ActionSchema(_message.Message):
         reversibility: Global___Reversibility.ValueType = ...,
         confidence: _builtins.float = ...,
         parameters: _abc.Iterable[Global___Parameter] | None = ...,
+        steps: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "description", b"description", "name", b"name", "parameters", b"parameters", "reversibility", b"reversibility", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "description", b"description", "name", b"name", "parameters", b"parameters", "reversibility", b"reversibility", "signature", b"signature", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -856,6 +856,7 @@ class SearchRequest(_message.Message):
     WINDOW_ID_FIELD_NUMBER: _builtins.int
     QUERY_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    PREFIX_FIELD_NUMBER: _builtins.int
     pid: _builtins.int
     """The app's pid. Give this or `app_id`."""
     app_id: _builtins.str
@@ -866,6 +867,8 @@ class SearchRequest(_message.Message):
     """Words, in any case."""
     limit: _builtins.int
     """1 to 500; 20 if left out."""
+    prefix: _builtins.str
+    """Only keys that start with this."""
     def __init__(
         self,
         *,
@@ -874,10 +877,11 @@ class SearchRequest(_message.Message):
         window_id: _builtins.str = ...,
         query: _builtins.str = ...,
         limit: _builtins.int | None = ...,
+        prefix: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "app_id", b"app_id", "limit", b"limit", "pid", b"pid", "query", b"query", "window_id", b"window_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "app_id", b"app_id", "limit", b"limit", "pid", b"pid", "prefix", b"prefix", "query", b"query", "window_id", b"window_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
     _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015

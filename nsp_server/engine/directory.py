@@ -190,14 +190,14 @@ class Directory:
             tracker.model.intake.salvaged_rules = rules
             tracker.model.start_over()
         signatures = self._signatures.matching(entry.app)
-        return None if signatures == tracker.offered else self._tasks.start(tracker.reconnect(entry.probe, signatures))
+        return self._tasks.start(tracker.reconnect(entry.probe, signatures)) if tracker.take_up(signatures) else None
 
     def _named(self, request: AppRequest, key: Key) -> list[Entry]:
         return [entry for entry in self._entries.values() if entry.answers_to(request, key)]
 
     def _name(self, app: Candidate) -> str:
         # A signature that matches only by what is inside the app cannot name it from outside.
-        named = (s for s in self._signatures.matching(app) if s.match.is_visible_from_outside)
+        named = (s for s in self._signatures.matching(app) if s.match.is_visible_from_outside and not s.only_teaches)
         return next((signature.name for signature in named), None) or scrub(app.name[:1024])
 
     def _not_found(self, request: AppRequest, key: Key) -> NspError:

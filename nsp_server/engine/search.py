@@ -43,7 +43,8 @@ async def search(request: SearchRequest, subject: Subject) -> Found:
         values, actions = ledger.contents(prefix).values, [*ledger.facets.actions.values()]
         cuts = [cut for cut in ledger.facets.truncated if cut.reason not in ("shared", "unreadable")]
         cuts = [cut for cut in cuts if cut.path.startswith(prefix) or keys.contains(cut.path, prefix)]
-        machinery, unsearched = {}, [cut.path for cut in cuts]
+        machinery: dict[str, Value] = {}
+        unsearched = [cut.path for cut in cuts]
         async for cut, fetched in _fetched(subject, cuts, prefix, unsearched):
             if cut.reason == "machinery":
                 machinery |= fetched
@@ -77,7 +78,9 @@ async def _methods(subject: Subject, key: str) -> list[ActionSchema]:
     """A query that is an object's key finds what can be called on it."""
     if keys.is_valid(key) and len(keys.split(key)) > 1:
         with suppress(NspError):
-            return await subject.tracker.model.methods(key)
+            model = subject.tracker.model
+            offered = model.intake.actions(await subject.tracker.connection.methods(key))
+            return [action for action in offered.values() if keys.contains(key, action.name)]
     return []
 
 

@@ -16,7 +16,9 @@ from nsp_server.engine.acting.dispatch import Dispatcher
 from nsp_server.engine.directory import Directory
 from nsp_server.engine.discovery import Discovery
 from nsp_server.engine.schema import key_shapes
+from nsp_server.engine.search import search
 from nsp_server.engine.subject import Subject
+from nsp_server.engine.teaching import Teaching
 from nsp_server.engine.tracker import Tracker
 from nsp_server.engine.trial import try_signature
 from nsp_server.expression.pool import Evaluator
@@ -25,11 +27,14 @@ from nsp_server.model.requests import (
     AttachRequest,
     ExecuteRequest,
     JournalRequest,
+    LearnRequest,
+    RecordRequest,
+    SearchRequest,
     StateRequest,
     VerifyRequest,
     WatchRequest,
 )
-from nsp_server.model.results import ActionResult, JournalPage, SignatureTrial, Verification
+from nsp_server.model.results import ActionResult, Found, JournalPage, Learned, Recorded, SignatureTrial, Verification
 from nsp_server.model.state import AppSummary, Delta, Schema, Snapshot
 from nsp_server.signatures.registry import Registry
 from nsp_server.store.identities import Identities
@@ -60,6 +65,7 @@ class Engine:
             self._let_go,
         )
         self._dispatcher = Dispatcher(self._directory, self._journal, self._evaluator, guard.recheck)
+        self._teaching = Teaching(self._journal, signatures)
         self._tasks = Tasks()
         self._beats_since_end = max(COLLECT_AFTER)
         metrics.WATCHERS.set_function(lambda: guard.watchers.used)
@@ -75,6 +81,7 @@ class Engine:
 
     async def close(self) -> None:
         self._tasks.cancel()
+        self._teaching.close()
         await self._directory.close()
         await self._evaluator.close()
 
@@ -139,6 +146,19 @@ class Engine:
                 async for event in events:
                     yield event
 
+    async def search(self, request: SearchRequest, key: Key) -> Found:
+        self.guard.verifies.spend(key)
+        return await search(request, await self._subject(request, key))
+
+    async def record(self, request: RecordRequest, key: Key) -> Recorded:
+        require(key, Scope.IRREVERSIBLE)
+        return await self._teaching.record(request, await self._subject(request, key))
+
+    async def learn(self, request: LearnRequest, key: Key) -> Learned:
+        require(key, Scope.IRREVERSIBLE)
+        self.guard.actions.spend(key)
+        return await self._teaching.learn(request, await self._subject(request, key))
+
     def list_journal(self, request: JournalRequest, key: Key) -> JournalPage:
         require(key, Scope.READ)
         return self._journal.page(self._directory.with_stable_id(request), key.apps)
@@ -148,7 +168,9 @@ class Engine:
         return Subject(await self._directory.tracker(await self._directory.find(request, key)), key)
 
     def _let_go(self, tracker: Tracker) -> None:
-        self._evaluator.forget(tracker.model.ledger)
+        for source in tracker.sources:
+            for ledger in source.ledgers:
+                self._evaluator.forget(ledger)
         self._beats_since_end = 0
 
     async def _upkeep(self) -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec import to_builtins
 
-from nsp_server.access.keys import Key
 from nsp_server.engine import naming
 from nsp_server.engine.recording import Recording
 from nsp_server.engine.subject import Subject
@@ -49,7 +48,7 @@ class Teaching:
         if request.recording_id:
             run = await self._recording(request.recording_id, subject).demonstration()
         else:
-            run = await self._from_journal(request.action_ids, subject)
+            run = self._from_journal(request.action_ids, subject)
         for source in tracker.sources:
             await subject.refresh(source, fresh=False)
         if request.name in tracker.model.ledger.facets.actions.keys() - tracker.learned.keys():
@@ -93,10 +92,10 @@ class Teaching:
         if found := self._recordings.pop(recording_id, None):
             found[1].cancel()
 
-    async def _from_journal(self, action_ids: list[str], subject: Subject) -> Demonstration:
+    def _from_journal(self, action_ids: list[str], subject: Subject) -> Demonstration:
         run, key = Demonstration(), subject.key
         for action_id in action_ids:
-            found = await self._journal.find(action_id)
+            found = self._journal.find(action_id)
             if found is None or not key.may_see(found[0].app_id, found[1]):
                 raise _unfit(action_id, "is not in the journal. `nsp journal` lists the ids")
             entry, identity = found
@@ -117,7 +116,7 @@ class Teaching:
         own = self._signatures.user_folder / f"learned-{naming.identity_id(app)}.toml"
         name = tracker.model.ledger.facets.app_name or tracker.app_id
         faults = []
-        for path in dict.fromkeys([*self._users_files(action, subject.key, subject), own]):
+        for path in dict.fromkeys([*self._users_files(action, subject), own]):
             try:
                 writer.save(path, action, writer.new_file(name, app.runtime, app.identity))
             except SignatureError as error:
@@ -129,12 +128,12 @@ class Teaching:
             Code.INVALID_REQUEST, f"The action could not be saved: {faults[0]}. Correct that, and try again."
         )
 
-    def _users_files(self, action: LearnedAction, key: Key, subject: Subject) -> list[Path]:
+    def _users_files(self, action: LearnedAction, subject: Subject) -> list[Path]:
         """The one that has this action, else the one in force. They may cover apps that a limited key does not."""
         tracker = subject.tracker
         having = [s for s in tracker.matching if action.schema.name in s.learned]
         in_force = tracker.model.intake.signature
-        paths = [Path(signature.path) for signature in (*having, in_force) if signature and not key.apps]
+        paths = [Path(signature.path) for signature in (*having, in_force) if signature and not subject.key.apps]
         return [path for path in paths if path.parent == self._signatures.user_folder]
 
 

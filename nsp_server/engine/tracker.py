@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager
 
+from msgspec import structs
+
 from nsp_server.config import Config
 from nsp_server.engine.action_lock import ActionLock
 from nsp_server.engine.schema import SchemaVersion
@@ -15,7 +17,6 @@ from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Candidate
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.input import Input
 from nsp_server.model.ledger import Ledger
 from nsp_server.probes.interface import AttachOptions, Connection, Probe
 from nsp_server.redaction.redactor import Redactor
@@ -39,6 +40,8 @@ class Tracker:
         self.config = config
         self.redactor = Redactor()
         self.action_lock = ActionLock(app)
+        # The signatures that match from outside, and what the probe is given of them.
+        self.matching: Sequence[Signature] = ()
         self.offered: Sequence[Signature] = ()
         self.progress_text = ""
         self.ended: str | None = None
@@ -49,27 +52,26 @@ class Tracker:
         self._on_end = on_end
         self._changed = Wakeup()
         self._operations: dict[str, ActionSchema] = {}
-        self._inputs: frozenset[type[Input]] | None = None
+        self._operations_rest_on: object = None
         self._unobserved = asyncio.Event()
         self._unobserved.set()
 
     async def connect(self, probe: Probe, signatures: Sequence[Signature], *, signal: bool = False) -> None:
+        self.take_up(signatures)
         try:
             async with asyncio.timeout(SLOW_WORK_TIMEOUT_S):
                 self.connection = await probe.attach(
-                    self.app, AttachOptions(self, self.config.walk, signatures, signal)
+                    self.app, AttachOptions(self, self.config.walk, self.offered, signal)
                 )
         except TimeoutError:
             raise NspError(
                 Code.EXECUTION_TIMEOUT, "The app did not answer the attach. Try again once it responds."
             ) from None
-        self.offered = signatures
         for source in self.sources:
             source.start_over()
 
     async def reconnect(self, probe: Probe, signatures: Sequence[Signature]) -> None:
         """Takes up changed signatures, between actions and between captures. Watches carry on."""
-        self.offered = signatures
         async with self.action_lock, AsyncExitStack() as pauses:
             for source in self.sources:
                 await pauses.enter_async_context(source.paused())
@@ -86,15 +88,23 @@ class Tracker:
     def operations(self) -> dict[str, ActionSchema]:
         """The actions that are no functions of the app's. It stays the same dict until they change."""
         inputs = screen.inputs if (screen := self.connection.screen) else frozenset()
-        if inputs != self._inputs:
+        in_force = self.model.intake.signature
+        if (facts := (inputs, in_force and in_force.path)) != self._operations_rest_on:
+            self._operations_rest_on = facts
+            # Only the probe can tell whether a file that matches by `has` is this app's.
+            teachers = (s for s in reversed(self.matching) if not s.match.has or s.path == facts[1])
+            self.learned = {name: action for signature in teachers for name, action in signature.learned.items()}
             learned = {name: action.schema for name, action in self.learned.items()}
-            self._inputs, self._operations = inputs, learned | (screen_actions.schemas(inputs) if inputs else {})
+            self._operations = learned | (screen_actions.schemas(inputs) if inputs else {})
         return self._operations
 
-    def take_up(self, learned: dict[str, LearnedAction]) -> None:
-        if learned != self.learned:
-            self.learned, self._inputs = learned, None
-            self.model.acted()
+    def take_up(self, matching: Sequence[Signature]) -> bool:
+        """Whether the probe must attach again. Learned actions are no concern of its."""
+        self.matching, self._operations_rest_on = matching, None
+        self.model.acted()
+        offered = [structs.replace(signature, learned={}) for signature in matching if not signature.only_teaches]
+        was, self.offered = self.offered, offered
+        return offered != was
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:

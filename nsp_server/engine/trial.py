@@ -16,7 +16,7 @@ from nsp_server.model.results import SignatureTrial
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import Call, NoAnswerError
 from nsp_server.signatures.loader import SignatureError, parse
-from nsp_server.signatures.model import DeclaredAction
+from nsp_server.signatures.model import DeclaredAction, LearnedAction
 
 TIMEOUT_MS = 5000
 
@@ -34,11 +34,12 @@ async def try_signature(text: str, entry: Entry, key: Key, config: Config, evalu
     await tracker.connect(entry.probe, [signature])
     try:
         await tracker.model.refresh(fresh=True)
-        if tracker.model.intake.signature is None:
+        if tracker.model.intake.signature is None and not signature.only_teaches:
             return SignatureTrial(matched=False)
         faults = {
             name: await _fault(action, Subject(tracker, key), evaluator) for name, action in signature.actions.items()
         }
+        faults |= {name: _step_fault(action, tracker) for name, action in signature.learned.items()}
         return SignatureTrial(
             matched=True,
             unresolved_keys=[binding.key for binding in signature.bindings if binding.key in tracker.model.unresolved],
@@ -50,6 +51,11 @@ async def try_signature(text: str, entry: Entry, key: Key, config: Config, evalu
     finally:
         evaluator.forget(tracker.model.ledger)
         await tracker.connection.close()
+
+
+def _step_fault(action: LearnedAction, tracker: Tracker) -> str | None:
+    known = tracker.model.ledger.facets.actions
+    return next((f"the app has no action `{step.action}`" for step in action.steps if step.action not in known), None)
 
 
 async def _misspelt(expression: str, arguments: dict[str, Value], subject: Subject, evaluator: Evaluator) -> str | None:

@@ -64,7 +64,8 @@ class Parameters:
         return url
 
     def _step(self, done: DoneStep) -> Step:
-        step, general = done.step, {}
+        step = done.step
+        general: dict[str, Value] = {}
         if step.action.startswith("__"):
             raise _refusal(f"`{step.action}` names code to run, and a learned action holds only data.")
         is_screen = step.action.startswith("screen.")

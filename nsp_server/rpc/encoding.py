@@ -180,7 +180,10 @@ def action_result(result: ActionResult) -> action_pb2.ActionResult:
 
 
 def found(answer: Found) -> service_pb2.SearchResponse:
-    hits = [service_pb2.SearchHit(**structs.asdict(hit) | {"value": to_message(hit.value)}) for hit in answer.hits]
+    hits = [
+        service_pb2.SearchHit(kind=hit.kind, key=hit.key, value=to_message(hit.value), description=hit.description)
+        for hit in answer.hits
+    ]
     return service_pb2.SearchResponse(hits=hits, total=answer.total, unsearched=answer.unsearched)
 
 

@@ -103,6 +103,6 @@ class SubstrateService:
         return encoding.recorded(recorded).SerializeToString()
 
     async def Learn(self, request: pb.LearnRequest) -> bytes:
-        lists = {"action_ids": list(request.action_ids), "parameters": from_map(request.parameters)}
+        lists: dict[str, Any] = {"action_ids": list(request.action_ids), "parameters": from_map(request.parameters)}
         learned = await self._engine.learn(requests.LearnRequest(**_given(request) | lists), CALLER.get())
         return encoding.learned(learned).SerializeToString()

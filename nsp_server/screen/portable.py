@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import structs, to_builtins
 
-from nsp_server.model.errors import NspError
 from nsp_server.model import input as inputs
+from nsp_server.model.errors import NspError
 from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value
 from nsp_server.screen import actions

@@ -14,8 +14,8 @@ from msgspec import Meta, Struct, field
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility, TypeName
 from nsp_server.model.apps import Runtime
-from nsp_server.model.values import Value, type_name
 from nsp_server.model.steps import MAX_STEPS, Step
+from nsp_server.model.values import Value, type_name
 from nsp_server.signatures import templates
 from nsp_server.signatures.model import Binding, DeclaredAction, LearnedAction, Match, RedactionRules, Signature
 

@@ -17,6 +17,7 @@ _log = logging.getLogger(__name__)
 
 class Registry:
     def __init__(self, user_folder: Path, *, builtin: bool = True) -> None:
+        self.user_folder = user_folder
         self._folders = [user_folder, BUILTIN] if builtin else [user_folder]
         self._stamps: dict[Path, tuple[int, ...]] = {}
         self._loaded: dict[Path, Signature] = {}
@@ -28,7 +29,7 @@ class Registry:
     def current(self) -> list[Signature]:
         """The user's first. It stays the same list until a file changes."""
         if time.monotonic() - self._checked_at >= RECHECK_S:
-            self._reload()
+            self.reload()
             self._checked_at = time.monotonic()
         return self._signatures
 
@@ -40,7 +41,7 @@ class Registry:
         self.current()
         return tuple(pattern for found in self._salvaged.values() if found.admits(app) for pattern in found.patterns)
 
-    def _reload(self) -> None:
+    def reload(self) -> None:
         stamps = {
             path: stamp
             for folder in self._folders

@@ -7,6 +7,7 @@ import logging
 import os
 import sqlite3
 import time
+import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from msgspec import Struct
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import JournalRequest
-from nsp_server.model.results import ActionResult, JournalEntry, JournalPage
+from nsp_server.model.results import ActionResult, JournalEntry, JournalPage, StoredEntry
 
 PAGE_BYTES = 1_000_000
 PRUNE_BATCH = 200
@@ -103,6 +104,17 @@ class Journal:
                 Code.INVALID_REQUEST, "This `idempotency_key` was used for a different request. Use a new key."
             )
         return _ENTRIES.decode(found[1]).result
+
+    def find(self, action_id: str) -> tuple[StoredEntry, str] | None:
+        """An entry and its app's identity. An action's id holds its time, which is close to its row's."""
+        try:
+            made_at = (uuid.UUID(action_id).int >> 80) * 1000
+        except ValueError:
+            return None
+        query = "SELECT entry, identity FROM journal WHERE id BETWEEN ? AND ? AND instr(entry, ?) ORDER BY id DESC"
+        rows = self._database.execute(query, (made_at - 60_000_000, made_at + 1_000_000, action_id.encode())).fetchall()
+        found = ((msgspec.msgpack.decode(entry, type=StoredEntry), identity) for entry, identity in rows)
+        return next((each for each in found if each[0].result.action_id == action_id), None)
 
     def page(self, request: JournalRequest, apps: Sequence[str]) -> JournalPage:
         """`apps` are the ids and identities that the caller is limited to, if any."""

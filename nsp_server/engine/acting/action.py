@@ -7,8 +7,6 @@ from msgspec import structs
 from uuid6 import uuid7
 
 from nsp_server.engine.acting import gates, outcome
-from nsp_server.screen import portable
-from nsp_server.screen.actions import typed_text
 from nsp_server.engine.acting.sequence import Sequence
 from nsp_server.engine.acting.step import Shared, SingleStep, bounded
 from nsp_server.engine.subject import Subject
@@ -19,7 +17,8 @@ from nsp_server.model.results import ActionResult, JournalEntry, Outcome, Stored
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value
-from nsp_server.screen import actions as screen_actions
+from nsp_server.screen import portable
+from nsp_server.screen.actions import typed_text
 
 MAX_JOURNALED_PARAMETER_BYTES = 100_000
 

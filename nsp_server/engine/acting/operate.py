@@ -5,13 +5,13 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 
-from msgspec import structs, to_builtins
+from msgspec import structs
 
 from nsp_server.engine.subject import Subject
 from nsp_server.model import input as inputs
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import REDACTED
-from nsp_server.model.steps import DoneStep, Step
+from nsp_server.model.steps import DoneStep
 from nsp_server.model.values import Value
 from nsp_server.screen import actions, portable, targets
 from nsp_server.screen.view import View
