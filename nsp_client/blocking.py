@@ -32,7 +32,7 @@ def _then(
 ) -> Callable[Concatenate[Any, _P], _W]:
     @functools.wraps(method)
     def call(self: Any, /, *args: _P.args, **kwargs: _P.kwargs) -> _W:
-        return convert(method(self._twin, *args, **kwargs))
+        return convert(method(self.twin, *args, **kwargs))
 
     return call
 
@@ -43,7 +43,8 @@ def _blocking(method: Callable[Concatenate[Any, _P], Coroutine[Any, Any, _R]]) -
 
 class _Wrapper(Generic[_Twin]):
     def __init__(self, twin: _Twin) -> None:
-        self._twin = twin
+        # The async object. Its coroutines never suspend, so `finish` runs them.
+        self.twin = twin
 
 
 class BlockingStream(_Wrapper[StateStream]):
@@ -52,10 +53,10 @@ class BlockingStream(_Wrapper[StateStream]):
 
     @property
     def state(self) -> SubstrateState:
-        return self._twin.state
+        return self.twin.state
 
     def __enter__(self) -> Self:
-        finish(self._twin.__aenter__())
+        finish(self.twin.__aenter__())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -110,19 +111,19 @@ class BlockingSession(_Wrapper[NSPSession], SessionView):
 
     @property
     def state(self) -> SubstrateState:
-        return self._twin.state
+        return self.twin.state
 
     @property
     def screen(self) -> BlockingScreen:
-        return BlockingScreen(self._twin.screen)
+        return BlockingScreen(self.twin.screen)
 
     @property
     def jvm(self) -> BlockingJVM:
-        return BlockingJVM(self._twin.jvm)
+        return BlockingJVM(self.twin.jvm)
 
     @property
     def clr(self) -> BlockingCLR:
-        return BlockingCLR(self._twin.clr)
+        return BlockingCLR(self.twin.clr)
 
 
 def _session(opening: Coroutine[Any, Any, NSPSession]) -> BlockingSession:

@@ -50,8 +50,12 @@ class ActionSchema(Struct, frozen=True):
 
 
 def ranked(actions: Iterable[ActionSchema], query: str = "") -> list[ActionSchema]:
-    """Those that have every word of the query, best first: learned ones, the surest, and the nearest to a root."""
+    """Those that have every word of the query, best first: learned ones, the surest, and the nearest to a root.
+
+    The `screen.*` actions are the same for every app, so they are listed only if the query names them.
+    """
     words = query.lower().split()
+    actions = (a for a in actions if "screen" in query or not a.name.startswith("screen."))
     found = [a for a in actions if all(word in f"{a.name} {a.description}".lower() for word in words)]
     return sorted(
         found, key=lambda a: (-sum(w in a.name.lower() for w in words), not a.steps, -a.confidence, a.name.count("."))

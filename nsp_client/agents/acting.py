@@ -127,7 +127,7 @@ class Actor:
             if not (shown or head):
                 return [], "The screen is as before."
             return head + ["screen:" if is_whole else "new:"] * bool(shown) + shown, advice_on(screen, shown)
-        return opened + (outcomes.as_reported(effects, room - total(opened)) if effects else []), ""
+        return outcomes.as_reported(effects, room) if effects else [], ""
 
 
 def advice_on(screen: ScreenState, shown: list[str]) -> str:

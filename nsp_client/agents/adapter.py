@@ -159,7 +159,8 @@ class NSPToolAdapter:
         return {
             _tool_name(name, self._state_tools): action
             for name, action in self._session.actions.items()
-            if name not in self._excluded and (self._included is None or name in self._included)
+            if name not in self._excluded
+            and (not name.startswith("screen.") if self._included is None else name in self._included)
         }
 
     async def _ask(self, question: str) -> bool:

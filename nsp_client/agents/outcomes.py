@@ -39,13 +39,18 @@ def steps_done(response: ActionResponse) -> int | None:
 
 
 def lines(response: ActionResponse, url: str | None) -> Iterator[str]:
-    """All but the screen and the model. `url` is the page's, whose origin need not be repeated."""
-    effects = response.effects
+    """All but the screen and the model."""
     if response.error_message:
         yield clip(response.error_message, EXPLANATION_BYTES)
     is_plain_input = response.action.startswith("screen.") or steps_done(response) is not None
     if response.result is not None and not is_plain_input:
         yield f"returned {sketch(response.result, RESULT_BYTES)}"
+    yield from effect_lines(response, url)
+
+
+def effect_lines(response: ActionResponse, url: str | None) -> Iterator[str]:
+    """`url` is the page's, whose origin need not be repeated."""
+    effects = response.effects
     # Reads that went well are no news.
     telling = [request for request in effects.requests if request.method != "GET" or _went_wrong(request)]
     telling.sort(key=lambda request: not _went_wrong(request))
@@ -64,6 +69,7 @@ def as_reported(effects: Effects, room: int) -> list[str]:
     """The daemon's own account of the screen, for when the screen cannot be read."""
     told = [f"dialog: {sketch(effects.dialog, 400)}"] if effects.dialog is not None else []
     told += [f"url: {sketch(effects.navigated_to, 200)}"] if effects.navigated_to else []
+    told += (f"opened app: {sketch(app_id, 60)}" for app_id in effects.opened)
     told += (f"appeared: {sketch(line, 200)}" for line in effects.appeared)
     return paged(told, 1, room)[1] if room > 500 else []
 

@@ -44,8 +44,11 @@ def identity(state: SubstrateState) -> str:
 def outline(state: SubstrateState, root: tree.Branch | None = None, room: int = DATA_BYTES) -> Reply:
     """With `root`, the state's tree, the time does not grow with the state. The first line is the app's identity."""
     head = [identity(state)]
-    if state.actions:
-        head.append(_action_names(ranked(state.actions.values()), min(ACTION_NAMES_BYTES, room // 4)))
+    if actions := ranked(state.actions.values()):
+        head.append(_action_names(actions, min(ACTION_NAMES_BYTES, room // 4)))
+    if state.unread:
+        unread = "; ".join(f"{each.what} ({each.why})" for each in state.unread[:5])
+        head.append(f"not read: {clip(unread, room // 8)}")
     root = tree.grow(state.objects, state.truncated) if root is None else root
     room -= sum(size(line) + 1 for line in head)
     places = _largest_that_fit(_fields("", root), room)
@@ -56,7 +59,7 @@ def outline(state: SubstrateState, root: tree.Branch | None = None, room: int = 
         advice += f" Some parts did not fit: page=2 and on list all {counted(len(root), 'root')}."
     if not root:
         advice = "No data was found. If the app is still loading, try again."
-    counts = f"{counted(len(state.objects), 'value')}, {counted(len(state.actions), 'action')}"
+    counts = f"{counted(len(state.objects), 'value')}, {counted(len(actions), 'action')}"
     return Reply(f"Outline of {counts}; confidence {state.confidence:.2f}.", head + lines, advice)
 
 

@@ -102,6 +102,8 @@ def sketch(value: Any, room: int, samples: int | None = None, depth: int = 0) ->
         return json.dumps(value)
     if getattr(value, "cut", "") == "unreadable" and not value:
         return "<unreadable>"
+    if getattr(value, "cut", "") == "machinery" and not value:
+        return "<machinery>"
     opening, closing = "[]" if is_list(value) else "{}"
     total = true_size(value)
     most = 0 if depth == MAX_DEPTH else samples if samples and is_collection(value) else None

@@ -14,7 +14,7 @@ from nsp_client.agents.search import search
 from nsp_client.errors import NSPError, NSPInvalidRequestError
 from nsp_client.screen import Options, step_from
 from nsp_client.session import NSPSession
-from nsp_client.state import Reversibility, SubstrateState
+from nsp_client.state import Reversibility, SubstrateState, ranked
 
 SHORTEST_WAIT_MS = 100
 # What the screen must leave of an outline for the model, and all that the model gets of a new page's.
@@ -85,7 +85,7 @@ class Toolbox:
         has_model = False
         # The model cannot be read while the browser shows a dialog.
         with suppress(NSPError):
-            has_model = bool((await session.refresh()).objects or session.actions)
+            has_model = bool((await session.refresh()).objects or ranked(session.actions.values()))
         shown = screen_views.outline(screen, room - MODEL_BYTES * has_model)
         lines, advice = [*head, "screen:", *shown], advice_on(screen, shown)
         if not has_model:
@@ -101,7 +101,7 @@ class Toolbox:
                 "Give `prefix` or `expression`, not both. An expression starts from the roots.", "invalid_request"
             )
         if tool.expression:
-            return await _evaluate(session, tool.expression)
+            return reports.answer(*await evaluate(session, tool.expression))
         if tool.prefix in ("screen", "screen."):
             return screen_views.page(await self.actor.look(session), tool.page)
         if tool.prefix:
@@ -159,15 +159,15 @@ async def _under(session: NSPSession, prefix: str) -> SubstrateState:
     return state
 
 
-async def _evaluate(session: NSPSession, expression: str) -> Reply:
+async def evaluate(session: NSPSession, expression: str) -> tuple[Any, str]:
+    """The value, and a note of any key that it missed."""
     try:
         # In a list, even a false value passes at once, and only a throw waits.
         verdict = await session.verify(f"[({expression.rstrip().rstrip(';')}\n)]", SHORTEST_WAIT_MS)
     except NSPInvalidRequestError:
         # The position in the message must be one in the model's own text.
         verdict = await session.verify(expression, SHORTEST_WAIT_MS)
-        return reports.answer(verdict.computed_value)
+        return verdict.computed_value, ""
     if not verdict.passed:
         raise NSPError(f"The expression has no value: {reports.findings(verdict)}", "expression_threw")
-    value = verdict.computed_value[0]
-    return reports.answer(value, reports.findings(verdict) if "does not exist" in verdict.explanation else "")
+    return verdict.computed_value[0], reports.findings(verdict) if "does not exist" in verdict.explanation else ""

@@ -1,13 +1,14 @@
 """An app, launched under a daemon of its own."""
 
+import functools
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
-from nsp_client.blocking import BlockingClient, BlockingSession
+from nsp_client.blocking import BlockingClient, BlockingScreen, BlockingSession
 from nsp_client.errors import NSPAttachError, NSPNotFoundError, NSPProcessDetachedError, NSPTimeoutError
 from nsp_client.home import Home
 from nsp_client.results import ActionResponse, VerificationResult
@@ -16,16 +17,50 @@ from nsp_client.testing.processes import Child, environment, wait_until
 
 # A redirect detaches a tab for a moment, and a page that failed to load does for good.
 DETACHED_PATIENCE_S = 4.0
+# How long an app that shows controls gets to come up with a model, which a server-rendered page never does.
+MODEL_PATIENCE_S = 2.0
+
+_P = ParamSpec("_P")
+
+
+def _asserted(response: ActionResponse) -> ActionResponse:
+    __tracebackhide__ = True
+    if not response.success:
+        raise AssertionError(f"{response.action}: {response.outcome}\n{response.error_message}")
+    return response
+
+
+def _input(method: Callable[Concatenate[Any, _P], ActionResponse]) -> Callable[Concatenate[Any, _P], ActionResponse]:
+    @functools.wraps(method)
+    def call(self: "LaunchedApp", /, *args: _P.args, **kwargs: _P.kwargs) -> ActionResponse:
+        __tracebackhide__ = True
+        return _asserted(method(self.screen, *args, **kwargs))
+
+    return call
 
 
 class LaunchedApp(BlockingSession):
     """A session, with assertions. `process` is the program's `Popen`, and `daemon` serves other clients too."""
 
-    def __init__(self, session: BlockingSession, child: Child, daemon: Daemon) -> None:
-        super().__init__(session._twin)
+    # The screen's actions, each of which fails the test unless it succeeds.
+    click = _input(BlockingScreen.click)
+    fill = _input(BlockingScreen.fill)
+    press = _input(BlockingScreen.press)
+    hover = _input(BlockingScreen.hover)
+    scroll = _input(BlockingScreen.scroll)
+    drag = _input(BlockingScreen.drag)
+    upload = _input(BlockingScreen.upload)
+    goto = _input(BlockingScreen.goto)
+    back = _input(BlockingScreen.back)
+    answer = _input(BlockingScreen.answer)
+    steps = _input(BlockingScreen.steps)
+
+    def __init__(self, session: BlockingSession, child: Child, daemon: Daemon, client: BlockingClient) -> None:
+        super().__init__(session.twin)
         self.process = child.process
         self.daemon = daemon
         self._child = child
+        self._client = client
 
     @property
     def output(self) -> str:
@@ -44,10 +79,14 @@ class LaunchedApp(BlockingSession):
     def do(self, action: str, parameters: dict[str, Any] | None = None, *, expect: str | None = None) -> ActionResponse:
         """Runs an action, and fails unless it succeeds and `expect`, or else its postcondition, comes to hold."""
         __tracebackhide__ = True
-        response = self.execute(action, parameters, verify=True, verify_expression=expect)
-        if not response.success:
-            raise AssertionError(f"{action}: {response.outcome}\n{response.error_message}")
-        return response
+        return _asserted(self.execute(action, parameters, verify=True, verify_expression=expect))
+
+    def follow(self, response: ActionResponse) -> "LaunchedApp":
+        """The new tab, or the other site, that an action led to."""
+        __tracebackhide__ = True
+        if not response.effects.opened:
+            raise AssertionError(f"{response.action} opened no tab, and stayed on its site.")
+        return LaunchedApp(self._client.attach(response.effects.opened[-1]), self._child, self.daemon, self._client)
 
 
 @contextmanager
@@ -65,8 +104,9 @@ def launch(
 ) -> Iterator[LaunchedApp]:
     """Opens a URL in a new browser, or runs a command, and attaches. On leaving, all that was started is ended.
 
-    `ready` is an expression to wait for; with none, it waits for the state to have a key. `name` picks one app where
-    the command starts several. `signature` is a file or its text, and `config` the text of a config.toml. `options`
+    `ready` is an expression to wait for; with none, it waits for the state to have a key, or else for controls.
+    `name` picks one app where the command starts several.
+    `signature` is a file or its text, and `config` the text of a config.toml. `options`
     go to `Popen`.
     """
     command = [target] if isinstance(target, str) else [str(word) for word in target]
@@ -87,7 +127,7 @@ def launch(
         # The daemon passes over a signature that is faulty or does not match, which a test must not.
         if text and not client.try_signature(session.app_id, str(text)).matched:
             raise NSPAttachError(f"The signature's [match] does not hold for {session.app_name}.", "attach_refused")
-        yield LaunchedApp(session, child, daemon)
+        yield LaunchedApp(session, child, daemon, client)
 
 
 def start(
@@ -102,10 +142,11 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
     """Waits for the app that the child starts to appear, and to be ready."""
     session: BlockingSession | None = None
     obstacle = "No app appeared. `nsp doctor` checks each probe."
+    drawn: float | None = None
     detachments: list[float] = []
 
     def is_ready() -> bool:
-        nonlocal session, obstacle
+        nonlocal session, obstacle, drawn
         if not child.family():
             raise NSPNotFoundError(
                 f"The program exited with status {child.process.returncode}. {child.output}", "app_not_found"
@@ -117,7 +158,10 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
                 return False
             if ready is None:
                 obstacle = "Its state stayed empty. Pass ready='true' if that is right."
-                return bool(session.refresh(fresh_probe=True).objects)
+                if session.refresh(fresh_probe=True).objects:
+                    return True
+                drawn = drawn or (time.monotonic() if session.screen.read().controls else None)
+                return drawn is not None and time.monotonic() - drawn > MODEL_PATIENCE_S
             verdict = session.verify(ready, 1000)
             obstacle = f"`{ready}` did not hold: {verdict.explanation.partition(' — ')[2]}"
             return verdict.passed and bool(session.refresh())

@@ -6,7 +6,9 @@ from typing import Any
 
 import pytest
 
+from nsp_client.agents import screen_views
 from nsp_client.agents.outline import outline
+from nsp_client.agents.reply import DATA_BYTES
 from nsp_client.errors import NSPError
 from nsp_client.testing.app import LaunchedApp, launch
 
@@ -48,10 +50,12 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     """A failure's report shows each app as it was then."""
     report = yield
     for app in item.config.stash.get(_RUNNING, []) if report.failed else ():
+        screen = ""
         try:
+            screen = "\n".join(screen_views.outline(app.screen.read(), DATA_BYTES))
             state = "\n".join(outline(app.refresh()).lines)
         except NSPError as error:
             state = error.message
-        sections = {"state": state, "output": app.output, "daemon log": app.daemon.log}
+        sections = {"screen": screen, "state": state, "output": app.output, "daemon log": app.daemon.log}
         report.sections += [(f"NSP {title}, pid {app.pid}", text) for title, text in sections.items() if text]
     return report

@@ -1,11 +1,16 @@
 """`nsp actions`, `nsp run` and `nsp verify`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import typer
 
-from nsp_client import ActionResponse, ActionSchema, FieldChange, Outcome, VerificationResult
+from nsp_client import ActionResponse, ActionSchema, VerificationResult
+from nsp_client.agents import outcomes, tools
+from nsp_client.agents.acting import Call
+from nsp_client.agents.changes import Change, told
+from nsp_client.screen import Options
+from nsp_client.state import ranked
 from nsp_server.cli.apps import connected
 from nsp_server.cli.arguments import parameters_from
 from nsp_server.cli.completion import complete_action, complete_parameter
@@ -21,12 +26,15 @@ from nsp_server.cli.output import (
     safe,
     styled,
 )
+from nsp_server.cli.replies import Brief, Page, act, answer, end_with, print_reply
 
+MAX_SHOWN_ACTIONS = 30
 MAX_SHOWN_CHANGES = 20
+EFFECTS_BYTES = 1000
 
 
-def print_actions(schemas: dict[str, ActionSchema]) -> None:
-    rows = ((name, action.reversibility, action.signature, action.description) for name, action in schemas.items())
+def print_actions(schemas: Iterable[ActionSchema]) -> None:
+    rows = ((action.name, action.reversibility, action.signature, action.description) for action in schemas)
     print_table(("ACTION", "REVERSIBILITY", "SIGNATURE", "DESCRIPTION"), rows)
 
 
@@ -38,34 +46,48 @@ def verdict_line(verdict: VerificationResult) -> str:
     )
 
 
-def result_lines(result: ActionResponse) -> Iterator[str]:
+def result_lines(result: ActionResponse, changes: list[Change] | None = None) -> Iterator[str]:
     outcome = "would run" if result.success and not result.executed else result.outcome
     yield f"{safe(result.action)} {styled(outcome, 'green' if result.success else 'red')} in {result.latency_ms} ms"
     if result.result is not None:
         yield f"  returned {literal(result.result)}"
-    if result.verification is not None:
+    if result.verification is not None and (result.success or result.verification.expression):
         yield f"  {verdict_line(result.verification)}"
     elif result.error_message:
         yield f"  {safe(result.error_message)}"
-    shown = result.changed_fields[:MAX_SHOWN_CHANGES]
-    yield from map(_change_line, shown)
-    if result.changed_count > len(shown):
-        yield f"  …and {result.changed_count - len(shown):,} more changes"
+    changes = told(result.changed_fields) if changes is None else changes
+    effects = [*outcomes.effect_lines(result, None), *outcomes.as_reported(result.effects, EFFECTS_BYTES)]
+    yield from (f"  {line}" for line in (*effects, *changes[:MAX_SHOWN_CHANGES]))
+    if len(changes) > MAX_SHOWN_CHANGES or result.changed_count > len(result.changed_fields):
+        yield f"  …{result.changed_count:,} keys changed in all"
 
 
-def _change_line(change: FieldChange) -> str:
-    before = "(none)" if change.added else literal(change.before, 60)
-    return f"  {safe(change.path)}: {before} → {'(removed)' if change.removed else literal(change.after, 60)}"
-
-
-def actions(app: App, window: Window = None, as_json: Json = False) -> None:
-    """List what an app can be asked to do."""
+def actions(
+    app: App,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="Only those whose name or description has these.")
+    ] = None,
+    whole: Annotated[bool, typer.Option("--all", help="All of them, even at a terminal.")] = False,
+    brief: Brief = False,
+    page: Page = 1,
+    window: Window = None,
+    as_json: Json = False,
+) -> None:
+    """List an app's functions and learned actions, best first. `nsp actions APP screen` lists the screen's."""
+    query = " ".join(words or ())
     with connected() as client:
-        schemas = client.attach(app, window_id=window).actions
+        session = client.attach(app, window_id=window)
+        if not as_json and (brief or page > 1):
+            print_reply(answer(client, session, tools.ListActions(session.app_id, query, page)), for_model=brief)
+            return
+    found = ranked(session.actions.values(), query)
     if as_json:
-        print_json(schemas)
-    else:
-        print_actions(schemas)
+        print_json({action.name: action for action in found} | ({} if query else session.actions))
+        return
+    shown = found[: None if whole or not is_terminal() else MAX_SHOWN_ACTIONS]
+    print_actions(shown)
+    if len(shown) < len(found):
+        echo(f"…and {len(found) - len(shown):,} more. Give words to narrow them, or --all.")
 
 
 def run(
@@ -90,30 +112,33 @@ def run(
     idempotency_key: Annotated[str | None, typer.Option(help="A repeat with this key runs nothing.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Make every check, and run nothing.")] = False,
     timeout_ms: Annotated[int, typer.Option(help="How long to wait for the app's answer.")] = 20_000,
+    brief: Brief = False,
     window: Window = None,
     as_json: Json = False,
 ) -> None:
     """Run an action, and check --verify or else its postcondition. Exits with 1 on failure, 5 if that is unknown."""
+    options = Options(
+        verify_expression=verify,
+        verify_timeout_ms=verify_timeout_ms,
+        precondition=precondition,
+        idempotency_key=idempotency_key,
+        dry_run=dry_run,
+        timeout_ms=timeout_ms,
+    )
     with connected() as client:
-        session = client.attach(app, window_id=window)
-        result = session.execute(
-            action,
-            parameters_from(pairs or [], params, session.state.action(action)),
-            verify=True,
-            verify_expression=verify,
-            verify_timeout_ms=verify_timeout_ms,
-            auto_refresh=False,
-            precondition=precondition,
-            idempotency_key=idempotency_key,
-            dry_run=dry_run,
-            timeout_ms=timeout_ms,
-        )
+        # The model cannot be read while the browser shows a dialog.
+        session = client.attach(app, window_id=window, model=not action.startswith("screen."))
+        parameters, before = parameters_from(pairs or [], params, session.state.action(action)), session.state.objects
+        if brief and not as_json:
+            act(client, session, Call(action, parameters, options), as_json=False)
+            return
+        result = session.execute(action, parameters, verify=True, auto_refresh=not as_json, **options)
     if as_json:
         print_json(result)
     else:
-        echo("\n".join(result_lines(result)))
-    if not result.success:
-        raise typer.Exit(Exit.UNKNOWN if result.outcome == Outcome.UNKNOWN else Exit.NEGATIVE)
+        after = session.state.objects if session.state.objects is not before else None
+        echo("\n".join(result_lines(result, told(result.changed_fields, before, after, [parameters, verify]))))
+    end_with(result)
 
 
 def verify(

@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from nsp_client import BlockingClient, NSPError
+from nsp_client.agents import reports
 from nsp_server.cli.output import CALLER, App, Json, Window, echo, print_json, print_table, safe
+from nsp_server.cli.replies import Brief, Page, print_reply
 
 PROGRESS_EVERY_S = 0.5
 
@@ -41,12 +43,14 @@ def connected(*, show_progress: bool = True) -> Iterator[BlockingClient]:
         done.set()
 
 
-def apps(as_json: Json = False) -> None:
+def apps(brief: Brief = False, page: Page = 1, as_json: Json = False) -> None:
     """List the running apps that NSP can read. Listing touches none of them."""
     with connected(show_progress=False) as client:
         found = client.list_apps()
     if as_json:
         print_json({"total": len(found), "apps": found})
+    elif brief or page > 1:
+        print_reply(reports.apps(found, page), for_model=brief)
     elif not found:
         echo("No apps. `nsp launch URL` or `nsp launch -- COMMAND` starts one that NSP can reach.")
     else:

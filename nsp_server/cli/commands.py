@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from nsp_client.screen import VERBS
 from nsp_server import VERSION
 
 # Each command's module, and the function or the group of commands in it.
@@ -16,9 +17,13 @@ COMMANDS = {
     "detach": "apps:detach",
     "state": "state:state",
     "watch": "state:watch",
+    "find": "state:find",
+    "screen": "screen:screen",
+    **{verb: f"screen:{verb}" for verb in (*VERBS, "steps")},
     "actions": "actions:actions",
     "run": "actions:run",
     "verify": "actions:verify",
+    "learn": "learn:learn",
     "journal": "journal:journal",
     "keys": "keys:commands",
     "signature": "signature:commands",
@@ -41,7 +46,7 @@ def _show_version(asked: bool) -> None:
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Read the typed state of running apps, call their functions behind safety gates, and prove the result.
+    """Read running apps, operate their controls or call their functions, and prove the result.
 
     Exit status: 0 done; 1 condition unmet, or the app threw; 2 bad usage; 3 refused; 4 no daemon; 5 outcome unknown.
     """

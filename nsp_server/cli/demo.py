@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from nsp_client import BlockingSession, NSPPreconditionError
+from nsp_client.state import ranked
 from nsp_client.testing import launch
 from nsp_server.cli.actions import print_actions, result_lines, verdict_line
 from nsp_server.cli.output import Exit, styled
@@ -61,7 +62,7 @@ def _tour(app: BlockingSession) -> bool:
     _show([heading(app.state), *tree_lines(first), "…"])
 
     _step("See what it can do", "actions", "pigeon")
-    print_actions(app.actions)
+    print_actions(ranked(app.actions.values()))
 
     _step("Act, and get proof", "run", "pigeon", "send_reply", f"thread_id={email['thread_id']}", "body=On it!")
     sent = app.execute("send_reply", {"thread_id": email["thread_id"], "body": "On it!"})

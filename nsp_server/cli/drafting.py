@@ -3,16 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from nsp_client import ActionParameter, ActionSchema, AppSchema, AppSummary, KeyShape, SignatureTrial
+from nsp_client.state import ranked
 from nsp_server.cli.output import literal
 from nsp_server.engine.labels import Labels
 from nsp_server.model import keys
 from nsp_server.redaction.text import scrub
 
-# More than anyone would edit by hand.
-MAX_BINDINGS = 100
-MAX_ACTIONS = 50
+# A file that one can read on a screen or two. The rest stays reachable with `discover = true`.
+MAX_BINDINGS = 30
+MAX_ACTIONS = 12
 MAX_FIELDS = 20
 MAX_HINTS = 8
 
@@ -34,11 +36,12 @@ class Draft:
         self._app = app
         self.name = scrub(app.app_name)[:80]
         bindings = _subtrees(schema.keys)
-        # Short names first: they are the nearest to a root, and so the likeliest to be the app's own.
-        actions = sorted(filter(_is_free_of_data, schema.actions), key=lambda name: name.count("."))
-        self.bindings = dict(list(bindings.items())[:MAX_BINDINGS])
-        self.actions = {name: schema.actions[name] for name in actions[:MAX_ACTIONS]}
-        self._found = (len(bindings), len(schema.actions))
+        actions = [action for action in ranked(schema.actions.values()) if not action.steps]
+        largest = sorted(bindings, key=lambda key: -sum(shape.count for shape in bindings[key]))[:MAX_BINDINGS]
+        self.bindings = {key: shapes for key, shapes in bindings.items() if key in largest}
+        best = (action for action in actions if _is_free_of_data(action.name))
+        self.actions = {action.name: action for action in islice(best, MAX_ACTIONS)}
+        self._found = (len(bindings), len(actions))
 
     def drop_faults(self, trial: SignatureTrial) -> None:
         """Leaves out what the probe finds by itself, but cannot reach by that name."""

@@ -28,9 +28,10 @@ def journal(
             literal(entry.parameters, 60),
             entry.result.outcome,
             entry.result.changed_count,
+            entry.result.action_id,
         )
         for entry in page.entries
     )
-    print_table(("TIME", "KEY", "APP", "ACTION", "PARAMETERS", "OUTCOME", "CHANGES"), rows)
+    print_table(("TIME", "KEY", "APP", "ACTION", "PARAMETERS", "OUTCOME", "CHANGES", "ID"), rows)
     if page.next_page_token:
         typer.echo(f"Older entries: --page-token {page.next_page_token}", err=True)

@@ -1,4 +1,4 @@
-"""`nsp state` and `nsp watch`."""
+"""`nsp state`, `nsp find` and `nsp watch`."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,10 +8,15 @@ from typing import Annotated, Any
 import typer
 from msgspec import structs
 
-from nsp_client import StateChange, SubstrateState, tree
+from nsp_client import BlockingSession, StateChange, SubstrateState, tree
+from nsp_client.agents import tools
+from nsp_client.agents.pages import no_such_key
+from nsp_client.agents.toolbox import evaluate
+from nsp_client.blocking import finish
 from nsp_server.cli.apps import connected
 from nsp_server.cli.completion import complete_key
-from nsp_server.cli.output import App, Json, Window, echo, literal, print_json, safe, styled
+from nsp_server.cli.output import App, Exit, Json, Window, echo, is_terminal, literal, print_json, safe, styled
+from nsp_server.cli.replies import Brief, Page, answer, print_reply
 
 MAX_SHOWN_VALUE = 200
 MAX_SHOWN_CUTS = 10
@@ -70,28 +75,93 @@ def state(
     prefix: _Prefix = "",
     fresh: Annotated[bool, typer.Option("--fresh", help="Capture now; else it may be up to 250 ms old.")] = False,
     flat: Annotated[bool, typer.Option("--flat", help="One whole key and value a line, instead of a tree.")] = False,
+    whole: Annotated[bool, typer.Option("--all", help="The whole tree, even at a terminal.")] = False,
+    expression: Annotated[
+        str | None, typer.Option("--eval", metavar="EXPRESSION", help="Only the value of this JavaScript.")
+    ] = None,
+    why: Annotated[str | None, typer.Option(metavar="KEY", help="Say why this key is in the state.")] = None,
+    brief: Brief = False,
+    page: Page = 1,
     window: Window = None,
     as_json: Json = False,
 ) -> None:
-    """Show an app's state."""
+    """Show an app's state. A terminal gets an outline of the screen and the data; a pipe gets the whole tree."""
+    is_bounded = brief or page > 1 or (is_terminal() and not (whole or flat))
     with connected() as client:
-        found = client.get_state(app, fresh=fresh, prefix=prefix, window_id=window)
+        if why is not None:
+            _print_reasons(client.attach(app, window_id=window), why, as_json)
+            return
+        if expression is None and (as_json or not is_bounded):
+            found = client.get_state(app, fresh=fresh, prefix=prefix, window_id=window)
+        else:
+            session = client.attach(app, window_id=window, model=False)
+            if expression is not None and as_json:
+                print_json(finish(evaluate(session.twin, expression))[0])
+                return
+            if fresh:
+                session.refresh(fresh_probe=True)
+            tool = tools.GetState(session.app_id, prefix, page, expression or "")
+            print_reply(answer(client, session, tool), for_model=brief)
+            return
     if as_json:
         print_json(found)
-        return
+    else:
+        _print_whole(found, flat)
+
+
+def _print_reasons(session: BlockingSession, key: str, as_json: bool) -> None:
+    path = tree.split(key)
+    reasons = {
+        root: reason
+        for root, reason in session.schema().reasons.items()
+        if all(a == b for a, b in zip(tree.split(root), path, strict=False))
+    }
+    if not reasons and not session.read(key).objects:
+        raise no_such_key(session.state, key)
+    if as_json:
+        print_json(reasons)
+    else:
+        lines = (f"{styled(safe(root), bold=True)}: {safe(reason)}" for root, reason in reasons.items())
+        echo("\n".join(lines) or "No choice was made: a signature names it, or the runtime lists it.")
+
+
+def _print_whole(found: SubstrateState, flat: bool) -> None:
     flat_lines = (f"{safe(key)} = {literal(value)}" for key, value in found.objects.items())
     lines = list(flat_lines) if flat else [heading(found), *tree_lines(found.objects)]
     if lines:
         echo("\n".join(lines))
-    for cut in found.truncated[:MAX_SHOWN_CUTS]:
+    cuts = [cut for cut in found.truncated if cut.reason != "machinery"]
+    if machinery := [cut.path for cut in found.truncated if cut.reason == "machinery"]:
+        names = ", ".join(machinery[:MAX_SHOWN_CUTS] + ["…"] * (len(machinery) > MAX_SHOWN_CUTS))
+        echo(styled(safe(f"Left out as machinery, which --prefix reaches: {names}"), dim=True), err=True)
+    for unread in found.unread[:MAX_SHOWN_CUTS]:
+        echo(styled(safe(f"Not read: {unread.what}. {unread.why}"), "yellow"), err=True)
+    for cut in cuts[:MAX_SHOWN_CUTS]:
         fate = (
             "is unreadable"
             if cut.reason == "unreadable"
             else f"was cut ({cut.reason}; size {cut.size:,}); --prefix reaches it"
         )
         echo(styled(safe(f"{cut.path} {fate}"), "yellow"), err=True)
-    if len(found.truncated) > MAX_SHOWN_CUTS:
-        echo(f"…and {len(found.truncated) - MAX_SHOWN_CUTS:,} more, which --json lists", err=True)
+    if len(cuts) > MAX_SHOWN_CUTS:
+        echo(f"…and {len(cuts) - MAX_SHOWN_CUTS:,} more, which --json lists", err=True)
+
+
+def find(
+    app: App,
+    text: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Words, in any case.")],
+    prefix: _Prefix = "",
+    page: Page = 1,
+    window: Window = None,
+    as_json: Json = False,
+) -> None:
+    """Search an app's controls, keys, values and actions, best first. Exits with 1 if nothing is found."""
+    with connected() as client:
+        session = client.attach(app, window_id=window, model=False)
+        reply = answer(client, session, tools.SearchState(session.app_id, " ".join(text), prefix, page))
+    print_reply(reply)
+    if not reply.lines:
+        raise typer.Exit(Exit.NEGATIVE)
 
 
 def watch(
