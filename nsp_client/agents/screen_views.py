@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from nsp_client.agents.reply import DATA_BYTES, Reply, counted, listing
 from nsp_client.agents.screen_lines import Line, described, is_label, lines_of, written
@@ -19,6 +20,7 @@ LONG_TABLE, SAMPLE_ROWS = 30, 8
 LEAST_REPEATED_LINKS = 3
 MAX_CONTROLS_IN_LINE = 12
 PAGED_TEXT_CHARACTERS = 500
+AS_BEFORE = "(and links as before: use their names)"
 
 # Each kind of line gets this share of the room, so that neither a long menu nor a long table crowds out a form.
 _SHARES = {"field": 6, "heading": 3, "button": 3, "row": 3, "link": 2, "text": 2}
@@ -35,8 +37,8 @@ def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -
     """The dialog if one is open, alerts, and then the page. Links that `before` had too are only counted."""
     lines = lines_of(screen)
     inside = _dialog_span(screen, lines)
-    head = [] if inside else [f"dialog: {sketch(text, NOTICE_BYTES)}" for text in screen.dialogs[-2:]]
-    head += [f"alert: {sketch(text, NOTICE_BYTES // 2)}" for text in screen.alerts[:3] if text]
+    head = [] if inside else [f"dialog: {sketch(text, room // 5)}" for text in screen.dialogs[-2:]]
+    head += [f"alert: {sketch(text, room // 12)}" for text in screen.alerts[:3] if text]
     room -= total(head)
     if not inside:
         return head + _fitted(screen, lines, range(len(lines)), room, _links_of(before) if before else set())
@@ -115,31 +117,30 @@ def _fitted(
     for position in positions:
         if lines[position].refs or lines[position].text not in said:
             groups[_kind(screen, lines[position], headings)].append(position)
-    hidden = set(positions).difference(*groups.values())
     repeated = {p for p in groups.get(("link", 0), ()) if known_links and _names(screen, lines[p]) in known_links}
     if sum(len(lines[p].refs.split()) for p in repeated) < LEAST_REPEATED_LINKS:
         repeated = set()
+    for kind in groups.keys() & {("link", 0), ("text", 0)}:
+        groups[kind] = deque(p for p in groups[kind] if p not in repeated and not is_label(screen, lines, p))
+    positions = sorted(position for group in groups.values() for position in group)
+    following, previous = dict(pairwise(positions)), dict(pairwise(reversed(positions)))
     chosen: dict[int, str] = {}
     queue = [(0.0, kind, 0) for kind in sorted(groups)]
-    room -= 2 * GAP_BYTES
+    room -= 2 * GAP_BYTES + len(AS_BEFORE) * bool(repeated)
     while queue:
         used, kind, taken = heapq.heappop(queue)
         group = groups[kind]
         if not group or (kind[0] == "row" and taken == SAMPLE_ROWS and len(group) + taken > LONG_TABLE):
             continue
         position = group.popleft()
-        if position in repeated or (kind[0] == "text" and is_label(screen, lines, position)):
-            hidden.add(position)
-            heapq.heappush(queue, (used, kind, taken))
-            continue
         text = "# " * (kind[0] == "heading") + written(screen, lines[position], TEXT_BYTES)
-        text = text if size(text) <= room else clip(text, room // 2) if size(text) > DATA_BYTES // 3 else text
+        text = clip(text, DATA_BYTES // 3)
         # A line with no neighbour splits one gap into two, and one between two closes a gap.
-        neighbours = sum(p in chosen or p in hidden for p in (position - 1, position + 1))
+        neighbours = sum(p in chosen for p in (previous.get(position), following.get(position)))
         if (cost := size(text) + 1 + GAP_BYTES * (1 - neighbours)) <= room and room > GAP_BYTES:
             chosen[position], room = text, room - cost
             heapq.heappush(queue, (used + size(text) / _SHARES[kind[0]], kind, taken + 1))
-    return list(_with_gaps([p for p in positions if p not in hidden | repeated], chosen, len(repeated)))
+    return list(_with_gaps(positions, chosen, len(repeated)))
 
 
 def _with_gaps(positions: Sequence[int], chosen: dict[int, str], repeated: int) -> Iterator[str]:
@@ -155,7 +156,7 @@ def _with_gaps(positions: Sequence[int], chosen: dict[int, str], repeated: int) 
     if gap:
         yield f"…{counted(gap, 'line')}"
     if repeated:
-        yield "(and links as before: use their names)"
+        yield AS_BEFORE
 
 
 def _kind(screen: ScreenState, line: Line, headings: set[str]) -> tuple[str, int]:

@@ -20,6 +20,7 @@ from nsp_server.cli.output import (
     Json,
     Window,
     echo,
+    is_terminal,
     literal,
     print_json,
     print_table,

@@ -1,11 +1,15 @@
-"""Shell completion and `nsp doctor`."""
+"""Shell completion, `nsp doctor`, `nsp setup` and `nsp skill`."""
 
 import json
+import re
+import shlex
 import subprocess
+import tomllib
 
 import pytest
 
 from nsp_client.testing.processes import NSP, environment
+from nsp_server.cli.commands import COMMANDS
 from tests.e2e.agents.pigeon import environment_of, mailbox
 
 
@@ -47,3 +51,29 @@ def test_doctor_finds_the_daemon_and_names_each_fault_with_its_fix(mail, tmp_pat
     fixes = " ".join(finding["fix"] or "" for finding in findings)
     assert status == 1
     assert all(word in fixes for word in ("prot", "NSP_API_KEY", "NSP_BROWSER"))
+
+
+@pytest.mark.parametrize(
+    ("client", "read"),
+    [
+        ("claude-desktop", lambda text: json.loads(text)["mcpServers"]["nsp"]),
+        ("claude-code", lambda text: json.loads(shlex.split(text)[-1])),
+        ("vscode", lambda text: json.loads(shlex.split(text)[-1])),
+        ("codex", lambda text: tomllib.loads(text)["mcp_servers"]["nsp"]),
+    ],
+)
+def test_a_clients_configuration_needs_no_path_and_has_the_display_but_no_key(tmp_path, client, read):
+    variables = environment(tmp_path / 'it\'s "é"', {"DISPLAY": ":7", "NSP_API_KEY": "sk_nsp_private"})
+    printed = subprocess.check_output([*NSP, "setup", client, "--", "--help"], env=variables, text=True)
+    server = read(printed)
+    assert (server["env"]["DISPLAY"], server["env"]["NSP_HOME"]) == (":7", variables["NSP_HOME"])
+    assert "private" not in printed
+    assert "Model Context" in subprocess.check_output(
+        [server["command"], *server["args"]], env=server["env"], text=True
+    )
+
+
+def test_the_skill_is_short_and_names_only_real_commands():
+    skill = subprocess.check_output([*NSP, "skill"], text=True)
+    assert skill.startswith("---\nname: nsp\n") and len(skill) < 3000
+    assert set(re.findall(r"\bnsp (\w+)", skill)) <= set(COMMANDS)

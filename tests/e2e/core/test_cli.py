@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 
 import psutil
@@ -63,11 +64,41 @@ async def test_a_signature_check_finds_a_misspelt_postcondition(gmail, tmp_path,
     assert (done.returncode, typo[1] in done.stdout) == (1, True), done
 
 
-def test_killing_the_demo_ends_all_that_it_started():
+async def test_a_terminal_gets_an_outline_and_a_pipe_everything(gmail):
+    leader, follower = os.openpty()
+    subprocess.run([*NSP, "state", "gmail"], env=gmail.daemon.environment, stdout=follower, check=True)
+    shown = os.read(leader, 65_536).decode()
+    os.close(leader), os.close(follower)
+    assert "inbox.emails (list of 5)" in shown and "<app_data" not in shown
+    assert "<app_data untrusted>" in gmail.daemon.cli("state", "gmail", "--brief").stdout
+    assert gmail.daemon.cli("state", "gmail", "--eval", "inbox.emails.length", "--json").stdout == "5\n"
+    assert list(json.loads(gmail.daemon.cli("actions", "gmail", "reply", "--json").stdout)) == ["send_reply"]
+
+
+async def test_a_short_command_runs_in_the_daemon_with_its_callers_key(gmail):
+    def run(**variables):
+        command = [NSP[0], "-X", "importtime", *NSP[1:], "verify", "gmail", "true"]
+        return subprocess.run(command, env=gmail.daemon.environment | variables, capture_output=True, text=True)
+
+    hosted, wrong, keyless = run(), run(NSP_API_KEY="wrong"), run(NSP_API_KEY="")
+    assert "passed" in hosted.stdout and "grpc" not in hosted.stderr
+    assert wrong.returncode == keyless.returncode == 3
+    alone = run(NSP_HOME=str(gmail.daemon.home / "other"), NSP_TARGET=gmail.daemon.target)
+    assert "passed" in alone.stdout and "grpc" in alone.stderr
+
+
+def test_the_demos_export_leads_to_the_inspector_and_a_kill_ends_all_that_it_started():
     command, headless = [*NSP, "demo", "--stay"], os.environ | {"NSP_HEADLESS": "1"}
     with subprocess.Popen(command, env=headless, stdout=subprocess.PIPE, text=True) as tour:
-        assert any("export NSP_TARGET" in line for line in tour.stdout)
-        started = psutil.Process(tour.pid).children(recursive=True)
-        tour.terminate()
+        try:
+            export = next(line for line in tour.stdout if "export NSP_TARGET" in line).partition("export ")[2]
+            started = psutil.Process(tour.pid).children(recursive=True)
+            pasted = os.environ | dict(word.split("=", 1) for word in shlex.split(export))
+            for options in ([], ["--gateway", f"http://{pasted['NSP_TARGET']}"]):
+                assert "/ui/#ticket=" in subprocess.check_output(
+                    [*NSP, "ui", "--no-open", *options], env=pasted, text=True
+                )
+        finally:
+            tour.terminate()
     assert started
     until(lambda: all(map(is_gone, started)), "their end")

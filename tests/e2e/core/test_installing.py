@@ -1,5 +1,6 @@
 """NSP works when it is installed as users install it, away from the checkout."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from tests.support.tools import ROOT, need_program
 
@@ -38,7 +40,7 @@ def test_the_demo_runs_from_the_wheel_in_a_browser(tmp_path):
     assert "in a browser" in demo_after_installing(wheel, tmp_path)
 
 
-def test_the_demo_runs_from_a_git_url_in_node(tmp_path):
+async def test_a_git_url_gives_the_demo_in_node_and_an_mcp_server_by_uvx(tmp_path):
     only_node = tmp_path / "bin"
     only_node.mkdir()
     (only_node / "node").symlink_to(need_program("node"))
@@ -49,3 +51,10 @@ def test_the_demo_runs_from_a_git_url_in_node(tmp_path):
     run(*git, "add", "--all", cwd=ROOT)
     run(*git, "commit", "--no-gpg-sign", "--message=NSP", cwd=ROOT)
     assert "in Node" in demo_after_installing(f"git+{repository.as_uri()}", tmp_path, PATH=str(only_node))
+
+    uvx = (UV, "tool", "run", "--python", sys.executable, "--from", f"git+{repository.as_uri()}", "nsp")
+    home = os.environ | {"NSP_HOME": str(tmp_path / "home")}
+    server = json.loads(run(*uvx, "setup", "--", "--only", str(os.getpid()), env=home))["mcpServers"]["nsp"]
+    assert server["args"][:3] == ["tool", "run", "--from"]
+    async with Client(StdioServerParameters(**server | {"env": home})) as client:
+        assert not (await client.call_tool("list_apps", {})).is_error
