@@ -9,8 +9,9 @@ from nsp_server.model.secrets import REDACTED
 # Each place has a share of its own, so that a token that rotates, or a table of them, cannot push out the password.
 MAX_PER_PLACE = 500
 MAX_REMEMBERED = 2000
-# A shorter secret is hidden only where it is the whole text.
+# A shorter secret is hidden only where it is a whole line, or in quotes.
 MIN_INSIDE_TEXT = 4
+_EDGES = ("", "\n", '"', "'")
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
 
@@ -20,15 +21,16 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    if end - start < MIN_INSIDE_TEXT:
-        return end - start == len(text)
+def _stands_alone(text: str, start: int, end: int, shortest: int) -> bool:
+    if end - start < shortest:
+        return text[start - 1 : start] in _EDGES and text[end : end + 1] in _EDGES
     is_marker = text.startswith(REDACTED, max(start - 1, 0))
     return not (is_marker or _INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, end))
 
 
 class KnownSecrets:
-    def __init__(self, *, whole_words: bool) -> None:
+    def __init__(self, *, whole_words: bool, shortest: int = MIN_INSIDE_TEXT) -> None:
+        self._shortest = shortest
         self._whole_words = whole_words
         # Both levels are oldest first.
         self._places: dict[str, dict[str, None]] = {}
@@ -68,7 +70,8 @@ class KnownSecrets:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         found = self._matches(text)
-        return [(start, end) for _, start, end in found if not self._whole_words or _stands_alone(text, start, end)]
+        spans = [(start, end) for _, start, end in found]
+        return [span for span in spans if _stands_alone(text, *span, self._shortest)] if self._whole_words else spans
 
     def hidden_in(self, text: str) -> str:
         if not (spans := self.spans(text)):

@@ -90,6 +90,11 @@ class Place(Struct, frozen=True, gc=False):
 
 
 def secrecy_of(name: str) -> Secrecy:
+    return _secrecy_of(name[-MAX_NAME_LENGTH:])
+
+
+@lru_cache(maxsize=8192)
+def _secrecy_of(name: str) -> Secrecy:
     return _meaning(name, "").own
 
 

@@ -2,6 +2,7 @@
 
 import hmac
 import itertools
+import json
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -53,6 +54,10 @@ def _stand_in(name: str) -> str:
     return f"[redacted:{hmac.digest(_SALT, name.encode(errors='replace'), 'sha256').hex()[:12]}]"
 
 
+def _nothing_given() -> KnownSecrets:
+    return KnownSecrets(whole_words=True, shortest=1)
+
+
 class Redactor:
     def __init__(self) -> None:
         self.rules = Rules()
@@ -74,7 +79,7 @@ class Redactor:
         self._words = KnownSecrets(whole_words=True)
         self._typed_numbers: set[int] = set()
         # Those of the call under way, which hold for its own replies alone.
-        self._given = KnownSecrets(whole_words=True)
+        self._given = _nothing_given()
         self._is_dispatched = False
         # What callers gave as secrets though the state showed it. The app may store it as a password, to no effect.
         self._plain: set[str] = set()
@@ -117,11 +122,11 @@ class Redactor:
     @contextmanager
     def calling(self) -> Iterator[None]:
         """For the length of one action. Its secret parameters are hidden in its own replies."""
-        self._given, self._is_dispatched = KnownSecrets(whole_words=True), False
+        self._given, self._is_dispatched = _nothing_given(), False
         try:
             yield
         finally:
-            self._given, self._is_dispatched = KnownSecrets(whole_words=True), False
+            self._given, self._is_dispatched = _nothing_given(), False
 
     def dispatching(self) -> None:
         """The app is about to get the parameters, and may put them anywhere."""
@@ -250,6 +255,8 @@ class Redactor:
 
     def _note_given(self, text: str) -> None:
         is_new = len(text) <= MAX_REMEMBERED_LENGTH and text != REDACTED and self._given.add(text, "")
+        if is_new:
+            self._given.add(json.dumps(text, ensure_ascii=False)[1:-1], "")
         if is_new and self._is_dispatched:
             self._keep(text)
 

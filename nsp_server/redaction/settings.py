@@ -15,6 +15,7 @@ from nsp_server.redaction.secrecy import Secrecy, is_hidden, is_mixed
 HINTS = ("identified ", "curl ", "mysql", "mariadb", "redis-cli", "docker login", "ticket")
 MAX_JSON_LENGTH = 1_000_000
 
+_SYNTAX = re.compile(r"""[=:"'<-]""")
 # In each pattern, `name` is followed by the value.
 _ASSIGNED = re.compile(
     r"""(?P<name>(?<=["'])[\w.$ -]{2,80}+(?=\\?["']) | (?<![\w.%-])[\w.%-]{2,80}+)
@@ -64,6 +65,9 @@ _SWITCHES = ("true", "false", "yes", "no", "null", "none", "undefined")
 
 
 def without_settings(text: str) -> str:
+    # Prose has many words such as "author" and "design", which only hold a hint.
+    if not (_SYNTAX.search(text) or any(map(secrecy_of, text.split()))):
+        return text
     named = _named_in_json(text)
     text = _COMMAND.sub(rf"\1{REDACTED}", _HEADER.sub(REDACTED, text))
     if "</" in text:

@@ -107,7 +107,8 @@ def _unless_public_user(user: re.Match[str]) -> str:
 def _is_card(card: re.Match[str]) -> bool:
     """Inside other text, only the grouping or a word nearby tells a card's number from an id."""
     text, start = card.string, card.start()
-    if card[0].isdigit() and len(text) > len(card[0]) and not _PAYMENT.search(text, max(start - 40, 0), start):
+    is_alone = text[start - 1 : start] in "\n" and text[card.end() : card.end() + 1] in "\n"
+    if card[0].isdigit() and not is_alone and not _PAYMENT.search(text, max(start - 40, 0), start):
         return False
     digits = [int(character) for character in reversed(card[0]) if character.isdigit()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0

@@ -20,7 +20,7 @@ from nsp_server.rpc.service import SubstrateService
 _SERVICE = service_pb2.DESCRIPTOR.services_by_name["SubstrateService"]
 # Replies under way get this long at shutdown. Watches, which never end, are then cut.
 GRACE_S = 0.2
-KEEPALIVE_MS = 20_000
+KEEPALIVE_MS = 10_000
 MIN_CLIENT_PING_MS = 500
 
 

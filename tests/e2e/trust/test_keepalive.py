@@ -1,4 +1,4 @@
-"""gRPC's pings, from both ends. They take a minute of waiting, so they share one test."""
+"""gRPC's pings, from both ends. They take 20 s of waiting, so they share one test."""
 
 import asyncio
 

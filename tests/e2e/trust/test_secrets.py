@@ -7,7 +7,7 @@ import pytest
 
 from nsp_client import NSPAuthError
 from tests.e2e.rest.support import Rest
-from tests.e2e.trust.support import make_key
+from tests.e2e.trust.support import SIGNATURE, make_key
 from tests.support.daemon import Daemon
 from tests.targets.v8.target import PageWarehouse
 from tests.targets.vault.programs import MARKS, VAULTS
@@ -181,3 +181,71 @@ def test_not_in_a_tabs_address_title_or_state(serve, tmp_path):
         clean(daemon.cli("signature", "draft", tab.pid, "--output", tmp_path / "draft.toml"))
         clean((tmp_path / "draft.toml").read_text())
         assert_nothing_stored(daemon)
+
+
+@pytest.mark.parametrize("password", ["zq7", 'PLANTED "quoted" \\', "PLANTED-" + "long" * 40])
+def test_a_failed_condition_does_not_put_a_secret_parameter_in_the_journal(app, serve, password):
+    check = '[actions.check]\ncall = "() => false"\nparameters = [{ name = "password", type = "string" }]'
+    daemon = serve(app.pid, signature=SIGNATURE + check)
+    done = (
+        daemon.blocking()
+        .attach(app.pid)
+        .execute(
+            "check",
+            {"password": password},
+            verify_expression="warehouse[$params.password].ok",
+            verify_timeout_ms=100,
+        )
+    )
+    (entry,) = rest_journal(daemon)["entries"]
+    assert done.outcome == "unverified" and "[redacted]" in entry["result"]["error_message"]
+    assert password[:7] not in repr(entry)
+
+
+def test_a_dry_run_hides_nothing_from_others(app, daemon):
+    session = daemon.blocking().attach(app.pid)
+    session.execute("warehouse.restock", {"sku": "A-1", "amount": {"password": "Central"}}, dry_run=True)
+    assert session.execute("look").result == session.refresh(True).objects["warehouse.name"] == "Central"
+
+
+def test_a_signature_with_a_typo_hides_its_keys_from_the_start(app, serve):
+    rules = '[state]\n"depot.title" = "warehouse.name"\n[redact]\nadd = "depot.title"\n[veiws]\n'
+    objects = serve(app.pid, signature=SIGNATURE + rules).blocking().attach(app.pid).state.objects
+    assert (objects["warehouse.name"], objects["warehouse.revision"]) == ("[redacted]", 0)
+
+
+FORM = """
+    const host = document.body.appendChild(document.createElement("div"));
+    const [early, late] = [document.body, host.attachShadow({ mode: "open" })].map((parent) =>
+      Object.assign(parent.appendChild(document.createElement("input")), { type: "password" }));
+    warehouse.confirm = early.value = "sunshine";
+    late.oninput = () => (warehouse.again = late.value);
+    window.type = (text) => {
+      late.focus();
+      document.execCommand("insertText", false, text);
+      host.remove();
+    };
+    0;
+"""
+
+
+def test_what_a_person_typed_into_a_password_field_is_hidden_with_no_screen_read(serve):
+    with PageWarehouse() as tab:
+        tab.evaluate(FORM)
+        session = serve(tab.process.pid).blocking().wait_for_app(tab.pid)
+        assert session.get("warehouse.confirm") == "[redacted]"
+        tab.evaluate("type('moonlight')")
+        objects = session.refresh(True).objects
+        assert (objects["warehouse.again"], objects["warehouse.name"]) == ("[redacted]", "Central")
+        assert "sunshine" not in repr(objects) and "moonlight" not in repr(objects)
+
+
+def test_bytes_and_list_items_past_a_cut_are_judged_with_their_neighbours(serve):
+    with PageWarehouse() as tab:
+        tab.evaluate("""
+            const body = new TextEncoder().encode('{"password": "PLANTED"}');
+            warehouse.a = { b: { c: { argv: ["--password", "PLANTED", "-v"], body } } };
+        """)
+        session = serve(tab.process.pid, config="[walk]\ndepth = 3").blocking().wait_for_app(tab.pid)
+        for key, shown in (("argv[1]", "[redacted]"), ("argv[2]", "-v"), ("body[15]", "[redacted]")):
+            assert list(session.read(f"warehouse.a.b.c.{key}").objects.values()) == [shown]

@@ -13,6 +13,7 @@ const inspector = require("wire/inspector");
 const { join, split, startsWith } = require("keys");
 const { changedScalars, isUnchanged } = require("read/compare");
 const { encode, wellFormed } = require("read/json");
+const passwords = require("read/passwords");
 const { readSubtree } = require("read/subtree");
 const { entriesOf, step, unwrap } = require("read/view");
 const { Walker } = require("read/walker");
@@ -116,6 +117,8 @@ function walk() {
   const cuts = walker.cuts.length ? encode(walker.cuts) : "[]";
   const latest = { cuts, actions: (listing ??= list()), context: contextOf() };
   let answer = `{"full":${walker.wasFull},"fixed_fields":true,"values":{${walker.values}},"removed":[${walker.removed}]`;
+  const typed = site.isPage && passwords.report(walker.wasFull, walker.values !== "");
+  if (typed) answer += `,"passwords":${encode(typed)}`;
   if (walker.marks.size) answer += `,"marks":${walker.takeMarks()}`;
   if (latest.cuts !== sent.cuts) answer += `,"cuts":${latest.cuts}`;
   if (latest.actions !== sent.actions) answer += `,"actions":${latest.actions}`;
@@ -243,6 +246,7 @@ module.exports = {
   close() {
     site.pause();
     changes.listenTo(new Map());
+    passwords.stop();
     changes.announce();
     delete globalThis[settings.handle];
   },
