@@ -20,6 +20,7 @@ PAGES = Path(__file__).with_name("pages")
 @dataclass
 class Site:
     url: str
+    process = None
 
 
 class Program:
