@@ -1,0 +1,1 @@
+"""Whole tasks on third-party apps, each judged by the app's own backend or storage. See docs/tasks.md."""
