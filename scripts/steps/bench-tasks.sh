@@ -4,6 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 conda_install syncthing syncthing=2.0.15
 conda_install gitea gitea=1.25.5
+pip_install fava fava==1.30.16
 pip_install tensorboard tensorboard==2.21.0 setuptools==80.9.0
 pip_install mlflow mlflow==3.18.0
 pip_install prefect prefect==3.9.1
