@@ -75,7 +75,7 @@ def _action(message: action_pb2.ActionSchema) -> state.ActionSchema:
         reversibility=state.Reversibility(_REVERSIBILITIES[message.reversibility]),
         confidence=message.confidence,
         parameters=[_parameter(parameter) for parameter in message.parameters],
-        steps=list(getattr(message, "steps", ())),
+        steps=list(message.steps),
     )
 
 

@@ -151,9 +151,9 @@ class NSPSession(SessionView):
             (await self._transport.call("Verify", request, waits=timeout_ms / 1000)).verification
         )
 
-    async def search(self, query: str, *, limit: int = 20) -> SearchResult:
+    async def search(self, query: str, *, prefix: str = "", limit: int = 20) -> SearchResult:
         """Looks through keys, values, controls and actions. The best come first."""
-        request = build(SearchRequest, **self._app, query=query, limit=limit)
+        request = build(SearchRequest, **self._app, query=query, prefix=prefix, limit=limit)
         return decoding.search_result(await self._transport.call("Search", request))
 
     async def record(self, recording_id: str = "", *, discard: bool = False) -> Recording:

@@ -37,8 +37,7 @@ class Toolbox:
             case tools.GetState():
                 return await self._get_state(tool, session)
             case tools.SearchState():
-                await session.refresh()
-                return search(await _under(session, tool.prefix), tool.query, tool.page)
+                return await search(session, tool.query, tool.prefix, tool.page)
             case tools.ListActions():
                 await session.refresh()
                 reply = reports.actions(session.actions.values(), session.confidence, tool.query, tool.page)
@@ -150,8 +149,6 @@ def _is_input(step: Any) -> bool:
 
 
 async def _under(session: NSPSession, prefix: str) -> SubstrateState:
-    if not prefix:
-        return session.state
     state = await session.read(prefix)
     if not (state.objects or any(cut.path.startswith(prefix) for cut in state.truncated)):
         is_screen = prefix.startswith("screen.")

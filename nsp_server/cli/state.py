@@ -151,6 +151,8 @@ def find(
     app: App,
     text: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Words, in any case.")],
     prefix: _Prefix = "",
+    limit: Annotated[int, typer.Option("--limit", "-n", help="How many hits --json gives.")] = 20,
+    brief: Brief = False,
     page: Page = 1,
     window: Window = None,
     as_json: Json = False,
@@ -158,9 +160,14 @@ def find(
     """Search an app's controls, keys, values and actions, best first. Exits with 1 if nothing is found."""
     with connected() as client:
         session = client.attach(app, window_id=window, model=False)
-        reply = answer(client, session, tools.SearchState(session.app_id, " ".join(text), prefix, page))
-    print_reply(reply)
-    if not reply.lines:
+        if as_json:
+            print_json(found := session.search(" ".join(text), prefix=prefix, limit=limit))
+            is_found = bool(found.hits)
+        else:
+            reply = answer(client, session, tools.SearchState(session.app_id, " ".join(text), prefix, page))
+            print_reply(reply, for_model=brief)
+            is_found = bool(reply.lines)
+    if not is_found:
         raise typer.Exit(Exit.NEGATIVE)
 
 

@@ -36,6 +36,8 @@ async def test_run_shows_the_proof_and_the_changes(gmail):
         (["run", "gmail", "mark_read", "email_id=thread_7af2b3", "--verify-timeout-ms=100"], 1, "unverified"),
         (["run", "gmail", "get_thread", "thread_id=thread_7af2b3"], 0, "not checked"),
         (["run", "gmail", "archive", "email_id=none"], 1, "There is no message none"),
+        (["find", "gmail", "BRUNO@"], 0, 'inbox.emails[1] = {id: "msg_'),
+        (["find", "gmail", "nowhere", "--json"], 1, '"total":0'),
         (["verify", "gmail", "inbox.("], 2, "position"),
         (["run", "gmail", "archiv", "--json"], 3, '"code":"action_not_available"'),
     ],
