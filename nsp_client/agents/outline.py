@@ -46,9 +46,10 @@ def outline(state: SubstrateState, root: tree.Branch | None = None, room: int = 
     head = [identity(state)]
     if actions := ranked(state.actions.values()):
         head.append(_action_names(actions, min(ACTION_NAMES_BYTES, room // 4)))
-    if state.unread:
-        unread = "; ".join(f"{each.what} ({each.why})" for each in state.unread[:5])
-        head.append(f"not read: {clip(unread, room // 8)}")
+    # A cut shows in its own line, by its true size.
+    cut = {each.path for each in state.truncated} if state.unread else set()
+    if unread := [f"{each.what} ({each.why})" for each in state.unread if each.what not in cut]:
+        head.append(f"not read: {clip('; '.join(unread[:5]), room // 8)}")
     root = tree.grow(state.objects, state.truncated) if root is None else root
     room -= sum(size(line) + 1 for line in head)
     places = _largest_that_fit(_fields("", root), room)

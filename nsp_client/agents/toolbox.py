@@ -1,8 +1,9 @@
 """Runs the tools that concern one app."""
 
 import base64
-from collections import deque
+from collections import defaultdict, deque
 from contextlib import suppress
+from itertools import dropwhile
 from typing import Any
 
 from nsp_client.agents import outcomes, pages, reports, screen_views, tools
@@ -12,6 +13,7 @@ from nsp_client.agents.outline import identity, outline, roots
 from nsp_client.agents.reply import DATA_BYTES, Refusal, Reply
 from nsp_client.agents.search import search
 from nsp_client.errors import NSPError, NSPInvalidRequestError
+from nsp_client.results import ActionResponse, Outcome
 from nsp_client.screen import Options, step_from
 from nsp_client.session import NSPSession
 from nsp_client.state import Reversibility, SubstrateState, ranked
@@ -28,8 +30,8 @@ class Toolbox:
     def __init__(self, attach: Attach | None, consent: Consent) -> None:
         self.actor = Actor(attach, consent)
         self._consent = consent
-        # The ids of the writes since the last `learn`, for each process.
-        self._done: dict[int, deque[str]] = {}
+        # The app's id and the action's, for each write since the last `learn`. A tab keeps them from site to site.
+        self._done: dict[str, deque[tuple[str, str]]] = defaultdict(lambda: deque(maxlen=MAX_REMEMBERED_CALLS))
 
     async def run(self, tool: tools.Tool, session: NSPSession, ask: Ask) -> Reply:
         """A refusal raises."""
@@ -70,8 +72,8 @@ class Toolbox:
         schema = session.actions.get(call.action)
         reply, response = await self.actor.act(session, call, ask)
         is_read = schema and schema.reversibility == Reversibility.READ
-        if response is not None and not is_read and (response.executed or outcomes.steps_done(response)):
-            self._done.setdefault(session.pid, deque(maxlen=MAX_REMEMBERED_CALLS)).append(response.action_id)
+        if response is not None and not is_read and (_has_run(response) or outcomes.steps_done(response)):
+            self._done[_tab(session)].append((session.app_id, response.action_id))
         return reply
 
     async def overview(self, session: NSPSession, *, is_new: bool = False) -> Reply:
@@ -111,14 +113,14 @@ class Toolbox:
         return roots(session.tree, tool.page)
 
     async def _learn(self, tool: tools.Learn, session: NSPSession) -> Reply:
-        done = self._done.get(session.pid, deque())
-        if not done or tool.calls > len(done):
+        done = self._done[_tab(session)]
+        ids = [action_id for _, action_id in dropwhile(lambda entry: entry[0] != session.app_id, done)]
+        if not ids or tool.calls > len(ids):
             raise Refusal(
-                f"There are {len(done)} calls to learn from. Do the task with operate or execute_action first.",
+                f"There are {len(ids)} calls to learn from. Do the task with operate or execute_action first.",
                 "invalid_request",
             )
-        ids = list(done)[-tool.calls :]
-        learned = await session.learn(tool.name, ids, tool.parameters, description=tool.description)
+        learned = await session.learn(tool.name, ids[-tool.calls :], tool.parameters, description=tool.description)
         done.clear()
         return reports.learned(learned)
 
@@ -141,6 +143,14 @@ def _with_encoded_files(step: Any) -> Any:
 
     is_upload = isinstance(step, dict) and step.get("action") in ("upload", "screen.upload")
     return step | {"files": [*map(encoded, step["files"])]} if is_upload and type(step.get("files")) is list else step
+
+
+def _tab(session: NSPSession) -> str:
+    return session.state.context.window_id or session.app_id
+
+
+def _has_run(response: ActionResponse) -> bool:
+    return response.executed and response.outcome in (Outcome.SUCCEEDED, Outcome.UNVERIFIED)
 
 
 def _is_input(step: Any) -> bool:

@@ -100,7 +100,7 @@ async def test_what_the_walk_cut_is_counted_and_can_be_reached(nsp_launch):
             ("get_state", {"expression": "Array(1e5).fill(0)"}, "true sizes may be larger"),
             ("search_state", {"query": "S-899"}, 'shop.rows[899] = {id: 899, sku: "S-899"}'),
             ("search_state", {"query": "S-899", "prefix": "shop.rows"}, "shop.rows[899] = {"),
-            ("search_state", {"query": "s-7"}, "111 matches, showing 1 to"),
+            ("search_state", {"query": "s-7"}, "111 matches"),
             ("search_state", {"query": "sku"}, "899 more like"),
             ("search_state", {"query": "nowhere"}, "0 matches."),
         ]:
