@@ -163,9 +163,19 @@ class Client:
 
     async def attach(self, target_id: str) -> Session:
         reply = await self.root.send("Target.attachToTarget", {"targetId": target_id, "flatten": True})
-        session = self._sessions[reply["sessionId"]] = Session(self, reply["sessionId"])
-        if self.root.closed is not None:
-            session.end(self.root.closed)
+        return self.adopt(reply["sessionId"], self.root)
+
+    def adopt(self, session_id: str, parent: Session) -> Session:
+        """The session of a target that `parent` has attached to, such as a frame. It ends with its parent."""
+        if known := self._sessions.get(session_id):
+            return known
+        session = self._sessions[session_id] = Session(self, session_id)
+        session.on("Target.detachedFromTarget", self._detached)
+        if parent.closed is not None:
+            session.end(parent.closed)
+        elif parent is not self.root:
+            session.on_close(lambda _: stop_minding())
+            stop_minding = parent.on_close(lambda _: self._detached({"sessionId": session_id}))
         return session
 
     def detach(self, session: Session) -> None:

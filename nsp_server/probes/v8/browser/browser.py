@@ -12,10 +12,11 @@ from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes import system
 from nsp_server.probes.v8 import endpoints
+from nsp_server.probes.v8.activity.downloads import Downloads
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.processes import PortEndpoint, endpoint_of, is_electron
-from nsp_server.probes.v8.browser.renderer import Renderer, has_renderer, trace_renderer
-from nsp_server.probes.v8.browser.tab import NO_RENDERER, Tab
+from nsp_server.probes.v8.browser.renderer import NO_RENDERER, Renderer, has_renderer, trace_renderer
+from nsp_server.probes.v8.browser.tab import Tab
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
 from nsp_server.tasks import Tasks
 
@@ -35,6 +36,8 @@ _DECLINED = "The browser did not allow remote debugging. Run `nsp attach {pid}` 
 
 
 class Browser:
+    _downloads: Downloads
+
     def __init__(self, process: Process) -> None:
         self._process = process
         self._kind = "electron" if is_electron(Path(process.exe)) else "chrome"
@@ -71,7 +74,7 @@ class Browser:
             session = await self._client.attach(app.window_id)
         except (DevToolsError, ClosedError):
             raise NspError(Code.PROBE_DETACHED, "The tab was closed. Open it again.") from None
-        return await Tab(self._client, session, app, self._locate).open()
+        return await Tab(self._client, session, app, self._locate, self._downloads).open()
 
     async def close(self) -> None:
         self._tasks.cancel()
@@ -81,6 +84,8 @@ class Browser:
     async def _look(self) -> None:
         if self._client is None or self._client.root.closed is not None:
             self._client = await self._connect()
+            if self._client:
+                self._downloads = Downloads(self._client.root)
         if (client := self._client) is None:
             return
         try:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
 
+NO_RENDERER = "The tab has crashed, or was discarded to save memory. Reload it; NSP never does."
+
 _TRACE = {
     "traceConfig": {
         "includedCategories": ["disabled-by-default-devtools.timeline"],

@@ -8,13 +8,16 @@ import psutil
 
 from nsp_server.model.apps import Candidate
 from nsp_server.model.errors import Code, NspError
+from nsp_server.probes.v8.activity.activity import TabActivity
+from nsp_server.probes.v8.activity.downloads import Downloads
+from nsp_server.probes.v8.browser.dialogs import Dialogs
+from nsp_server.probes.v8.browser.frames import Frames
 from nsp_server.probes.v8.browser.identity import identity_of
-from nsp_server.probes.v8.browser.renderer import Renderer, has_renderer
+from nsp_server.probes.v8.browser.renderer import NO_RENDERER, Renderer, has_renderer
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
 from nsp_server.probes.v8.host import Host
+from nsp_server.probes.v8.screen.screen import TabScreen
 from nsp_server.tasks import Tasks
-
-NO_RENDERER = "The tab has crashed, or was discarded to save memory. Reload it; NSP never does."
 
 # A silent renderer is given another spell for as long as it is seen working.
 SPELL_S = 3.0
@@ -31,12 +34,17 @@ class Tab(Host):
         session: Session,
         app: Candidate,
         locate: Callable[[str, Session], Awaitable[Renderer | None]],
+        downloads: Downloads,
     ) -> None:
         super().__init__(session, app.pid)
         self._app = app
         self._client = client
         self._locate = locate
         self._tasks = Tasks()
+        self._frames = Frames(client, session, app.window_id or "")
+        dialogs = Dialogs(self._frames)
+        self.activity: TabActivity = TabActivity(self._frames, dialogs, client.root, downloads)
+        self.screen: TabScreen = TabScreen(self._frames, dialogs, self.activity)
 
     async def open(self) -> Self:
         session = self.session
@@ -60,6 +68,9 @@ class Tab(Host):
 
     async def release(self) -> None:
         self._tasks.cancel()
+        self.screen.close()
+        self.activity.close()
+        self._frames.close()
         self._client.detach(self.session)
 
     async def _enable_page_events(self) -> None:
@@ -84,7 +95,7 @@ class Tab(Host):
     def _dialog_opened(self, dialog: Json) -> None:
         self._block(
             f"The tab is waiting on a dialog ({dialog['type']}: {dialog['message'][:200]!r}). "
-            "Answer it in the browser; NSP never does."
+            "Answer it in the browser, or with `screen.answer`."
         )
 
     def _navigated(self, event: Json) -> None:

@@ -1,0 +1,164 @@
+// What the daemon is told of one element: its role, traits, name and details (see nsp_server/model/screen.py).
+const { elementAt, isWithin, lineage, squeeze } = require("dom");
+const { hintOf } = require("hints");
+const { labelsOf, nameOf } = require("names");
+const { CHECKABLE, NAMED_BY_CONTENT, OPERABLE, isEditor, roleOf } = require("roles");
+
+const [CONTROL, INLINE, DISABLED, INVALID, MODAL, SECRET] = [1, 2, 4, 8, 16, 32];
+const MAX_OPTIONS = 1000;
+const MAX_BARE_NAME = 100;
+// A click handler on one of these serves what is in it.
+const CONTAINER =
+  /^(?:alertdialog|dialog|form|grid|group|list|main|menu|menubar|navigation|radiogroup|region|rowgroup|table|tablist|tabpanel|toolbar|tree|treegrid)$/;
+const NAMED = /^(?:alertdialog|dialog|grid|group|img|radiogroup|table|treegrid)$/;
+const KEEPS_ROLE = /^(?:cell|columnheader|gridcell|heading|listitem|row|rowheader|alert|status)$/;
+
+const flag = (text) => (text === "true" ? true : text === "false" ? false : undefined);
+const isDisabled = (element) => element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+
+// As `innerText`, which counts the break after a paragraph twice, and an empty line's `<br>` too.
+function editorText(element) {
+  if (element.editContext && !element.firstChild) return element.editContext.text;
+  const lines = [""];
+  let isOpen = false;
+  const endLine = () => (lines.push(""), (isOpen = false));
+  (function read(parent) {
+    for (const node of parent.childNodes) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        const isKept = getComputedStyle(parent).whiteSpaceCollapse !== "collapse";
+        const text = isKept ? node.data : node.data.replace(/[ \t\r\n]+/g, " ");
+        if (!isKept && !isOpen && text === " ") continue;
+        lines[lines.length - 1] += text;
+        isOpen = true;
+      } else if (node.localName === "br") endLine();
+      else if (node.nodeType === Node.ELEMENT_NODE && node.ariaHidden !== "true" && node.checkVisibility()) {
+        const isBlock = !getComputedStyle(node).display.startsWith("inline");
+        if (isBlock && isOpen) endLine();
+        read(node);
+        if (isBlock && isOpen) endLine();
+      }
+    }
+  })(element);
+  if (!isOpen) lines.pop();
+  return lines
+    .join("\n")
+    .replaceAll("\u00a0", " ")
+    .replace(/[\u200b\ufeff]/g, "");
+}
+
+function valueOf(element, role) {
+  const tag = element.localName;
+  if (tag === "select") {
+    const chosen = [...element.selectedOptions].map((option) => option.label);
+    return element.multiple ? chosen : (chosen[0] ?? "");
+  }
+  if (tag === "input" && element.type === "file") return [...element.files].map((file) => file.name);
+  if (tag === "input" && element.type === "range") return element.valueAsNumber;
+  if (tag === "input" || tag === "textarea")
+    return role === "button" || CHECKABLE.has(role) ? undefined : element.value;
+  if (isEditor(element)) return editorText(element);
+  if (role === "slider" || role === "spinbutton") {
+    const now = parseFloat(element.ariaValueNow);
+    return Number.isFinite(now) ? now : (element.ariaValueText ?? undefined);
+  }
+  return /^(?:combobox|textbox|searchbox)$/.test(role) ? squeeze(element.innerText ?? "") : undefined;
+}
+
+function checkedOf(element, role) {
+  if (element.localName === "input" && (element.type === "checkbox" || element.type === "radio"))
+    return element.indeterminate ? "mixed" : element.checked;
+  const stated = CHECKABLE.has(role) ? (element.ariaChecked ?? "false") : element.ariaPressed;
+  return stated === "mixed" ? stated : flag(stated);
+}
+
+function detailsOf(element, role) {
+  const tag = element.localName;
+  const options = tag === "select" ? element.options : tag === "input" ? element.list?.options : undefined;
+  const details = {
+    value: valueOf(element, role),
+    checked: checkedOf(element, role),
+    expanded: tag === "summary" ? element.parentElement?.open : flag(element.ariaExpanded),
+    selected: flag(element.ariaSelected),
+    options: options && [...options].slice(0, MAX_OPTIONS).map((option) => option.label || option.value),
+    href: tag === "a" ? (element.href?.baseVal ?? (element.href || undefined)) : undefined,
+  };
+  for (const name in details) if (details[name] !== undefined) return details;
+  return null;
+}
+
+// What a script can change in a field with no mutation.
+const liveState = (field) =>
+  field.localName === "select"
+    ? [...field.selectedOptions].map((option) => option.index).join()
+    : (field.editContext?.text ?? `${field.checked}${field.indeterminate}${field.validity?.valid}${field.value}`);
+
+// Many dialogs do not say that they are modal, and just put a sheet over the page.
+function isModal(dialog) {
+  const box = dialog.getBoundingClientRect();
+  const over = lineage(elementAt(box.x + box.width / 2, box.y + box.height / 2));
+  const isUnderAnother = !over.includes(dialog) && over.some((each) => each.matches(":modal, [aria-modal=true]"));
+  if (isUnderAnother) return false;
+  if (dialog.matches(":modal, [aria-modal=true]")) return true;
+  const [right, bottom] = [visualViewport.width - 20, visualViewport.height - 20];
+  const sheet = elementAt(2, 2);
+  if (!sheet || sheet !== elementAt(right, bottom) || sheet !== elementAt(2, bottom)) return false;
+  if (isWithin(sheet, dialog)) return true;
+  const isBare = !sheet.textContent.trim() || squeeze(sheet.textContent) === squeeze(dialog.textContent);
+  return isBare && /fixed|absolute/.test(getComputedStyle(sheet).position);
+}
+
+// Whether an element with no operable role is there to be clicked.
+function isBareControl(record, role) {
+  const { element } = record;
+  if (CONTAINER.test(role) || element === document.body || element === document.documentElement) return false;
+  if (record.tag === "canvas") return true;
+  if (record.tag === "label" && element.control) return false;
+  if (record.startsPointer && !record.isInControl && !record.isOneControl) return true;
+  if (!record.hasHandler || record.isInButton) return false;
+  return record.isPointer
+    ? !record.isOneControl
+    : !record.hasControls && element.textContent.length <= 2 * MAX_BARE_NAME;
+}
+
+// A label stands in for a checkbox or a file input that the page hides.
+function hiddenFieldOf(record) {
+  const field = record.tag === "label" && record.element.control;
+  const isHidden =
+    field && /^(?:checkbox|radio|file)$/.test(field.type) && !field.checkVisibility({ visibilityProperty: true });
+  return isHidden && labelsOf(field).find((label) => label.checkVisibility()) === record.element ? field : null;
+}
+
+// Returns [role, traits, name, details]. `read` is told the other elements that these rest on.
+function describe(record, read) {
+  const hidden = hiddenFieldOf(record);
+  const element = hidden ?? record.element;
+  let role = hidden ? roleOf(hidden) : record.role;
+  let traits = record.isInline ? INLINE : 0;
+  record.field = null;
+  // A custom control often keeps a field of the browser's out of sight, for its form's sake.
+  const isOperable = OPERABLE.has(role) && !(element.ariaHidden === "true" && element.tabIndex < 0 && record.isFaint);
+  if (!isOperable && !isBareControl(record, role)) {
+    if (role === "dialog" || role === "alertdialog") {
+      read(null);
+      if (isModal(element)) traits |= MODAL;
+    }
+    return [role, traits, NAMED.test(role) ? nameOf(element, role, read) : "", null];
+  }
+  if (hidden) read(hidden);
+  if (!isOperable && record.tag !== "canvas" && !KEEPS_ROLE.test(role)) role = "button";
+  traits |= CONTROL;
+  if (isDisabled(element)) traits |= DISABLED;
+  if (element.matches(":user-invalid, [aria-invalid]:not([aria-invalid=false], [aria-invalid=''])")) traits |= INVALID;
+  if (/^(?:input|select|textarea)$/.test(element.localName) || element.editContext) {
+    record.field = element;
+    record.state = liveState(element);
+    if (element.validity?.valid === false && !element.validity.valueMissing) traits |= INVALID;
+    if (element.type === "password" || (role === "textbox" && getComputedStyle(element).webkitTextSecurity !== "none"))
+      traits |= SECRET;
+  }
+  const name =
+    nameOf(element, isOperable || NAMED_BY_CONTENT.has(role) ? role : "button", read) || hintOf(element, role, read);
+  return [role, traits, isOperable ? name : name.slice(0, MAX_BARE_NAME), detailsOf(element, role)];
+}
+
+module.exports = { CONTROL, INLINE, checkedOf, describe, isDisabled, liveState, valueOf };

@@ -1,0 +1,100 @@
+// Names for controls that have no accessible one: the text beside a field, a tooltip, an icon.
+const { parentOf } = require("dom");
+const { tidy } = require("names");
+const { CHECKABLE } = require("roles");
+
+const MAX_LABEL = 80;
+const MAX_LEVELS = 4;
+const FIELDS =
+  "input:not([type=hidden], [aria-hidden=true]), select, textarea, [contenteditable], [role=combobox], [role=textbox], " +
+  "[role=checkbox], [role=switch], [role=radio], [role=slider]";
+const TOOLTIPS = /^(?:title|alt|aria-label|.*(?:tooltip|tip|-title|tippy-content|placeholder))$/;
+const ICON_ATTRIBUTES = ["data-icon", "data-lucide", "data-feather", "icon", "fonticon", "svgicon"];
+const ICON_CLASS =
+  /^(?:fa|bi|mdi|pi|ti|ri|bx|ph|la|glyphicon|octicon|codicon|lucide|feather|anticon|ion|(?:\w+-)?icons?)[-_]+(.+)$|^(.+?)[-_]?[iI]con$/;
+const ICON_STYLE =
+  /^(?:\d?x[sl]?|\d+x?|sm|md|lg|fw|solid|regular|light|brands|spin|button|btn|only|left|right|small|large|svg|tabler|wrapper|container|has|with|mat|v|q|el)$/i;
+
+const wordsOf = (text) => tidy(text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_.[\]]+/g, " ")).toLowerCase();
+const fileStem = (url) => (url.startsWith("data:") ? "" : (/([^/#?]+?)(?:\.\w+)?(?:\?.*)?$/.exec(url)?.[1] ?? ""));
+
+// The nearest text on one side of the element, if no other field is in between.
+function textBeside(element, side) {
+  for (let node = element[side]; node; node = node[side]) {
+    const isElement = node.nodeType === Node.ELEMENT_NODE;
+    if (isElement ? !node.checkVisibility() : node.nodeType !== Node.TEXT_NODE) continue;
+    if (isElement && (node.matches(FIELDS) || node.querySelector(FIELDS))) return null;
+    if (
+      isElement &&
+      node.matches("button, [role=button], [role=toolbar], label[for]:not([for=''])") &&
+      node.control !== null
+    )
+      continue;
+    const text = tidy(isElement && node.childElementCount ? node.innerText : node.textContent);
+    if (/[\p{L}\p{N}]/u.test(text)) return text.length <= MAX_LABEL ? text.replace(/\s*[:*]+$/, "") : null;
+  }
+  return "";
+}
+
+function nearbyLabel(element, role, read) {
+  const sides = CHECKABLE.has(role) ? ["nextSibling", "previousSibling"] : ["previousSibling"];
+  for (let level = 0, each = element; level < MAX_LEVELS && each && each !== document.body; level++) {
+    const parent = parentOf(each);
+    if (parent) read(parent);
+    const texts = sides.map((side) => textBeside(each, side));
+    if (texts.some(Boolean)) return texts.find(Boolean);
+    if (texts.includes(null)) break;
+    each = parent;
+  }
+  // A floating label follows its field.
+  const after = element.nextElementSibling;
+  return after?.localName === "label" && !after.control ? tidy(after.textContent) : "";
+}
+
+function tooltip(element) {
+  const found = element.getAttributeNames().filter((name) => TOOLTIPS.test(name));
+  return found.map((name) => tidy(element.getAttribute(name))).find((text) => text && !/^(?:true|false)$/.test(text));
+}
+
+function icon(element) {
+  const stated = ICON_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean);
+  if (stated) return stated;
+  if (element.localName === "use")
+    return element.href.baseVal
+      .split("#")
+      .pop()
+      .replace(/^icon-?/, "");
+  if (element.localName === "img") return fileStem(element.getAttribute("src") ?? "");
+  if (/icon/.test(element.localName) && element.hasAttribute("name")) return element.getAttribute("name");
+  const names = [element.getAttribute("data-testid") ?? "", ...element.classList].map((name) => ICON_CLASS.exec(name));
+  return names.map((found) => found?.[1] ?? found?.[2]).findLast((name) => name && !ICON_STYLE.test(name));
+}
+
+function picture(element) {
+  const { content, backgroundImage } = getComputedStyle(element);
+  return fileStem(/url\("([^"]*)"/.exec(content + backgroundImage)?.[1] ?? "");
+}
+
+function identifier(element) {
+  const names = ["name", "data-testid", "data-action", "id"].map((name) => element.getAttribute(name));
+  // Ids that a framework made up mean nothing, and differ from one load to the next.
+  return [...names, ...element.classList].find(
+    (name) => /^[a-z][a-z_.[\]-]{2,40}$/i.test(name ?? "") && !/^(?:btn|button|ng-|Mui|css-|form-|icon$)/.test(name),
+  );
+}
+
+function hintOf(element, role, read) {
+  const isField = element.matches(FIELDS) && role !== "button";
+  const parts = [element, ...(isField ? [] : [...element.querySelectorAll("*")].slice(0, 8))];
+  const first = (find) => parts.reduce((found, part) => found || find(part), "") ?? "";
+  const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : null;
+  return (
+    ((isField || element.type === "file") && nearbyLabel(element, role, read)) ||
+    first(tooltip) ||
+    (wrapper && tooltip(wrapper)) ||
+    (!isField && (tidy(element.textContent).slice(0, MAX_LABEL) || wordsOf(first(icon) || first(picture)))) ||
+    wordsOf(identifier(element) ?? (element.localName === "canvas" ? "canvas" : ""))
+  );
+}
+
+module.exports = { hintOf };
