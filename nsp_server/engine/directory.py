@@ -79,6 +79,8 @@ class Directory:
         self._config = config
         self._on_end = on_end
         self._ids = naming.StableIds(identities)
+        # One series for all apps, so that a REF from one never names a control of another.
+        self._ref_numbers = identities.ref_numbers()
         self._entries: dict[str, Entry] = {}
         self._seen: dict[Candidate, Probe] = {}
         self._gone: deque[Entry] = deque(maxlen=256)
@@ -242,7 +244,12 @@ class Directory:
         if family not in self._schemas:
             self._schemas[family] = SchemaVersion(family, self._identities)
         tracker = Tracker(
-            entry.app, entry.stable_id, self._config, self._schemas[family], lambda t: self._ended(entry, t)
+            entry.app,
+            entry.stable_id,
+            self._config,
+            self._schemas[family],
+            lambda t: self._ended(entry, t),
+            self._ref_numbers,
         )
         entry.registry_seen = self._signatures.current()
         tracker.model.intake.salvaged_rules = self._signatures.salvaged_rules(entry.app)

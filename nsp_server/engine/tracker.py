@@ -1,6 +1,7 @@
 """One attached app: its connection, its sources, and those who wait for them to change."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager
 
@@ -34,6 +35,7 @@ class Tracker:
         config: Config,
         schema: SchemaVersion | None,
         on_end: Callable[["Tracker"], None] = lambda _: None,
+        ref_numbers: Iterator[int] | None = None,
     ) -> None:
         self.app = app
         self.app_id = app_id
@@ -46,7 +48,7 @@ class Tracker:
         self.progress_text = ""
         self.ended: str | None = None
         self.model = ModelSource(self, schema)
-        self.screen = ScreenSource(self)
+        self.screen = ScreenSource(self, ref_numbers or itertools.count(1))
         self.sources: tuple[Source, ...] = (self.model, self.screen)
         self.learned: dict[str, LearnedAction] = {}
         self._on_end = on_end

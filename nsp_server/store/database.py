@@ -24,6 +24,8 @@ MIGRATIONS = (
     """
     CREATE INDEX journal_by_app_id ON journal (app_id);
     CREATE INDEX journal_by_identity ON journal (identity);
+    CREATE TABLE refs (reserved INTEGER NOT NULL);
+    INSERT INTO refs VALUES (0);
     CREATE TABLE inherited_ids (app_id TEXT PRIMARY KEY, location TEXT NOT NULL DEFAULT '');
     INSERT INTO inherited_ids (app_id)
         SELECT app_id FROM app_ids WHERE app_id GLOB 'jvm-*'

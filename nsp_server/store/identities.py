@@ -1,7 +1,10 @@
-"""App ids and schema versions. A failed write is only logged, so that reads go on when the disk is full."""
+"""App ids, schema versions and REFs. A failed write is only logged, so that reads go on when the disk is full."""
 
 import logging
 import sqlite3
+from collections.abc import Iterator
+
+REFS_PER_RESERVATION = 500
 
 _log = logging.getLogger(__name__)
 
@@ -30,6 +33,18 @@ class Identities:
 
     def save_schema(self, app_id: str, record: str) -> None:
         self._save("REPLACE INTO schemas VALUES (?, ?)", app_id, record)
+
+    def ref_numbers(self) -> Iterator[int]:
+        """Numbers that no daemon on this home has given out before."""
+        last = 0
+        while True:
+            try:
+                query = "UPDATE refs SET reserved = max(reserved, ?) + ? RETURNING reserved"
+                ((last,),) = self._database.execute(query, (last, REFS_PER_RESERVATION)).fetchall()
+            except sqlite3.Error as error:
+                _log.error("REFs not reserved", extra={"fault": str(error)})
+                last += REFS_PER_RESERVATION
+            yield from range(last - REFS_PER_RESERVATION + 1, last + 1)
 
     def _save(self, statement: str, *values: str) -> None:
         try:

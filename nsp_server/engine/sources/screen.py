@@ -1,9 +1,8 @@
 """What a person sees of an app. Keys that may see different frames get a view and a ledger each."""
 
 import asyncio
-import itertools
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -22,14 +21,13 @@ from nsp_server.screen.view import View
 if TYPE_CHECKING:
     from nsp_server.engine.tracker import Tracker
 
-# One count for all apps, so that a REF from one never names a control of another.
-_REF_NUMBERS = itertools.count(1)
 _CUT = tuple(Cut(f"screen.{name}", "values") for name in ("text", "order"))
 
 
 class ScreenSource(Source):
-    def __init__(self, tracker: "Tracker") -> None:
+    def __init__(self, tracker: "Tracker", ref_numbers: Iterator[int]) -> None:
         super().__init__(tracker)
+        self._ref_numbers = ref_numbers
         self._views: dict[tuple[str, ...], tuple[View, Ledger]] = {}
         self._listening: asyncio.Task[None] | None = None
 
@@ -76,7 +74,7 @@ class ScreenSource(Source):
     def _seen_by(self, key: Key) -> tuple[View, Ledger]:
         if (found := self._views.get(key.apps)) is None:
             tracker = self._tracker
-            view = View(tracker.redactor, self.may_see(key), lambda: f"e{next(_REF_NUMBERS)}")
+            view = View(tracker.redactor, self.may_see(key), lambda: f"e{next(self._ref_numbers)}")
             facets = structs.replace(tracker.model.ledger.facets, actions={}, truncated=())
             found = self._views[key.apps] = view, Ledger(facets)
             super().start_over()
