@@ -79,8 +79,13 @@ class Ledger:
         changed = not self.sequence
         for key in removed:
             changed |= self._put(key, ABSENT, sequence)
-        for key, value in values.items():
-            changed |= self._put(key, value, sequence)
+        if self.sequence or self._baselines:
+            for key, value in values.items():
+                changed |= self._put(key, value, sequence)
+        else:
+            # The first capture has no history to note.
+            self.values.update(values)
+            self.text = sum(map(len, values)) + sum([len(value) for value in values.values() if type(value) is str])
         if facets != self.facets:
             changed = True
             for name in facets.__struct_fields__:

@@ -100,7 +100,7 @@ class Tree:
         return [self.nodes[parent].content.index(child) for parent, child in pairwise(path)]
 
     def text(self, node: int) -> str:
-        lines = self.lines(node)
+        lines = self._lines.get(node) or self.lines(node)
         return lines[0][0] if len(lines) == 1 else "\n".join([text for text, _ in lines if text])
 
     def folded(self, node: int) -> str:

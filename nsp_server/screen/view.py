@@ -38,6 +38,7 @@ class View:
         self._forgotten: set[Control] = set()
         self._revision = redactor.revision
         self._shown: dict[str, str] = {}
+        self._has_hidden = False
         # The keys that each control, row and list has at present.
         self._parts: dict[Hashable, dict[str, Value]] = {}
         self._rows: list[tuple[list[str], list[int]]] = []
@@ -87,15 +88,19 @@ class View:
     def shown(self, text: str) -> str:
         if (shown := self._shown.get(text)) is None:
             shown = self._shown[text] = self._redactor.text(text)
+            self._has_hidden |= shown != text
         return shown
 
-    def _prime(self, texts: Iterable[str]) -> None:
-        """Nearly all text holds no secret, which one look at all that is new can show."""
+    def _prime(self, texts: Iterable[str]) -> bool:
+        """Whether none holds a secret. That is nearly always so, and one look at all that is new can show it."""
         if len(self._shown) > _MAX_REMEMBERED_TEXTS:
             self._shown = {}
         new = set(texts).difference(self._shown)
-        if new and self._redactor.text(joined := "\n".join(new)) == joined:
+        if new and self._redactor.text(joined := "\n".join(new)) != joined:
+            self._has_hidden = True
+        else:
             self._shown.update(zip(new, new, strict=True))
+        return not self._has_hidden
 
     def _follow_focus(self, focus: int) -> list[Control]:
         focus = focus if focus in self.tree.nodes else -1
@@ -121,10 +126,10 @@ class View:
                 if not control or control.role in LANDMARKS:
                     landmarks.append(tree.nodes[mark])
         order.append(" ".join(refs))
-        self._prime(texts)
+        is_plain = self._prime(texts)
         dialogs = [node for node in landmarks if node.role in DIALOGS]
         values: dict[str, Value] = {
-            "screen.text": "\n".join(map(self.shown, texts)),
+            "screen.text": "\n".join(texts if is_plain else map(self.shown, texts)),
             "screen.order": "\n".join(order),
             **self._list("screen.headings", "", [n for n in landmarks if n.role == "heading"]),
             **self._list("screen.alerts", ".text", [n for n in landmarks if n.role in ALERTS]),
@@ -175,20 +180,18 @@ class View:
     def _write_rows(self, table: int, headers: list[str], rows: list[tuple[int, int]]) -> None:
         tree = self.tree
         cells = [[tree.text(cell) for cell in tables.cells_of(tree, row)] for _, row in rows]
-        self._prime([text for texts in cells for text in texts])
+        is_plain = self._prime([text for texts in cells for text in texts]) and bool(headers)
         steps = [keys.child("", self.shown(header)) for header in headers]
         secret = {column for column, header in enumerate(headers) if _names_secret(header)}
         for (place, _), texts in zip(rows, cells, strict=True):
             key = f"screen.tables[{table}].rows[{place}]"
-            shown = [*map(self.shown, texts)]
-            for column in secret.intersection(range(len(texts))):
+            shown = texts if is_plain and not secret else [*map(self.shown, texts)]
+            for column in secret and secret.intersection(range(len(texts))):
                 shown[column] = self._if_secret(texts[column], headers[column])
             if not headers and len(texts) == 2 and _names_secret(texts[0]):
                 shown[1] = self._if_secret(texts[1], texts[0])
-            if headers:
-                steps += (f'["column {column + 1}"]' for column in range(len(steps), len(texts)))
-            else:
-                steps += (f"[{column}]" for column in range(len(steps), len(texts)))
+            for column in range(len(steps), len(texts)):
+                steps.append(f'["column {column + 1}"]' if headers else f"[{column}]")
             values: dict[str, Value] = {key + step: text for step, text in zip(steps, shown, strict=False)}
             self._write((table, place), values or {key: {} if headers else []})
 
