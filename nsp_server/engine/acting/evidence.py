@@ -81,9 +81,14 @@ def _suspects(subject: Subject) -> tuple[set[str], set[str]]:
 
 async def _watch(subject: Subject, seconds: float, is_enough: Callable[[], bool]) -> None:
     sources = [source for source in subject.tracker.sources if subject.before(source)]
-    with ExitStack() as stack, suppress(TimeoutError, NspError):
+    with ExitStack() as stack, suppress(NspError):
         for source in sources:
             stack.enter_context(source.poller.following())
-        async with asyncio.timeout(seconds):
-            while not is_enough():
-                await subject.tracker.change_after({ledger: ledger.sequence for ledger in map(subject.ledger, sources)})
+        try:
+            async with asyncio.timeout(seconds):
+                while not is_enough():
+                    await subject.tracker.change_after({each: each.sequence for each in map(subject.ledger, sources)})
+        except TimeoutError:
+            # Polling spares a busy app, and may not have looked at all.
+            for source in sources:
+                await source.refresh(fresh=True)

@@ -97,8 +97,6 @@ class ScreenSource(Source):
         self._absorbed(began, arrived, walk_ms=capture.walk_ms, visited=len(capture.nodes), kept=kept, tier="screen")
         if any(changed):
             tracker.nudge()
-        if screen and self.poller.followers and not (self._listening and not self._listening.done()):
-            self._listening = self._tasks.start(self._listen(screen))
 
     def _absorb(self, capture: ScreenCapture, view: View, ledger: Ledger) -> bool:
         tracker = self._tracker
@@ -118,7 +116,11 @@ class ScreenSource(Source):
         )
         return ledger.commit(values, removed, facets)
 
-    async def _listen(self, screen: Screen) -> None:
+    def _listen(self) -> None:
+        if self.exists and (self._listening is None or self._listening.done()):
+            self._listening = self._tasks.start(self._push_next_change(self.probe))
+
+    async def _push_next_change(self, screen: Screen) -> None:
         with suppress(NspError):
             await screen.changed()
             self.poller.push()
