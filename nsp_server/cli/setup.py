@@ -32,10 +32,11 @@ class Client(StrEnum):
     CURSOR = "cursor"
     GEMINI = "gemini"
     VSCODE = "vscode"
+    OTHER = "other"
 
 
 def setup(
-    client: Annotated[Client | None, typer.Argument(help="With none, the form that most clients take.")] = None,
+    client: Annotated[Client, typer.Argument(help="`other` gets the form that most clients take.")] = Client.OTHER,
     options: Annotated[
         list[str] | None, typer.Argument(metavar="[-- OPTION...]", help="For `nsp mcp`, such as --headless.")
     ] = None,
@@ -54,7 +55,7 @@ def setup(
         echo(f"{who} cannot ask for your consent. Give it with `nsp allow APP`, or in `nsp ui`.", err=True)
 
 
-def _configuration(client: Client | None, server: dict[str, Any]) -> tuple[str, str]:
+def _configuration(client: Client, server: dict[str, Any]) -> tuple[str, str]:
     match client:
         case Client.CLAUDE_CODE:
             entry = json.dumps({"type": "stdio", **server})
@@ -69,7 +70,7 @@ def _configuration(client: Client | None, server: dict[str, Any]) -> tuple[str, 
         Client.CLAUDE_DESKTOP: user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json",
         Client.CURSOR: "~/.cursor/mcp.json",
         Client.GEMINI: "~/.gemini/settings.json",
-        None: f"your client's configuration (or name one of {', '.join(Client)})",
+        Client.OTHER: f"your client's configuration (or name one of {', '.join(Client)})",
     }
     return f"Merge this into {places[client]}:", json.dumps({"mcpServers": {"nsp": server}}, indent=2)
 

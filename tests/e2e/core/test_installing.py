@@ -52,9 +52,9 @@ async def test_a_git_url_gives_the_demo_in_node_and_an_mcp_server_by_uvx(tmp_pat
     run(*git, "commit", "--no-gpg-sign", "--message=NSP", cwd=ROOT)
     assert "in Node" in demo_after_installing(f"git+{repository.as_uri()}", tmp_path, PATH=str(only_node))
 
-    uvx = (UV, "tool", "run", "--python", sys.executable, "--from", f"git+{repository.as_uri()}", "nsp")
-    home = os.environ | {"NSP_HOME": str(tmp_path / "home")}
-    server = json.loads(run(*uvx, "setup", "--", "--only", str(os.getpid()), env=home))["mcpServers"]["nsp"]
+    uvx = (UV, "tool", "run", "--from", f"git+{repository.as_uri()}", "nsp")
+    home = os.environ | {"NSP_HOME": str(tmp_path / "home"), "UV_PYTHON": sys.executable}
+    server = json.loads(run(*uvx, "setup", "other", "--", "--only", str(os.getpid()), env=home))["mcpServers"]["nsp"]
     assert server["args"][:3] == ["tool", "run", "--from"]
     async with Client(StdioServerParameters(**server | {"env": home})) as client:
         assert not (await client.call_tool("list_apps", {})).is_error
