@@ -13,7 +13,7 @@ from tests.bench.harness import Report
 # These lead the table.
 FIRST = ("page", "shapes", "watching", "interfaces", "daemon")
 # These take minutes, and run only by name.
-LONG = ("scorecard", "faults", "soak", "tasks", "replay", "miniwob")
+LONG = ("scorecard", "faults", "soak", "tasks", "replay", "miniwob", "controls")
 
 
 def available():

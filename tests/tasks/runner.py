@@ -63,7 +63,7 @@ async def _see_targets(agent, steps):
 
 
 async def attempt(stage, agent, task, values, *, on_screen=None):
-    """`on_screen()` is awaited, off the clock, at each screen that the task passes."""
+    """`on_screen(stage, agent)` is awaited, off the clock, at each screen that the task passes."""
     texts = {name: filled_in(getattr(task, name), values) for name in ("shows", "hides", "verify", "reads")}
     steps, aim = filled_in(task.steps, values), replace(task, **texts)
     *earlier, last = [*turns(steps[:-1]), steps[-1:]] if task.outage else turns(steps)
@@ -73,7 +73,7 @@ async def attempt(stage, agent, task, values, *, on_screen=None):
     for turn in [*earlier, last]:
         await _see_targets(agent, turn)
         if on_screen:
-            await on_screen()
+            await on_screen(stage, agent)
         if turn is last and task.outage:
             stage.site.stop()
         if not (claimed := await agent.act(turn, aim if turn is last else None)):
@@ -88,11 +88,12 @@ def with_sign_in(app, tasks):
     return [task for task in app.tasks if task.signs_in or task in tasks]
 
 
-async def do_tasks(app, tasks, tool, *, run=0):
+async def do_tasks(app, tasks, tool, *, on_screen=None):
     """The result of each task, on a new copy of the app. `tool` is a module of `agents`."""
     with staged(app) as stage, stage.sitting():
         async with tool.start(stage) as agent:
-            return [await attempt(stage, agent, task, task.run(run)) for task in with_sign_in(app, tasks)]
+            tasks = with_sign_in(app, tasks)
+            return [await attempt(stage, agent, task, task.run(0), on_screen=on_screen) for task in tasks]
 
 
 async def learn_and_replay(app, tasks, tool):
