@@ -72,7 +72,10 @@ class Host:
     async def session(self, app: str) -> NSPSession:
         """Only ids are remembered, since a name can come to mean another app."""
         session = self._sessions.pop(app, None) or await (await self.client()).attach(app, model=False)
-        session = self._sessions.pop(session.app_id, session) if session.app_id != app else session
+        known = self._sessions.pop(session.app_id, None)
+        # The id outlives its tab, and a session does not.
+        if known and known.state.context.window_id == session.state.context.window_id:
+            session = known
         self._sessions[session.app_id] = session
         if len(self._sessions) > MAX_SESSIONS:
             del self._sessions[next(iter(self._sessions))]
