@@ -51,7 +51,7 @@ class Gateway:
             if route.name == "metrics":
                 # Where Prometheus looks by default.
                 app.router.add_route(route.method, route.path, partial(route.serve, engine), name="default_metrics")
-        inspector.mount(app, engine.guard)
+        inspector.mount(app, engine)
         self._runner = web.AppRunner(
             app,
             logger=_log,

@@ -70,6 +70,8 @@ class StoredEntry(JournalEntry, frozen=True, kw_only=True):
 class JournalPage(Struct, frozen=True):
     entries: list[JournalEntry]
     next_page_token: str | None
+    # The ids of those actions that this daemon is still running. Their entries say `unknown` until they end.
+    running: list[str] = field(default_factory=list)
 
 
 class Hit(Struct, frozen=True):

@@ -53,6 +53,7 @@ class Journal:
     def __init__(self, database: sqlite3.Connection, retention_days: float) -> None:
         self._database = database
         self._retention_s = retention_days * 86_400
+        self._open: set[int] = set()
         self._log_file = Path(f"{database.execute('PRAGMA database_list').fetchone()[2]}-wal")
 
     def begin(self, entry: JournalEntry, identity: str, idempotency: Idempotency | None) -> int:
@@ -60,7 +61,7 @@ class Journal:
         key, fingerprint = (idempotency.key, idempotency.fingerprint) if idempotency else (None, None)
         row = (int(entry.started_at * 1e6), entry.app_id, identity, key, fingerprint, msgspec.msgpack.encode(entry))
         try:
-            return self._database.execute(_INSERT, row).lastrowid or 0
+            number = self._database.execute(_INSERT, row).lastrowid or 0
         except sqlite3.IntegrityError:
             raise NspError(
                 Code.EXECUTION_TIMEOUT,
@@ -69,6 +70,8 @@ class Journal:
             ) from None
         except sqlite3.Error as error:
             raise _unavailable(error) from error
+        self._open.add(number)
+        return number
 
     async def sync(self) -> None:
         """Makes what has been written outlast a power cut, while other clients are served.
@@ -82,10 +85,12 @@ class Journal:
             raise _unavailable(error) from error
 
     def finish(self, row: int, entry: JournalEntry) -> None:
+        self._open.discard(row)
         self._try("UPDATE journal SET entry = ? WHERE id = ?", msgspec.msgpack.encode(entry), row)
 
     def withdraw(self, row: int) -> None:
         """For an intent that the app refused before anything ran."""
+        self._open.discard(row)
         self._try("DELETE FROM journal WHERE id = ?", row)
 
     async def prune(self) -> None:
@@ -119,14 +124,17 @@ class Journal:
     def page(self, request: JournalRequest, apps: Sequence[str]) -> JournalPage:
         """`apps` are the ids and identities that the caller is limited to, if any."""
         entries: list[JournalEntry] = []
+        running: list[str] = []
         room = PAGE_BYTES
         for row in self._rows(request, apps):
             (entry,) = self._database.execute("SELECT entry FROM journal WHERE id = ?", (row,)).fetchone()
             room -= len(entry)
             if len(entries) == request.page_size or (entries and room < 0):
-                return JournalPage(entries, str(row))
+                return JournalPage(entries, str(row), running)
             entries.append(_ENTRIES.decode(entry))
-        return JournalPage(entries, None)
+            if row in self._open:
+                running.append(entries[-1].result.action_id)
+        return JournalPage(entries, None, running)
 
     def _rows(self, request: JournalRequest, apps: Sequence[str]) -> Iterator[int]:
         """Newest first. Each query follows an index, so that other apps' entries cost nothing."""

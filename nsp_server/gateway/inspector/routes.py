@@ -1,15 +1,19 @@
 """Serves the page, and hands it a key without that key ever being in a URL.
 
 `nsp ui` trades its key for a ticket, which works once and soon expires. The page trades the ticket back.
+It also gets a ticket for each watch, since a browser's WebSocket cannot send a header.
 """
 
 import secrets
 import time
+from functools import partial
 from pathlib import Path
 
 from aiohttp import hdrs, web
 
-from nsp_server.access.guard import Guard
+from nsp_server.engine.service import Engine
+from nsp_server.gateway import parsing, streams
+from nsp_server.gateway.inspector.queries import ROUTES
 from nsp_server.model.errors import Code, NspError
 
 TICKET_LIFE_S = 120
@@ -48,7 +52,7 @@ class Tickets:
         return secret
 
 
-def mount(app: web.Application, guard: Guard) -> None:
+def mount(app: web.Application, engine: Engine) -> None:
     tickets = Tickets()
 
     async def to_page(_: web.Request) -> web.Response:
@@ -63,12 +67,19 @@ def mount(app: web.Application, guard: Guard) -> None:
 
     async def issue(request: web.Request) -> web.Response:
         secret = request.headers.get("X-Substrate-Key", "")
-        guard.authenticate(secret)
+        engine.guard.authenticate(secret)
         return web.json_response({"ticket": tickets.issue(secret)})
 
     async def redeem(request: web.Request) -> web.Response:
         return web.json_response({"key": tickets.redeem(request.headers.get("X-Substrate-Ticket", ""))})
 
+    async def watch(request: web.Request) -> web.StreamResponse:
+        key = engine.guard.authenticate(tickets.redeem(request.match_info["ticket"]))
+        return await streams.watch(engine, request, parsing.from_url(request, parsing.WatchQuery), key)
+
+    for route in ROUTES:
+        app.router.add_route(route.method, route.path, partial(route.serve, engine), name=route.name)
+    app.router.add_get("/ui/watch/{ticket}", watch, name="inspector_watch")
     app.router.add_get("/ui", to_page, name="inspector")
     app.router.add_post("/ui/tickets", issue, name="inspector_ticket")
     app.router.add_post("/ui/redeem", redeem, name="inspector_redeem")

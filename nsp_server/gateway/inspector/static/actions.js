@@ -2,50 +2,17 @@
 
 import { call } from "./api.js";
 import { completing } from "./completion.js";
-import { byId, make, reconcile } from "./dom.js";
+import { byId, make, pause, reconcile } from "./dom.js";
+import { fieldFor, labelled } from "./fields.js";
+import { lacks, scopeFor } from "./holder.js";
 import { details, outcomePill, reversibilityPill } from "./report.js";
-import { literal, parse, stringify, visible } from "./values.js";
+import { prose, stringify, visible } from "./values.js";
 
 const MAX_LISTED = 200;
-const EXAMPLES = { number: "a number", array: "a JSON array", object: "a JSON object" };
-
-let serial = 0;
-
-function labelled(text, control, wrapper = control) {
-  control.id = `field-${++serial}`;
-  return make("div", { class: "field" }, make("label", { for: control.id }, text), wrapper);
-}
-
-// A parameter's control, and a function that gives its value: undefined to leave it out. That throws if it is bad.
-function controlFor(parameter) {
-  const { type_name: type, type_is_guess: isGuess, default_value: fallback, required } = parameter;
-  const choices = parameter.allowed_values?.length
-    ? parameter.allowed_values
-    : type === "boolean" && !isGuess && [true, false];
-  if (choices) {
-    const options = choices.map((choice) => make("option", {}, literal(choice, 80)));
-    const select = make("select", { required: required && "" }, make("option", { value: "" }), ...options);
-    return [select, () => choices[select.selectedIndex - 1]];
-  }
-  const hint = parameter.description || (isGuess ? "JSON, or plain text" : EXAMPLES[type]);
-  const placeholder = [!required && (fallback == null ? "optional" : `default ${literal(fallback, 40)}`), hint]
-    .filter(Boolean)
-    .join(" · ");
-  const input = make("input", { placeholder, title: placeholder, autocomplete: "off", spellcheck: "false" });
-  const read = () => {
-    const text = input.value;
-    if (type === "string" && !isGuess) return text || (required ? "" : undefined);
-    if (!text.trim() && required) throw new Error("This is required.");
-    if (!text.trim()) return undefined;
-    try {
-      return parse(text);
-    } catch {
-      if (isGuess) return text;
-      throw new Error(`This must be ${EXAMPLES[type]}.`);
-    }
-  };
-  return [input, read];
-}
+// Longer than the daemon's own deadlines. A request that is still in a queue by then must never be sent.
+const ANSWER_TIMEOUT_MS = 60_000;
+// A second press this soon after the answer was meant as part of the first.
+const REST_MS = 400;
 
 function confirmed(appName, action, parameters) {
   const dialog = byId("confirm");
@@ -58,17 +25,20 @@ function confirmed(appName, action, parameters) {
   );
 }
 
-function formFor(action, appId, mirror, onRun) {
-  const fields = action.parameters.map((parameter) => [parameter.name, ...controlFor(parameter)]);
+function formFor(action, app, onRun) {
+  const fields = action.parameters.map((parameter) => ({ name: parameter.name, ...fieldFor(parameter) }));
   const expression = make("input", { placeholder: "optional · must hold afterwards", maxlength: 2048 });
   const report = make("div", { class: "report", role: "status" });
   const isIrreversible = action.reversibility === "irreversible_write";
-  const run = make("button", { class: isIrreversible ? "danger" : "primary" }, isIrreversible ? "Run…" : "Run");
-  const rehearse = make("button", {}, "Dry run");
+  const refusal = lacks(scopeFor(action));
+  const disabled = Boolean(refusal) && "";
+  const run = make("button", { class: isIrreversible ? "danger" : "primary", disabled });
+  const rehearse = make("button", { disabled }, "Dry run");
+  run.textContent = isIrreversible ? "Run…" : "Run";
 
   function parameters() {
     const entries = [];
-    for (const [name, control, read] of fields) {
+    for (const { name, control, read } of fields) {
       try {
         entries.push([name, read()]);
       } catch (error) {
@@ -81,18 +51,25 @@ function formFor(action, appId, mirror, onRun) {
 
   async function execute(dry_run) {
     const body = {
-      app_id: appId,
+      app_id: app.id,
       action: action.name,
       parameters: parameters(),
       verify_expression: expression.value.trim(),
       dry_run,
+      // With `verify`, a signature's postcondition is checked for every write.
+      verify: action.reversibility === "read" || action.name.startsWith("screen.") ? undefined : true,
     };
-    if (isIrreversible && !dry_run && !(await confirmed(mirror.facets.app_name, action, body.parameters))) return [];
-    // With `verify`, a signature's postcondition is checked for every write.
-    const result = await call("/action", { body: action.reversibility === "read" ? body : { ...body, verify: true } });
-    if (dry_run) return [make("p", {}, "Every check passed, and nothing ran.")];
+    if (isIrreversible && !dry_run && !(await confirmed(app.name, action, body.parameters))) return;
+    // A suspended daemon would take the request, and run it whenever it is resumed.
+    if (app.feed.error?.code === "unavailable") throw new Error(`Nothing was sent. ${app.feed.error.message}`);
+    report.replaceChildren(make("p", {}, "Running…"));
+    const result = await call("/action", { body, timeoutMs: ANSWER_TIMEOUT_MS });
+    if (dry_run) return report.replaceChildren(make("p", {}, "Every check passed, and nothing ran."));
     onRun();
-    return [make("p", {}, outcomePill(result), ` in ${result.latency_ms} ms`), ...details(result)];
+    const head = make("p", {}, outcomePill(result), ` in ${result.latency_ms} ms`);
+    report.replaceChildren(head, ...details(result, app.model.mirror));
+    report.scrollIntoView({ block: "nearest" });
+    await pause(REST_MS);
   }
 
   async function onsubmit(event) {
@@ -102,34 +79,32 @@ function formFor(action, appId, mirror, onRun) {
     run.ariaDisabled = "true";
     report.replaceChildren();
     try {
-      report.append(...(await execute(event.submitter === rehearse)));
+      await execute(event.submitter === rehearse);
     } catch (error) {
       const caution = error.code === "unavailable" ? " The journal will tell whether the action ran." : "";
-      report.append(make("p", { class: "error" }, visible(error.message) + caution));
+      report.replaceChildren(make("p", { class: "error" }, ...prose(error.message + caution)));
+      report.scrollIntoView({ block: "nearest" });
     }
     run.ariaDisabled = null;
-    report.scrollIntoView({ block: "nearest" });
   }
 
-  return make(
+  const completed = completing(expression, () => app.feed.mirror);
+  const form = make(
     "form",
     { onsubmit, "aria-label": action.name },
-    action.description && make("p", {}, visible(action.description)),
-    ...fields.map(([name, control]) => labelled(visible(name), control)),
-    labelled(
-      "verify",
-      expression,
-      completing(expression, () => mirror),
-    ),
+    action.description && make("p", {}, ...prose(action.description)),
+    ...fields.map(({ name, control, element }) => labelled(visible(name), control, element)),
+    labelled("verify", expression, completed),
     make("menu", {}, run, rehearse),
+    refusal && make("p", {}, refusal),
     report,
   );
+  return Object.assign(form, { fields });
 }
 
 export class Actions {
   #filter = byId("action-filter");
-  #mirror = null;
-  #appId = null;
+  #app = null;
   #onRun;
 
   constructor(onRun) {
@@ -137,16 +112,17 @@ export class Actions {
     this.#filter.addEventListener("input", () => this.draw());
   }
 
-  show(mirror, appId) {
-    this.#mirror = mirror;
-    this.#appId = appId;
+  show(app) {
+    this.#app = app;
     this.#filter.value = "";
     byId("actions").replaceChildren();
     this.draw();
   }
 
   draw() {
-    const all = Object.values(this.#mirror.facets.actions);
+    // Those that go with what is shown come first.
+    const isLater = ({ name }) => name.startsWith("screen.") !== (this.#app.feed === this.#app.screen);
+    const all = Object.values(this.#app?.actions ?? {}).sort((a, b) => isLater(a) - isLater(b));
     const wanted = this.#filter.value.trim().toLowerCase();
     const listed = all
       .filter((action) => `${action.name} ${action.description}`.toLowerCase().includes(wanted))
@@ -156,17 +132,37 @@ export class Actions {
     reconcile(
       byId("actions"),
       listed,
-      (action) => stringify(action),
+      (action) => stringify(action) + lacks(scopeFor(action)),
       (action) => this.#entry(action),
     );
   }
 
+  // Opens an action's form with these texts in it. The focus goes to what is still needed.
+  prepare(name, texts) {
+    this.#filter.value = "";
+    this.draw();
+    const entry = [...byId("actions").children].find((each) => each.action.name === name);
+    if (!entry) return;
+    entry.open = true;
+    const form = entry.form();
+    for (const { name: parameter, control } of form.fields) {
+      if (control.matches("select")) control.selectedIndex = texts[parameter] === "false" ? 2 : 1;
+      else control.value = texts[parameter] ?? "";
+      control.dispatchEvent(new Event("input"));
+    }
+    const needed = form.fields.find(({ control }, at) => entry.action.parameters[at].required && !control.value);
+    (needed?.control ?? form.querySelector("menu button")).focus();
+    entry.scrollIntoView({ block: "nearest" });
+  }
+
   #entry(action) {
-    const [mirror, appId] = [this.#mirror, this.#appId];
+    const app = this.#app;
     const names = make("span", {}, visible(`(${action.parameters.map(({ name }) => name).join(", ")})`));
     const title = make("code", { title: visible(action.name + names.textContent) }, visible(action.name), names);
-    const entry = make("details", { name: "action" }, make("summary", {}, title, reversibilityPill(action)));
-    entry.addEventListener("toggle", () => entry.append(formFor(action, appId, mirror, this.#onRun)), { once: true });
-    return entry;
+    const summary = make("summary", {}, title, reversibilityPill(action));
+    const entry = make("details", { name: "action", class: lacks(scopeFor(action)) ? "barred" : null }, summary);
+    const form = () => entry.querySelector("form") ?? entry.appendChild(formFor(action, app, this.#onRun));
+    entry.addEventListener("toggle", () => entry.open && form() && entry.scrollIntoView({ block: "nearest" }));
+    return Object.assign(entry, { action, form });
   }
 }

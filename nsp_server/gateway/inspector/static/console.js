@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { completing } from "./completion.js";
 import { byId, make } from "./dom.js";
-import { kindOf, pretty, visible } from "./values.js";
+import { kindOf, pretty, prose, visible } from "./values.js";
 
 const MAX_ANSWERS = 50;
 const MOST_CHARACTERS = 100_000;
@@ -30,11 +30,10 @@ export class Console {
   #answers = byId("answers");
   #history = [];
   #place = 0;
-  #mirror = null;
-  #appId = null;
+  #app = null;
 
   constructor() {
-    completing(this.#input, () => this.#mirror);
+    completing(this.#input, () => this.#app.feed.mirror);
     byId("ask").addEventListener("submit", (event) => {
       event.preventDefault();
       if (this.#input.value.trim()) this.ask(this.#input.value);
@@ -49,10 +48,9 @@ export class Console {
     });
   }
 
-  show(mirror, appId) {
-    this.#mirror = mirror;
-    this.#appId = appId;
-    this.#input.disabled = !appId;
+  show(app) {
+    this.#app = app;
+    this.#input.disabled = !app;
     this.#answers.replaceChildren();
   }
 
@@ -62,12 +60,12 @@ export class Console {
     this.#answers.append(entry);
     if (this.#answers.children.length > MAX_ANSWERS) this.#answers.firstChild.remove();
     try {
-      const { value, note } = await evaluate(this.#appId, expression);
+      const { value, note } = await evaluate(this.#app.id, expression);
       const kind = value && typeof value === "object" ? "" : kindOf(value);
       entry.append(make("pre", { class: `answer ${kind}` }, pretty(value, MOST_CHARACTERS)));
-      if (note) entry.append(make("pre", { class: "error" }, visible(note)));
+      if (note) entry.append(make("pre", { class: "error" }, ...prose(note)));
     } catch (error) {
-      entry.append(make("pre", { class: "error" }, visible(error.message)));
+      entry.append(make("pre", { class: "error" }, ...prose(error.message)));
     }
     entry.scrollIntoView({ block: "nearest" });
   }

@@ -1,137 +1,146 @@
 // Joins the panels to the app that is chosen, and keeps them live.
 
 import { Actions } from "./actions.js";
-import { call, events, signIn } from "./api.js";
-import { drawApps, drawHeading, drawNotice, drawStatus, identityOf } from "./apps.js";
+import { call, signIn } from "./api.js";
+import { App } from "./app.js";
+import { drawApps, drawHeading, drawNotice, drawStatus } from "./apps.js";
 import { Console } from "./console.js";
 import { byId, oncePerFrame, pause } from "./dom.js";
+import { lacks, refreshHolder, showConsentFor } from "./holder.js";
 import { Journal } from "./journal.js";
 import { Mirror } from "./mirror.js";
+import "./page.js";
 import { Plots } from "./plots.js";
+import { Recorder } from "./recorder.js";
+import { drawScreen, operationFor } from "./screen.js";
 import { Tree } from "./tree.js";
 
 const POLL_MS = 1500;
-const RETRY_MS = 1000;
-const PASSING = ["unavailable", "unauthorized", "execution_timeout", "rate_limited"];
-const SHORTCUTS = { "/": "search", e: "expression", a: "action-filter", t: "tree" };
+const POLL_TIMEOUT_MS = 15_000;
+const NOTHING = new Mirror();
 
 const plots = new Plots();
 const journal = new Journal();
 const expressions = new Console();
 const actions = new Actions(() => journal.refresh());
-const tree = new Tree({ plot: (key) => plots.toggle(key), read: (key) => expressions.ask(key) });
+const recorder = new Recorder(({ name }) => (learned = name));
+const tree = new Tree({
+  plot: (node) => plots.toggle(app.feed, node.key),
+  read: (node) => expressions.ask(node.key),
+  operate: (node) => actions.prepare(...operationFor(node)),
+});
 
 let apps = [];
-let current = null;
-let watching = new AbortController();
+let listError = null;
+let app = null;
+// The app that was asked for and is not attached: `listed` if it is in the list, `id`, and `error` once it has failed.
+let wanted = null;
+// An action whose form is to be opened once the app offers it.
+let learned = null;
+let linkFailure = "";
 
-function show(mirror, appId) {
-  for (const panel of [tree, plots, expressions, actions]) panel.show(mirror, appId);
-  journal.show(appId);
-  journal.refresh();
-}
-
-async function choose(app, signal = false) {
-  watching.abort();
-  const mine = (watching = new AbortController());
-  const mirror = new Mirror();
-  current = app;
-  show(mirror, null);
-  drawApps(apps, current, choose);
-  drawHeading(app, mirror);
-  drawStatus("attaching");
-  drawNotice(null);
-  let appId = null;
-  while (!mine.signal.aborted) {
-    try {
-      if (!appId) {
-        appId = (await call("/attach", { body: { app_id: app.app_id, signal }, signal: mine.signal })).app_id;
-        sessionStorage.setItem("app", appId);
-        show(mirror, appId);
-      }
-      await follow(app, appId, mirror, mine.signal);
-    } catch (error) {
-      if (mine.signal.aborted) return;
-      if (!PASSING.includes(error.code)) return giveUp(app, error, Boolean(appId));
-      drawStatus("reconnecting", "warn");
-      drawNotice(error.message);
-      await pause(RETRY_MS);
-    }
-  }
-}
-
-function giveUp(app, error, wasLive) {
-  drawStatus(wasLive ? "ended" : "not attached", "bad");
-  if (!wasLive && app.probe_status === "needs_consent")
-    drawNotice(error.message, "Send the signal and attach", () => choose(app, true));
-  else
-    drawNotice(error.message, "Try again", () =>
-      choose(apps.find((listed) => identityOf(listed) === identityOf(app)) ?? app),
+const draw = oncePerFrame(() => {
+  const feed = wanted ? null : app?.feed;
+  const isAway = listError || feed?.error?.code === "unavailable";
+  drawApps(apps, wanted ? wanted.listed : app?.listed, isAway ? "away" : feed?.status, choose);
+  if (wanted) drawHeading(wanted.listed?.app_name ?? wanted.id, NOTHING);
+  else if (app) drawHeading(app.name, app.model.mirror);
+  drawStatus(wanted ? (wanted.error ? "not attached" : "attaching") : feed?.status);
+  drawScreen(wanted ? null : app);
+  recorder.draw();
+  if (wanted?.error && wanted.listed?.probe_status === "needs_consent")
+    drawNotice(`${wanted.error.message} ${lacks("write")}`, !lacks("write") && "Send the signal and attach", () =>
+      attach(wanted, true),
     );
-}
+  else if (wanted?.error) drawNotice(wanted.error.message, "Try again", () => attach(wanted));
+  else if (feed?.status === "ended") drawNotice(feed.error.message, "Try again", () => attach({ id: app.id }));
+  else if (feed?.error ?? listError) drawNotice((feed?.error ?? listError).message);
+  else drawNotice(linkFailure, "OK", () => draw((linkFailure = "")));
+});
 
-// Returns when a change is too large for a message, and the state must be read again.
-async function follow(app, appId, mirror, signal) {
-  const id = encodeURIComponent(appId);
-  const redrawHeading = oncePerFrame(() => signal.aborted || drawHeading(app, mirror));
-  const redraw = (facets) => {
-    if (facets.actions) actions.draw();
-    plots.record();
-    tree.draw();
-    redrawHeading();
-  };
-  const { objects, cursor, ...facets } = await call(`/state/${id}`, { signal });
-  signal.throwIfAborted();
-  mirror.replace(objects, facets);
-  redraw(facets);
-  drawStatus("live", "good");
-  drawNotice(null);
-  for await (const change of events(`/watch/${id}?${new URLSearchParams({ cursor, state: false })}`, signal)) {
-    if (signal.aborted || !change.complete) return;
-    if (change.reason) mirror.replace(change.values, change.facets);
-    else mirror.apply(change.values, change.removed_keys, change.facets);
-    redraw(change.facets);
+function onChange(facets) {
+  if (facets.actions) actions.draw();
+  if (learned && app.actions[learned]) {
+    actions.prepare(learned, {});
+    learned = null;
   }
+  plots.record();
+  tree.draw();
+  draw();
 }
 
-async function poll(wanted) {
+function show(next) {
+  app?.stop();
+  app = next;
+  for (const panel of [plots, expressions, actions, journal, recorder]) panel.show(app);
+  showConsentFor(app);
+  tree.show(app?.feed.mirror ?? NOTHING);
+}
+
+function view(feed) {
+  app.view(feed);
+  tree.show(feed.mirror);
+  onChange({ actions: true });
+}
+
+function choose(listed) {
+  if (listed.app_id !== app?.id || wanted || app.feed.status === "ended") attach({ id: listed.app_id, listed });
+}
+
+// The same app keeps its plots, forms and journal, across its restarts too.
+async function attach({ id, listed }, signal = false) {
+  const mine = (wanted = { id, listed });
+  // A restarted app is listed under a new id until it is attached.
+  if (app && id !== app.id && listed?.identity !== app.listed.identity) show(null);
+  sessionStorage.setItem("app", id);
+  draw();
+  const attached = await call("/attach", { body: { app_id: id, signal } }).catch((error) => ({ error }));
+  if (wanted !== mine) return;
+  if (attached.error && id === app?.id) {
+    wanted = null;
+    app.feed.error = attached.error;
+  } else if (attached.error) {
+    mine.error = attached.error;
+    show(null);
+  } else {
+    wanted = null;
+    sessionStorage.setItem("app", attached.app_id);
+    if (attached.app_id === app?.id) app.listed = attached;
+    else show(new App(attached, onChange));
+    app.start();
+    apps = apps.map((each) => (each.app_id === id ? attached : each));
+  }
+  draw();
+}
+
+async function poll() {
   try {
-    ({ apps } = await call("/apps"));
+    if (await refreshHolder({ timeoutMs: POLL_MS * 2 })) actions.draw();
+    ({ apps } = await call("/apps", { timeoutMs: POLL_TIMEOUT_MS }));
+    listError = null;
+    journal.refresh();
   } catch (error) {
-    if (!current) drawNotice(error.message);
-    return;
+    listError = error;
   }
-  drawApps(apps, current, choose);
-  if (current) return journal.refresh();
-  drawNotice(null);
-  // Choosing attaches, so an app that is not attached waits to be asked for.
-  const first = apps.find((app) => app.app_id === wanted) ?? apps.find((app) => app.probe_status === "active");
-  if (first) choose(first);
+  draw();
 }
 
-document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input:not([type=checkbox]), select, textarea");
-  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog"))
-    return;
-  const target = isTyping ? event.key === "Escape" && "tree" : SHORTCUTS[event.key];
-  if (!target) return;
-  if (!isTyping) event.preventDefault();
-  byId(target).focus();
+byId("view-model").addEventListener("click", () => view(app.model));
+byId("view-screen").addEventListener("click", () => view(app.screen));
+byId("dialog").addEventListener("click", ({ target }) => {
+  if (target.dataset.accept) actions.prepare("screen.answer", { accept: target.dataset.accept });
 });
 
-const { dataset } = document.documentElement;
-dataset.theme = localStorage.getItem("theme") ?? "";
-byId("theme").addEventListener("click", () => {
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const next = (dataset.theme || system) === "dark" ? "light" : "dark";
-  localStorage.setItem("theme", (dataset.theme = next === system ? "" : next));
-});
-// A new link opened in this tab changes only the fragment.
-addEventListener("hashchange", () => location.reload());
-
-show(new Mirror(), null);
-const wanted = (await signIn()) ?? sessionStorage.getItem("app");
+show(null);
+const link = await signIn();
+const remembered = link.appId ?? sessionStorage.getItem("app");
+linkFailure = link.failure;
+await poll();
+// An app that was chosen is never replaced unasked. Choosing attaches, so with none chosen only an attached one is shown.
+if (remembered) attach({ id: remembered, listed: apps.find((each) => each.app_id === remembered) });
 for (;;) {
-  if (!document.hidden) await poll(wanted);
-  await pause(document.hidden ? 200 : POLL_MS);
+  const first = !app && !wanted && apps.find((each) => each.probe_status === "active");
+  if (first) choose(first);
+  await pause(POLL_MS);
+  if (!document.hidden) await poll();
 }

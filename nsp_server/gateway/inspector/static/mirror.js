@@ -13,6 +13,7 @@ class Node {
   value = undefined;
   was = undefined;
   changedAt = 0;
+  changes = 0;
   cut = null;
   #members = null;
   #ordered = null;
@@ -51,6 +52,14 @@ class Node {
     return (this.#text ??= `${this.key}\n${this.value === undefined ? "" : this.value}`.toLowerCase());
   }
 
+  // The value with all that is under it.
+  get data() {
+    if (!this.size) return this.value === undefined ? null : this.value;
+    if (this.isList) return this.children.map((child) => child.data);
+    const nameOf = ({ step, name }) => (step.startsWith("[") ? JSON.parse(name) : name);
+    return Object.fromEntries(this.children.map((child) => [nameOf(child), child.data]));
+  }
+
   set(value) {
     this.value = value;
     this.#text = null;
@@ -75,6 +84,8 @@ export class Mirror {
   size = 0;
   // Rises whenever a key comes or goes.
   shape = 0;
+  // The keys of the rows that are open in the tree.
+  open = new Set();
   #isFirst = true;
   #cut = [];
 
@@ -103,6 +114,7 @@ export class Mirror {
     if (old === value || (old && value && typeof old === "object" && old.constructor === value.constructor)) return;
     this.size += (value !== undefined) - (old !== undefined);
     node.was = old;
+    if (now) node.changes += 1;
     node.set(value);
     for (let above = node; above && above.changedAt !== now; above = above.parent) above.changedAt = now;
     this.#prune(node);

@@ -18,14 +18,18 @@ function shape(tag, attributes) {
 const label = (number) => number.toLocaleString("en", { maximumSignificantDigits: Number.isInteger(number) ? 21 : 5 });
 
 class Plot {
-  // Each is a time and a number, or null while the key holds none.
+  // Each is a time and a number, or null while the key holds none or the feed is not live.
   #points = [];
   #line = shape("path", { class: "line" });
   #area = shape("path", { class: "area" });
   #latest = make("b");
   #scale = make("div", { class: "scale" });
+  #feed;
+  #key;
 
-  constructor(key, close) {
+  constructor(feed, key, close) {
+    this.#feed = feed;
+    this.#key = key;
     const name = visible(key);
     const chart = shape("svg", {
       viewBox: "0 0 100 100",
@@ -39,10 +43,14 @@ class Plot {
     this.element = make("figure", {}, caption, make("div", { class: "chart" }, chart, this.#scale));
   }
 
-  record(value) {
+  record() {
+    const { status, confirmedAt, mirror } = this.#feed;
+    const value = status === "live" ? mirror.nodes.get(this.#key)?.value : null;
     const now = performance.now();
+    // The gap begins where the value was last known, which is earlier than its silence was noticed.
+    const at = status === "live" ? now : Math.max(confirmedAt, this.#points.at(-1)?.[0] ?? 0);
     const number = isNumber(value) ? Number(value) : null;
-    if (number !== this.#points.at(-1)?.[1]) this.#points.push([now, number]);
+    if (number !== this.#points.at(-1)?.[1]) this.#points.push([at, number]);
     while (this.#points[1]?.[0] < now - SPAN_MS) this.#points.shift();
     this.#latest.textContent =
       number === null ? "–" : typeof value === "bigint" ? value.toLocaleString("en") : label(number);
@@ -74,29 +82,27 @@ class Plot {
 
 export class Plots {
   #plots = new Map();
-  #mirror = null;
 
   constructor() {
     setInterval(() => document.hidden || this.#plots.forEach((plot) => plot.draw()), REDRAW_MS);
   }
 
-  show(mirror) {
-    this.#mirror = mirror;
-    for (const key of this.#plots.keys()) this.toggle(key);
+  show() {
+    for (const key of this.#plots.keys()) this.toggle(null, key);
   }
 
-  toggle(key) {
+  toggle(feed, key) {
     this.#plots.get(key)?.element.remove();
     if (this.#plots.delete(key)) return;
-    if (this.#plots.size === MAX_PLOTS) this.toggle(this.#plots.keys().next().value);
-    const plot = new Plot(key, () => this.toggle(key));
+    if (this.#plots.size === MAX_PLOTS) this.toggle(null, this.#plots.keys().next().value);
+    const plot = new Plot(feed, key, () => this.toggle(null, key));
     this.#plots.set(key, plot);
     byId("plots").append(plot.element);
-    this.record();
+    plot.record();
     plot.draw();
   }
 
   record() {
-    for (const [key, plot] of this.#plots) plot.record(this.#mirror.nodes.get(key)?.value);
+    for (const plot of this.#plots.values()) plot.record();
   }
 }

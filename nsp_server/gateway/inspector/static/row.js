@@ -1,6 +1,7 @@
 // What one row of the tree holds.
 
 import { make } from "./dom.js";
+import { isControl, verbFor } from "./screen.js";
 import { clip, count, isNumber, kindOf, literal, visible } from "./values.js";
 
 const PREVIEW_FIELDS = 6;
@@ -44,14 +45,19 @@ function cutOf({ cut }) {
   return make("button", { "data-does": "read", tabindex: -1, title: `Cut: ${cut.reason}` }, "cut · read it");
 }
 
-export function contentsOf(node, isOpen, query) {
+const button = (does, label, isPinned = false) =>
+  make("button", { class: isPinned ? null : "on-hover", "data-does": does, tabindex: -1 }, label);
+
+export function contentsOf(node, isOpen, query, isFoundRecord) {
   const isLeaf = node.value !== undefined && !node.size;
-  // A search hides the fields that do not match, so an open item keeps its preview.
+  // A search by key hides the fields that do not match, so an open item keeps its preview.
   return [
     make("span", { class: "name" }, ...marked(clip(visible(node.name), MOST_CHARACTERS), query)),
-    ...(isLeaf ? [valueOf(node, query)] : summaryOf(node, isOpen && !(query && node.parent.isList))),
+    ...(isLeaf ? [valueOf(node, query)] : summaryOf(node, isOpen && (isFoundRecord || !(query && node.parent.isList)))),
     isLeaf && node.was !== undefined && make("span", { class: "was" }, `was ${literal(node.was, 40)}`),
     node.cut && cutOf(node),
-    isNumber(node.value) && make("button", { class: "plot-it", "data-does": "plot", tabindex: -1 }, "plot"),
+    isNumber(node.value) && button("plot", "plot"),
+    isControl(node) && button("operate", `${verbFor(node)}…`),
+    button("copy", "copy", isFoundRecord),
   ].filter(Boolean);
 }

@@ -1,8 +1,10 @@
 // The state tree. Only the rows in view exist in the page, so its cost does not grow with the state.
 
 import { byId, make, oncePerFrame } from "./dom.js";
+import { Matches } from "./matches.js";
 import { contentsOf } from "./row.js";
-import { count, isNumber, visible } from "./values.js";
+import { isControl } from "./screen.js";
+import { count, isNumber, put, stringify } from "./values.js";
 
 const ROW_PX = 24;
 const SPARE_ROWS = 6;
@@ -16,11 +18,11 @@ export class Tree {
   #search = byId("search");
   #onlyChanged = byId("only-changed");
   #mirror = null;
-  #open = new Set();
   // What the user has opened or closed in the present search's results.
   #flipped = new Set();
   #rows = [];
   #openRows = new Set();
+  #matches = null;
   #laidOut = null;
   #elements = new Map();
   #selected = null;
@@ -28,9 +30,9 @@ export class Tree {
   #does;
   draw = oncePerFrame(() => this.#draw());
 
-  // `does` has `plot(key)` and `read(key)`.
+  // `does` has `plot`, `read` and `operate`, which each take a node.
   constructor(does) {
-    this.#does = does;
+    this.#does = { ...does, copy: (node) => this.#copy(node, stringify(node.data, 2)) };
     this.#view.addEventListener("scroll", () => this.#paint(), { passive: true });
     this.#view.addEventListener("keydown", (event) => this.#press(event));
     this.#view.addEventListener("focus", () => this.#selected || this.#select(this.#rows[0], false));
@@ -42,14 +44,13 @@ export class Tree {
       if (event.key !== "ArrowDown" && event.key !== "Enter") return;
       event.preventDefault();
       this.#draw();
-      this.#select(this.#rows.find((node) => !this.#openRows.has(node)));
+      this.#select(this.#rows.find((node) => this.#matches?.found.has(node) ?? true));
       this.#view.focus();
     });
   }
 
   show(mirror) {
     this.#mirror = mirror;
-    this.#open.clear();
     this.#selected = null;
     this.#search.value = "";
     this.#filter();
@@ -69,7 +70,7 @@ export class Tree {
     this.#view.scrollTop = 0;
     if (this.#isFiltered || !this.#selected) return this.draw();
     // What was found stays in view when the search is cleared.
-    for (let above = this.#selected.parent; above; above = above.parent) this.#open.add(above.key);
+    for (let above = this.#selected.parent; above; above = above.parent) this.#mirror.open.add(above.key);
     this.#draw();
     this.#select(this.#selected);
   }
@@ -82,15 +83,17 @@ export class Tree {
 
   #layOut() {
     const { root, nodes, shape } = this.#mirror;
-    if (!this.#open.size && root.size) this.#openFirstLevels();
+    if (!this.#mirror.open.size && root.size) this.#openFirstLevels();
     this.#rows = [];
     this.#openRows = new Set();
     this.#laidOut = shape;
-    if (this.#isFiltered) byId("matches").textContent = count(this.#addMatches(root, this.#query), "match", "matches");
-    else {
-      byId("matches").textContent = "";
-      this.#addAll(root, (node) => this.#open.has(node.key));
-    }
+    this.#matches = this.#isFiltered ? new Matches(root, this.#query, this.#onlyChanged.checked, this.#flipped) : null;
+    if (this.#matches) ({ rows: this.#rows, openRows: this.#openRows } = this.#matches);
+    else this.#addAll(root);
+    put(byId("matches"), this.#matches ? count(this.#matches.found.size, "match", "matches") : "");
+    const cuts = (this.#query && this.#mirror.facets.truncated?.length) || 0;
+    byId("unsearched").hidden = !cuts;
+    put(byId("unsearched"), `${count(cuts, "value is", "values are")} cut short, and the rest was not searched.`);
     this.#selected &&= nodes.get(this.#selected.key) ?? null;
     this.#sheet.style.height = `${this.#rows.length * ROW_PX}px`;
   }
@@ -101,39 +104,26 @@ export class Tree {
     for (const node of queue) {
       // A list next to the top is what people came to see, however long it is.
       const isMainList = node.isList && node.depth <= 1 && rows < FIRST_ROWS;
-      if (node.parent && !isMainList && (node.parent.isList || rows + node.size > FIRST_ROWS)) continue;
-      this.#open.add(node.key);
+      if (
+        node.parent &&
+        !isMainList &&
+        node.key !== "screen.controls" &&
+        (node.parent.isList || isControl(node) || rows + node.size > FIRST_ROWS)
+      )
+        continue;
+      this.#mirror.open.add(node.key);
       rows += node.size;
       for (const child of node.children) if (child.size) queue.push(child);
     }
   }
 
-  #addAll(parent, isOpen) {
+  #addAll(parent) {
     for (const node of parent.children) {
       this.#rows.push(node);
-      if (!node.size || !isOpen(node)) continue;
+      if (!node.size || !this.#mirror.open.has(node.key)) continue;
       this.#openRows.add(node);
-      this.#addAll(node, isOpen);
+      this.#addAll(node);
     }
-  }
-
-  // Adds the matches and the way to each. A matching list or map stands for all that is in it.
-  #addMatches(parent, query) {
-    const onlyChanged = this.#onlyChanged.checked;
-    const isFlipped = (node) => this.#flipped.has(node.key);
-    let found = 0;
-    for (const node of parent.children) {
-      if (onlyChanged && !node.changedAt) continue;
-      const length = this.#rows.push(node);
-      const isMatch = !(onlyChanged && node.size) && node.text.includes(query);
-      const inside = isMatch || !node.size ? 0 : this.#addMatches(node, query);
-      found += inside + isMatch;
-      if (!isMatch && !inside) this.#rows.pop();
-      else if (inside && isFlipped(node)) this.#rows.length = length;
-      else if (inside || (node.size && isFlipped(node))) this.#openRows.add(node);
-      if (isMatch && isFlipped(node)) this.#addAll(node, isFlipped);
-    }
-    return found;
   }
 
   #paint() {
@@ -152,7 +142,7 @@ export class Tree {
       this.#fill(element, node);
     });
     this.#view.setAttribute("aria-activedescendant", kept.get(this.#selected)?.id ?? "");
-    byId("selected").textContent = visible(this.#selected?.key ?? "");
+    put(byId("selected"), this.#selected?.key ?? "");
   }
 
   #newRow(node) {
@@ -165,12 +155,13 @@ export class Tree {
   #fill(element, node) {
     const isOpen = this.#openRows.has(node);
     element.ariaSelected = `${node === this.#selected}`;
-    const look = [node.changedAt, isOpen, node.size, node.cut?.size, this.#query].join();
+    const isFoundRecord = Boolean(this.#matches?.records.has(node));
+    const look = [isFoundRecord, node.changedAt, isOpen, node.size, node.cut?.size, this.#query].join();
     if (element.look === look) return;
     element.look = look;
     element.ariaExpanded = node.size ? `${isOpen}` : null;
     element.classList.toggle("changed", node.changedAt > 0 && !isOpen);
-    element.replaceChildren(...contentsOf(node, isOpen, this.#query));
+    element.replaceChildren(...contentsOf(node, isOpen, this.#query, isFoundRecord));
     const age = performance.now() - node.changedAt;
     element.flash?.cancel();
     if (!node.changedAt || isOpen || age > FLASH_MS) return;
@@ -179,7 +170,7 @@ export class Tree {
   }
 
   #toggle(node) {
-    const keys = this.#isFiltered ? this.#flipped : this.#open;
+    const keys = this.#isFiltered ? this.#flipped : this.#mirror.open;
     if (!keys.delete(node.key)) keys.add(node.key);
     this.#laidOut = null;
     this.#draw();
@@ -194,12 +185,26 @@ export class Tree {
     this.#paint();
   }
 
-  #point({ target, button }) {
+  async #copy(node, text) {
+    const isUnder = ({ path }) => path.startsWith(node.key) && /^(?:$|[.[])/.test(path.slice(node.key.length));
+    const isPart = node && this.#mirror.facets.truncated?.some(isUnder);
+    const said = await navigator.clipboard.writeText(text).then(
+      () => (isPart ? "Copied, but for what is cut" : "Copied"),
+      () => "The browser refused to copy",
+    );
+    byId("copied").textContent = said;
+    byId("copied").animate([{ opacity: 1 }, { opacity: 1, offset: 0.8 }, { opacity: 0 }], 2500);
+  }
+
+  #point(event) {
+    const { target, button } = event;
     const node = target.closest(".row")?.node;
     if (!node || button !== 0) return;
     this.#view.focus();
     this.#select(node, false);
-    if (target.dataset.does) this.#does[target.dataset.does](node.key);
+    // The press must not take the focus from a form that a button opens.
+    if (target.dataset.does) event.preventDefault();
+    if (target.dataset.does) this.#does[target.dataset.does](node);
     else if (node.size) this.#toggle(node);
   }
 
@@ -219,9 +224,11 @@ export class Tree {
       End: () => move(Infinity),
       ArrowRight: () => (isOpen ? move(1) : node.size && this.#toggle(node)),
       ArrowLeft: () => (isOpen ? this.#toggle(node) : this.#select(node.parent)),
-      Enter: () => (node.size && !node.cut ? this.#toggle(node) : this.#does.read(node.key)),
-      p: () => isNumber(node.value) && this.#does.plot(node.key),
-      c: () => navigator.clipboard.writeText(node.key),
+      Enter: () => (node.size && !node.cut ? this.#toggle(node) : this.#does.read(node)),
+      p: () => isNumber(node.value) && this.#does.plot(node),
+      o: () => isControl(node) && this.#does.operate(node),
+      c: () => this.#copy(null, node.key),
+      v: () => this.#does.copy(node),
     }[event.key];
     if (!work) return;
     event.preventDefault();

@@ -35,5 +35,17 @@ export function pretty(value, most) {
   return short.length <= ONE_LINE ? short : clip(visible(stringify(value, 2)), most);
 }
 
+// Leaves an element that has this text alone, with its selection and a click that is under way.
+export function put(element, text) {
+  if (element.shown !== text) element.textContent = visible((element.shown = text));
+}
+
+// A message, with its `code` set as code. Backticks inside a quoted value are the value's own.
+export function prose(text) {
+  return visible(text)
+    .split(/("(?:[^"\\]|\\.)*"|`[^`]+`)/)
+    .map((part) => (/^`[^`]+`$/.test(part) ? make("code", {}, part.slice(1, -1)) : part));
+}
+
 export const kindOf = (value) => (value === "[redacted]" ? "redacted" : typeof value);
 export const shown = (value, most) => make("span", { class: kindOf(value) }, literal(value, most));
