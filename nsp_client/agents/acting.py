@@ -102,8 +102,6 @@ class Actor:
         if is_input or effects.appeared or effects.disappeared or effects.opened or effects.dialog is not None:
             screen, advice = await self._screen(session, response, DATA_BYTES - total(lines + model))
             lines += screen
-        if response.outcome in (Outcome.UNVERIFIED, Outcome.UNKNOWN):
-            advice = f"Look before you run it again. {advice}".strip()
         return Reply(heading, lines + model, advice, "ok" if response.success else response.outcome)
 
     async def _screen(self, session: NSPSession, response: ActionResponse | None, room: int) -> tuple[list[str], str]:
@@ -126,12 +124,12 @@ class Actor:
             shown, is_whole = screen_views.news(seen, screen, room)
             if not (shown or head):
                 return [], "The screen is as before."
-            return head + ["screen:" if is_whole else "new:"] * bool(shown) + shown, advice_on(screen, shown)
+            return head + ["screen:"] * (is_whole and len(shown) > 1) + shown, advice_on(screen, shown)
         return outcomes.as_reported(effects, room) if effects else [], ""
 
 
 def advice_on(screen: ScreenState, shown: list[str]) -> str:
-    if any(key.endswith(".browser") for key in screen.state.get_keys_with_prefix("screen.dialogs[")):
+    if screen_views.has_browser_dialog(screen):
         return "The browser's own dialog is open, and waits for `answer`."
     has_gaps = any(line.startswith("…") for line in shown)
     return "… is left out: target it by name, search for it, or page through prefix `screen`." if has_gaps else ""

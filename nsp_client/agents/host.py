@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ from nsp_client.client import NSPClient
 from nsp_client.errors import (
     NSPAuthError,
     NSPConnectionError,
+    NSPError,
     NSPNotFoundError,
     NSPProcessDetachedError,
     NSPTimeoutError,
@@ -34,6 +35,7 @@ MAX_BROWSERS = 8
 LAUNCH_TIMEOUT_S = 45.0
 # How long a new page gets to show something; to stop changing after that; and what counts as having stopped.
 LOAD_TIMEOUT_S, RESTLESS_S, QUIET_S = 8.0, 2.0, 0.3
+MODEL_WAIT_S = 1.0
 RIVAL_START_S = 5.0
 
 
@@ -107,6 +109,9 @@ class Host:
             try:
                 session = await self.session(app)
                 await _until_drawn(session)
+                # The search for a large app's model goes on in the daemon, while the agent reads the screen.
+                with suppress(NSPError, TimeoutError):
+                    await asyncio.wait_for(session.refresh(), MODEL_WAIT_S)
                 return session
             except (NSPNotFoundError, NSPProcessDetachedError):
                 # Its script sent it on, such as to a sign-in page.
@@ -125,7 +130,7 @@ class Host:
         self._browsers.append(child)
         try:
             with self._daemon.blocking_client() if self._daemon else BlockingClient() as client:
-                return launching.attach(client, child, ready="true", name="", timeout=LAUNCH_TIMEOUT_S).app_id
+                return launching.attach(client, child, ready=False, name="", timeout=LAUNCH_TIMEOUT_S).app_id
         except BaseException as error:
             stack.close()
             if isinstance(error, NSPTimeoutError) and not self._daemon:

@@ -33,8 +33,15 @@ def is_blank(screen: ScreenState) -> bool:
     return not (screen.text or screen.dialogs or screen.state.get_str("screen.order").strip())
 
 
+def has_browser_dialog(screen: ScreenState) -> bool:
+    return screen.state.get_bool(f"screen.dialogs[{len(screen.dialogs) - 1}].browser")
+
+
 def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -> list[str]:
     """The dialog if one is open, alerts, and then the page. Links that `before` had too are only counted."""
+    if has_browser_dialog(screen):
+        # Nothing else can be used, or can change, until it is answered.
+        return [f"dialog: {sketch(screen.dialogs[-1], min(room - 10, DATA_BYTES // 3))}"]
     lines = lines_of(screen)
     inside = _dialog_span(screen, lines)
     head = [] if inside else [f"dialog: {sketch(text, room // 5)}" for text in screen.dialogs[-2:]]
@@ -43,7 +50,8 @@ def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -
     if not inside:
         return head + _fitted(screen, lines, range(len(lines)), room, _links_of(before) if before else set())
     shown = ["dialog:", *_fitted(screen, lines, inside, room - 40)]
-    others = [position for position in range(len(lines)) if position not in inside]
+    seen = set(lines_of(before) if before else ())
+    others = [position for position, line in enumerate(lines) if position not in inside and line not in seen]
     behind = _fitted(screen, lines, others, min(room - total(shown) - 20, BEHIND_DIALOG_BYTES))
     return [*shown, *head, *(["behind it:", *behind] if behind else [])]
 
@@ -71,19 +79,20 @@ def news(before: ScreenState | None, screen: ScreenState, room: int) -> tuple[li
         if left[line] > 0 and refs.isdisjoint(line.refs.split()) and (line.refs or line.text not in texts)
     ]
     went = [f"gone: {_summary(before, gone)}"] if gone else []
-    return _fitted(screen, lines, new, room - total(went), alerts=False) + went, False
+    came = _fitted(screen, lines, new, room - total(went) - 5, alerts=False)
+    return ["new:"] * bool(came) + came + went, False
 
 
 def page(screen: ScreenState, number: int) -> Reply:
     """All of the screen, a page at a time."""
     lines = [piece for line in lines_of(screen) for piece in _pieces(line)]
-    headings = set(screen.headings)
+    headings = _headings(screen, lines)
     head = [f"dialog: {sketch(text, NOTICE_BYTES)}" for text in screen.dialogs]
 
     def shown() -> Iterator[str]:
         yield from head
         for line in lines:
-            yield clip("# " * (line.text in headings) + written(screen, line, DATA_BYTES), DATA_BYTES - 1)
+            yield clip("# " * (line in headings) + written(screen, line, DATA_BYTES), DATA_BYTES - 1)
 
     return listing("line", len(head) + len(lines), shown(), number)
 
@@ -112,7 +121,7 @@ def _fitted(
     alerts: bool = True,
 ) -> list[str]:
     """As many of these lines as fit, in order, with a count of each run that does not."""
-    headings, said = set(screen.headings), set(screen.alerts if alerts else ())
+    headings, said = _headings(screen, lines), set(screen.alerts if alerts else ())
     groups: dict[tuple[str, int], deque[int]] = defaultdict(deque)
     for position in positions:
         if lines[position].refs or lines[position].text not in said:
@@ -159,10 +168,17 @@ def _with_gaps(positions: Sequence[int], chosen: dict[int, str], repeated: int) 
         yield AS_BEFORE
 
 
-def _kind(screen: ScreenState, line: Line, headings: set[str]) -> tuple[str, int]:
+def _headings(screen: ScreenState, lines: list[Line]) -> set[Line]:
+    """A menu's link often has the words of a heading, which is then the line with no control."""
+    texts = set(screen.headings)
+    found = {line for line in lines if line.text in texts}
+    return {line for line in found if not line.refs or Line(line.text, "") not in found}
+
+
+def _kind(screen: ScreenState, line: Line, headings: set[Line]) -> tuple[str, int]:
     if cells := line.text.count("\t"):
         return "row", cells
-    if line.text in headings:
+    if line in headings:
         return "heading", 0
     roles = {screen.state.get(f"screen.controls.{ref}.role") for ref in line.refs.split()}
     if len(roles) > 1 and line.text:

@@ -76,7 +76,7 @@ class Toolbox:
             self._done[_tab(session)].append((session.app_id, response.action_id))
         return reply
 
-    async def overview(self, session: NSPSession, *, is_new: bool = False) -> Reply:
+    async def overview(self, session: NSPSession, *, model_bytes: int = DATA_BYTES) -> Reply:
         """What a person sees, then the model."""
         screen = await self.actor.look(session)
         if screen_views.is_blank(screen):
@@ -86,13 +86,14 @@ class Toolbox:
         has_model = False
         # The model cannot be read while the browser shows a dialog.
         with suppress(NSPError):
-            has_model = bool((await session.refresh()).objects or ranked(session.actions.values()))
+            if model_bytes:
+                has_model = bool((await session.refresh()).objects or ranked(session.actions.values()))
         shown = screen_views.outline(screen, room - MODEL_BYTES * has_model)
         lines, advice = [*head, "screen:", *shown], advice_on(screen, shown)
         if not has_model:
             return Reply("", lines, advice)
         room -= screen_views.total(shown)
-        model = outline(session.state, session.tree, min(room, MODEL_BYTES) if is_new else room)
+        model = outline(session.state, session.tree, min(room, model_bytes))
         advice = f"{advice} A prefix or an expression reads more of the data.".strip()
         return Reply(model.heading, [*lines, "data:", *model.lines[1:]], advice)
 

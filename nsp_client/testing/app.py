@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, Literal, ParamSpec
 
 from nsp_client.blocking import BlockingClient, BlockingScreen, BlockingSession
 from nsp_client.errors import NSPAttachError, NSPNotFoundError, NSPProcessDetachedError, NSPTimeoutError
@@ -138,8 +138,10 @@ def start(
     return Child(["launch", "--", *command], environment(home, extra), home / "app.log", **options)
 
 
-def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str, timeout: float) -> BlockingSession:
-    """Waits for the app that the child starts to appear, and to be ready."""
+def attach(
+    client: BlockingClient, child: Child, *, ready: str | Literal[False] | None, name: str, timeout: float
+) -> BlockingSession:
+    """Waits for the app that the child starts to appear; and to be ready, unless `ready` is False."""
     session: BlockingSession | None = None
     obstacle = "No app appeared. `nsp doctor` checks each probe."
     drawn: float | None = None
@@ -153,9 +155,9 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
             )
         try:
             if session is None or session.state.runtime == "native":
-                session = _session(client, child, name)
-            if session is None:
-                return False
+                session = _session(client, child, name, model=ready is not False)
+            if session is None or ready is False:
+                return session is not None
             if ready is None:
                 obstacle = "Its state stayed empty. Pass ready='true' if that is right."
                 if session.refresh(fresh_probe=True).objects:
@@ -181,9 +183,9 @@ def attach(client: BlockingClient, child: Child, *, ready: str | None, name: str
     return session
 
 
-def _session(client: BlockingClient, child: Child, name: str) -> BlockingSession | None:
+def _session(client: BlockingClient, child: Child, name: str, *, model: bool) -> BlockingSession | None:
     apps = [app for app in child.apps_among(client.list_apps()) if name.casefold() in app.app_name.casefold()]
     if len(apps) > 1:
         names = ", ".join(repr(app.app_name[:60]) for app in apps)
         raise NSPAttachError(f"The command started several apps: {names}. Pick one with `name`.", "ambiguous_app")
-    return client.attach(apps[0].app_id, window_id=apps[0].window_id) if apps else None
+    return client.attach(apps[0].app_id, window_id=apps[0].window_id, model=model) if apps else None

@@ -58,7 +58,7 @@ def test_pages_hold_every_control_once():
 def test_news_is_what_came_and_went():
     before, after = screen_of([*menu(5), ("2 left",), *rows([1])]), screen_of([*menu(5), ("1 left",)])
     assert screen_views.news(before, after, 1000) == (
-        ['"1 left"', 'gone: "2 left", "Invoice 1 | Delete later | Delete"'],
+        ["new:", '"1 left"', 'gone: "2 left", "Invoice 1 | Delete later | Delete"'],
         False,
     )
 
