@@ -86,7 +86,9 @@ class Dispatcher:
                 subject = held.enter_context(Subject(tracker, key))
                 schema = await gates.admit_fresh(request, subject)
                 held.enter_context(tracker.redactor.calling())
-                action = Action(request, schema, subject, Shared(self._evaluator, Tabs(self._directory, held)), started)
+                # A stack of its own, since `held` is emptied into another before the action runs.
+                tabs = Tabs(self._directory, held.enter_context(ExitStack()))
+                action = Action(request, schema, subject, Shared(self._evaluator, tabs), started)
         except TimeoutError:
             cause = "an earlier action is still running" if is_queued else "the app is not answering"
             raise NspError(Code.EXECUTION_TIMEOUT, f"Nothing was run, because {cause}. Try again.") from None
