@@ -106,7 +106,7 @@ class Actor:
 
     async def _screen(self, session: NSPSession, response: ActionResponse | None, room: int) -> tuple[list[str], str]:
         """The lines that are news to the agent, and advice."""
-        effects = response.effects if response else None
+        effects = None if response is None else response.effects
         opened = [f"opened app: {sketch(app_id, 60)}" for app_id in effects.opened[-4:]] if effects else []
         with suppress(NSPError):
             if effects and effects.opened and self._attach:
