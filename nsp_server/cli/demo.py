@@ -10,6 +10,9 @@ from typing import Annotated
 import typer
 
 from nsp_client import BlockingSession, NSPPreconditionError
+from nsp_client.agents import screen_views
+from nsp_client.agents.reply import DATA_BYTES
+from nsp_client.screen import Match
 from nsp_client.state import ranked
 from nsp_client.testing import launch
 from nsp_server.cli.actions import print_actions, result_lines, verdict_line
@@ -26,7 +29,7 @@ _OFFLINE = ("--disable-background-networking", "--host-resolver-rules=MAP * ~NOT
 def demo(
     stay: Annotated[bool, typer.Option("--stay", help="Afterwards, keep the app and its daemon up to try.")] = False,
 ) -> None:
-    """Start a small mail app and a daemon that sees nothing else; then read, act, verify and watch."""
+    """Start a small mail app and a daemon that sees nothing else; then look, click, call, verify and watch."""
     if find_browser():
         where, command = "a browser", [f"{(APP / 'index.html').as_uri()}#inbox", *_OFFLINE]
     elif shutil.which("node"):
@@ -38,7 +41,7 @@ def demo(
         signal.signal(number, signal.default_int_handler)
     typer.echo(f"Starting Pigeon, a mail app with no NSP code in it, in {where}.")
     with launch(command, ready="inbox.emails.length > 0", signature=SIGNATURE, headless=False) as app:
-        if not _tour(app):
+        if not ((where == "Node" or _screen_tour(app)) and _model_tour(app)):
             raise typer.Exit(Exit.NEGATIVE)
         if not stay:
             typer.echo(
@@ -54,7 +57,24 @@ def demo(
                 _show(change_lines(event))
 
 
-def _tour(app: BlockingSession) -> bool:
+def _screen_tour(app: BlockingSession) -> bool:
+    _step("See what a person sees", "screen", "pigeon")
+    _show(screen_views.outline(app.screen.read(), DATA_BYTES))
+
+    proof = "inbox.unread_count === before.inbox.unread_count - 1"
+    _step(
+        "Click with a real mouse, and prove it", "click", "pigeon", "Mark read", "--within", "dara", "--verify", proof
+    )
+    target = Match(name="Mark read", within="dara")
+    clicked = app.screen.click(target, verify_expression=proof)
+    _show(result_lines(clicked))
+
+    _step("The same again does nothing, and NSP says so", "click", "pigeon", "Mark read", "--within", "dara")
+    _show(result_lines(again := app.screen.click(target)))
+    return clicked.success and not again.success
+
+
+def _model_tour(app: BlockingSession) -> bool:
     email = {name: app.get_str(f"inbox.emails[0].{name}") for name in ("id", "thread_id")}
 
     _step("Read the app's own data", "state", "pigeon")
@@ -64,7 +84,14 @@ def _tour(app: BlockingSession) -> bool:
     _step("See what it can do", "actions", "pigeon")
     print_actions(ranked(app.actions.values()))
 
-    _step("Act, and get proof", "run", "pigeon", "send_reply", f"thread_id={email['thread_id']}", "body=On it!")
+    _step(
+        "Call one of its functions, and get proof",
+        "run",
+        "pigeon",
+        "send_reply",
+        f"thread_id={email['thread_id']}",
+        "body=On it!",
+    )
     sent = app.execute("send_reply", {"thread_id": email["thread_id"], "body": "On it!"})
     _show(result_lines(sent))
 
