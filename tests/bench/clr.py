@@ -3,13 +3,7 @@
 import tempfile
 import time
 from pathlib import Path
-from unittest.mock import Mock
 
-import psutil
-
-from nsp_server.probes import system
-from nsp_server.probes.clr.probe import ClrProbe
-from nsp_server.probes.interface import AttachOptions
 from tests.bench.floors import walk_and_call
 from tests.bench.harness import Timing, at_most, measure, within
 from tests.bench.stage import attached
@@ -34,15 +28,12 @@ async def first_state(target):
 
 async def walk_time(app):
     """The bridge's own account, which the SDK does not pass on."""
-    probe = ClrProbe()
-    (found,) = await probe.detect([system.describe(psutil.Process(app.pid))])
-    connection = await probe.attach(found, AttachOptions(Mock()))
-    await connection.capture(full=True)
     samples = []
-    for _ in range(200):
-        app.tell("churn")
-        samples.append((await connection.capture(full=False)).walk_ms)
-    await connection.close()
+    async with dotnet.connected(app) as connection:
+        await connection.capture(full=True)
+        for _ in range(200):
+            app.tell("churn")
+            samples.append((await connection.capture(full=False)).walk_ms)
     return Timing(samples)
 
 
@@ -74,4 +65,6 @@ async def run(report):
             work = f"{label}, 5,000 values, 1% changed"
             floor = await walk_and_call(await walk_time(app))
             report.add(f"Fresh read, {work}", "SDK", await fresh_read(app), floor=floor, target=within(3))
+        with dotnet.Program(dotnet.command(dotnet.HERE / "Till", target.major)) as app:
+            report.add(f"Fresh read, {label}, objects that only a stack holds", "SDK", await fresh_read(app))
         report.add(f"Pause of a heap search, {label}, 5 million objects", "SDK", await search_pause(target.major))

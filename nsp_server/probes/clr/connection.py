@@ -58,4 +58,4 @@ class ClrConnection(AgentConnection):
 
     async def _introduce(self, options: AttachOptions) -> None:
         age_ms = round((time.time() - self._started) * 1000)
-        await self._ask("greet", reserved_roots=sorted(keys.RESERVED_ROOTS), age_ms=age_ms)
+        await self._ask("introduce", reserved_roots=sorted(keys.RESERVED_ROOTS), age_ms=age_ms)

@@ -17,6 +17,8 @@ async def test_reversibility_comes_from_the_code_and_not_from_the_name(gallery):
     found = {name.rpartition(".")[2]: action.reversibility for name, action in gallery.session.actions.items()}
     assert [found[name] for name in ("Twice", "Spare", "set_Title")] == ["read", "read", "reversible_write"]
     assert {found[name] for name in ("GetCount", "get_Counted", "set_Note", "set_ApiKey")} == {"irreversible_write"}
+    # These write nothing, but may never end, or wait for a lock.
+    assert {found[name] for name in ("Spin", "Fall", "Locked", "Guarded", "Indirect")} == {"irreversible_write"}
     assert not {"set_Serial", "ToString", "Main"} & set(found)
 
 
@@ -57,11 +59,12 @@ async def test_tasks_are_awaited_and_iterators_run(call):
     assert (await call("Later")).result == 42
     assert (await call("Soon")).result == "soon"
     assert (await call("Count", to=3)).result == [1, 2, 3]
-    assert (await call("Sour")).error_message == "InvalidOperationException: sour"
+    assert (await call("Sour")).error_message.startswith("InvalidOperationException: sour")
+    assert (await call("Stream")).result == [7]
 
 
-async def test_a_long_result_says_that_it_was_cut(call):
-    assert (await call("Repeat", times=70_000)).result == "x" * 65_536 + "[cut: string_length, size 70000]"
+async def test_a_long_result_is_whole(call):
+    assert (await call("Repeat", times=70_000)).result == "x" * 70_000
 
 
 async def test_messages_may_add_up_to_more_than_the_ring(call):
@@ -70,7 +73,7 @@ async def test_messages_may_add_up_to_more_than_the_ring(call):
 
 
 async def test_an_async_void_method_that_throws_does_not_end_the_app(gallery, call):
-    assert (await call("Careless")).error_message == "InvalidOperationException: careless"
+    assert (await call("Careless")).error_message.startswith("InvalidOperationException: careless")
     assert gallery.app.tell("anything") == "ok"
 
 
@@ -128,7 +131,17 @@ async def test_a_signature_names_live_objects_and_hides_fields_from_direct_calls
         actions.play.call = "Gallery.Game.Play"
         actions.careless.call = "Desk.Front.Careless"
         actions.quit.call = "Desk.Front.Quit"
-    """
+    """ + "".join(
+        f"""
+        actions.{name.lower()}.call = "Desk.Front.{name}"
+        actions.{name.lower()}.parameters = [
+            {{ name = "to", type = "string" }},
+            {{ name = "cc", type = "string", required = false }},
+            {{ name = "bcc", type = "string", required = false }},
+        ]
+        """
+        for name in ("Send", "Post")
+    )
     with dotnet.gallery(10) as app:
         async with serve(app.pid, signature=signature).client() as client:
             session = await client.attach_by_pid(app.pid)
@@ -136,6 +149,9 @@ async def test_a_signature_names_live_objects_and_hides_fields_from_direct_calls
             assert (await session.execute("play", verify_expression="moves === 1")).success
             assert await session.clr.read_field("Gallery.Desk", "salary") == "[redacted]"
             assert (await session.clr.heap_snapshot_for_type("Gallery.Desk"))["Salary"] == "[redacted]"
+            assert (await session.execute("send", {"to": "a", "bcc": "c"})).result == "to a, cc , bcc c"
+            with pytest.raises(NSPInvalidRequestError, match="`cc` is missing"):
+                await session.execute("post", {"to": "a", "bcc": "c"})
             assert (await session.execute("careless")).outcome == "failed"
             assert (await session.execute("quit")).outcome == "unknown"
         assert app.process.wait(30) == 3

@@ -1,15 +1,11 @@
 """The bridge's differences add up to the state, however the app's data changes."""
 
-from unittest.mock import Mock
+from contextlib import AsyncExitStack
 
-import psutil
 import pytest
 
 from nsp_server.model import keys
 from nsp_server.model.capture import WalkLimits
-from nsp_server.probes import system
-from nsp_server.probes.clr.probe import ClrProbe
-from nsp_server.probes.interface import AttachOptions
 from nsp_server.signatures.loader import parse
 from tests.targets.clr import dotnet
 
@@ -18,16 +14,12 @@ TANGLE = parse(
 )
 
 
-async def connect(app, limits):
-    probe = ClrProbe()
-    (found,) = await probe.detect([system.describe(psutil.Process(app.pid))])
-    return await probe.attach(found, AttachOptions(Mock(), limits, [TANGLE]))
-
-
 @pytest.mark.parametrize(("shares", "most"), [(False, 100_000), (True, 100_000), (True, 60)])
 async def test_a_capture_and_its_differences_equal_the_data(shares, most):
-    with dotnet.gallery(10) as app:
-        follower, witness = await connect(app, WalkLimits(values=most)), await connect(app, WalkLimits())
+    async with AsyncExitStack() as stack:
+        app = stack.enter_context(dotnet.gallery(10))
+        follower = await stack.enter_async_context(dotnet.connected(app, WalkLimits(values=most), [TANGLE]))
+        witness = await stack.enter_async_context(dotnet.connected(app, WalkLimits(), [TANGLE]))
         held, cuts = {}, []
         for turn in range(60):
             app.tell(f"mutate {shares}")
@@ -49,5 +41,3 @@ async def test_a_capture_and_its_differences_equal_the_data(shares, most):
         if most > 60:
             idle = await follower.capture(full=False)
             assert (idle.values, idle.removed, idle.cuts) == ({}, [], None)
-        await follower.close()
-        await witness.close()

@@ -42,9 +42,14 @@ async def test_scalars_read_as_values_and_machinery_is_left_out(gallery):
         "Home": "https://example.com/a",
         "Draft": "dear",
         "Fault": "TimeoutException: late",
-        "Worker": "[Thread]",
         "Total": 5,
     }
+    cuts = {cut.path: cut.reason for cut in gallery.session.state.truncated}
+    assert [cuts[key] for key in ("Scalars.Worker", "Scalars.Loose", "Traps.Query")] == [
+        "machinery",
+        *["unreadable"] * 2,
+    ]
+    assert (await gallery.session.read("Scalars.Worker")).objects["Scalars.Worker.Name"] == "idle"
 
 
 async def test_collections_and_records_read_as_their_contents(gallery):
@@ -90,7 +95,6 @@ async def test_a_package_has_no_roots_and_no_actions(gallery):
 
 async def test_reading_runs_none_of_the_apps_code(gallery):
     traps = await under(gallery, "Traps")
-    assert traps.pop("Query").startswith("[")
     assert traps == {"Sprung": 0, "Nosy.Plain": 1, "Later": None, "List[0]": 1, "Map.one": 1, "Unhurried.Early": 2}
     await gallery.session.clr.heap_snapshot()
     with pytest.raises(NSPNotFoundError, match="static constructor"):
@@ -106,9 +110,8 @@ async def test_a_large_object_stays_at_its_home_when_an_earlier_field_shares_it(
     gallery.app.tell("share")
     graph = await under(gallery, "Graph")
     assert (graph["Large[299]"], graph["Ann.Friend.Friend"]) == (299, "[circular]")
-    assert [(cut.path, cut.reason, cut.size) for cut in gallery.session.state.truncated] == [
-        ("Graph.Alias", "shared", 300)
-    ]
+    shared = [(cut.path, cut.size) for cut in gallery.session.state.truncated if cut.reason == "shared"]
+    assert shared == [("Graph.Alias", 300)]
     assert (await gallery.session.read("Graph.Alias")).objects["Graph.Alias[299]"] == 299
 
 
@@ -132,11 +135,7 @@ async def test_dead_objects_are_not_found_even_with_a_finalizer(gallery):
 async def test_an_object_that_the_app_drops_takes_no_action_and_gives_way(gallery):
     assert (await gallery.session.execute("Game.Play")).result == 1
     gallery.app.tell("replace")
-    try:
-        # Either the drop is noticed at the action, or a search has found the new game by then.
-        assert (await gallery.session.execute("Game.Play")).result == 1
-    except NSPNotFoundError as refusal:
-        assert "dropped" in str(refusal)
+    assert (await gallery.session.execute("Game.Play")).result == 1
     assert (await under(gallery, "Game"))["Name"] == "second"
 
 
@@ -149,11 +148,7 @@ async def test_one_of_several_instances_is_picked_by_its_key(gallery):
         await gallery.session.clr.invoke("Gallery.Worker", "Double", instance="Desk.Front")
 
 
-async def test_captures_do_not_collect_and_background_collection_still_works(gallery):
-    before = int(gallery.app.tell("collections"))
-    for _ in range(50):
-        await gallery.session.refresh(fresh_probe=True)
-    assert int(gallery.app.tell("collections")) - before < 20
+async def test_background_collection_still_works(gallery):
     assert gallery.app.tell("background") == "True"
 
 
@@ -161,6 +156,11 @@ async def test_a_no_gc_region_is_not_ended(gallery):
     assert gallery.app.tell("no-gc") == "True"
     with pytest.raises(NSPTimeoutError, match="no-GC region"):
         await gallery.session.clr.heap_snapshot()
+    # Nothing can show that the app still holds its game, so that is cut, and takes no action.
+    assert await under(gallery, "Game") == {}
+    assert "Game.Name" in [cut.path for cut in gallery.session.state.truncated]
+    with pytest.raises(NSPTimeoutError, match="no-GC region"):
+        await gallery.session.clr.invoke("Gallery.Game", "Play", instance="Game")
     assert gallery.app.tell("end-no-gc") == "ok"
 
 

@@ -33,6 +33,16 @@ public class Desk
 
     public static int Twice(int number) => 2 * number;
     public int Spare(int wanted) => Math.Max(0, wanted - calls);
+    public int Spin(long rounds) { int sum = 0; while (rounds-- != 0) sum++; return sum; }
+    public int Fall(int depth) => depth == 0 ? 0 : Fall(depth - 1) + 1;
+    public int Locked() { lock (this) return calls; }
+    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.Synchronized)]
+    public int Guarded() => calls;
+    public int Indirect() => Guarded();
+#nullable enable
+    public string Send(string to, string? cc, string? bcc) => $"to {to}, cc {cc}, bcc {bcc}";
+#nullable restore
+    public string Post(string to, string cc, string bcc) => Send(to, cc, bcc);
     public int GetCount() => ++calls;
 
     public string Take(int value) => $"int {value}";
@@ -51,6 +61,8 @@ public class Desk
 
     public object[] Place(Order order, Dictionary<int, TimeSpan> delays, params Guid[] ids) => [order, delays, ids];
     public IEnumerable<int> Count(int to) { for (int next = 1; next <= to; next++) yield return next; }
+    public async IAsyncEnumerable<int> Stream() { await Task.Yield(); yield return 7; }
+    public object[] Parts() => [1, Thread.CurrentThread];
     public int Measure(string text) => text.Length;
     public string Repeat(int times) => new('x', times);
 

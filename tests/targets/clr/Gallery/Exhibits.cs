@@ -50,7 +50,9 @@ public static class Scalars
     public static Uri Home = new("https://example.com/a");
     public static StringBuilder Draft = new("dear");
     public static Exception Fault = new TimeoutException("late");
-    public static object Worker = new Thread(() => { });
+    public static object Worker = new Thread(() => { }) { Name = "idle" };
+    public static object Kind = typeof(Scalars).Assembly;
+    public static System.Text.Json.Nodes.JsonObject Loose = new() { ["a"] = 1 };
     public static Action Callback = () => { };
     [ThreadStatic] public static int PerThread;
 

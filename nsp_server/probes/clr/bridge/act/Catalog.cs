@@ -1,65 +1,145 @@
 namespace Nsp;
 
-/// <summary>A discovered action: the overloads of one name, on the object at `Key` or, with none, on a class.</summary>
-sealed record Offer(string? Key, MethodInfo[] Overloads);
+/// <summary>
+/// A discovered action: the overloads of one name, on the object at `Key`, on what the container hands out for
+/// `Service`, or with neither on a class.
+/// </summary>
+sealed record Offer(string? Key, MethodInfo[] Overloads, Service? Service = null);
 
 /// <summary>The actions that the app offers with no signature: its own public methods and setters.</summary>
 sealed class Catalog(Model model)
 {
-    const int MostActions = 2000, DeepestOwner = 4;
+    const int MostActions = 2000, DeepestOwner = 4, LongestName = 512, MostRemembered = 100_000;
 
-    readonly Dictionary<(Type, bool), List<MethodInfo[]>> methods = [];
-    readonly Dictionary<MethodInfo, string> reversibilities = [];
+    enum Reach { Static, Own, Inherited }
 
-    public Dictionary<string, Offer> Offers { get; private set; } = [];
+    readonly Dictionary<(Type, Reach), List<MethodInfo[]>> methods = [];
+    readonly Schemas schemas = new(model);
+
+    // What the daemon was told of actions that no capture lists, where that lets them past a gate.
+    readonly Dictionary<string, string> promised = [];
+    Dictionary<string, Offer> offers = [];
+    Container? container;
+    int unlisted;
 
     /// <summary>Looks again, nearest the roots first, and says whether the offers have changed.</summary>
     public bool Update(Node top, Group roots)
     {
-        var offers = new Dictionary<string, Offer>();
-        void Add(string owner, Type type, bool isStatic)
+        // Which methods can be called depends on what the container can supply.
+        if (container != (container = model.Live.Container))
+            methods.Clear();
+        var (found, more) = (new Dictionary<string, Offer>(), 0);
+        void Add(string owner, Type type, Reach reach, Service? service = null)
         {
-            foreach (var overloads in offers.Count < MostActions ? MethodsOf(type, isStatic) : [])
-                if (Keys.Child(owner, overloads[0].Name) is { Length: <= 512 } name && offers.Count < MostActions)
-                    offers.TryAdd(name, new Offer(isStatic ? null : owner, overloads));
+            string? key = reach == Reach.Static || service != null ? null : owner;
+            foreach (var overloads in MethodsOf(type, reach))
+                if (found.Count < MostActions
+                    && Keys.Child(owner, overloads[0].Name) is { Length: <= LongestName } name)
+                    found.TryAdd(name, new Offer(key, overloads, service));
+                else
+                    more++;
         }
 
         for (int index = 0; index < roots.Names.Count; index++)
             if (roots.Values[index].Owner is Group { Instance.Shape.Type: { } type })
-                Add(roots.Names[index], type, isStatic: false);
+                Add(roots.Names[index], type, Reach.Own);
+        foreach (var root in model.Active.Where(root => root.Service != null))
+            Add(root.Name, root.Service!.Type, Reach.Own, root.Service);
         var level = top.Children ?? [];
         for (int depth = 1; depth <= DeepestOwner; depth++)
         {
             foreach (var node in level)
                 if (node.Shape is { HasIdentity: true, Type: { } type })
-                    Add(node.Key, type, isStatic: false);
+                    Add(node.Key, type, Reach.Own);
             level = [.. level.Where(node => !node.Shape.IsCollection).SelectMany(node => node.Children ?? [])];
         }
-        foreach (var (name, type) in model.Classes)
-            Add(name, type, isStatic: true);
-        bool isSame = offers.Count == Offers.Count
-            && offers.All(pair => Offers.GetValueOrDefault(pair.Key) == pair.Value);
-        Offers = offers;
+        foreach (var root in model.Roots.Where(root => !root.Statics.IsGenerated))
+            Add(root.Name, root.Statics.Type, Reach.Static);
+        bool isSame = more == unlisted && found.Count == offers.Count
+            && found.All(pair => offers.GetValueOrDefault(pair.Key) == pair.Value);
+        (offers, unlisted) = (found, more);
         return !isSame;
     }
 
-    List<MethodInfo[]> MethodsOf(Type type, bool isStatic)
+    public void Write(Utf8JsonWriter json)
     {
-        if (methods.TryGetValue((type, isStatic), out var known))
-            return known;
-        var all = type.IsArray || model.Shapes.Assemblies.OriginOf(type) != Origin.App
-            ? []
-            : type.GetMethods(BindingFlags.Public | (isStatic ? BindingFlags.Static : BindingFlags.Instance));
-        return methods[(type, isStatic)] =
-            [.. all.Where(IsOffered).GroupBy(method => method.Name).Select(overloads => overloads.ToArray())];
+        json.WriteObjects("actions", offers, pair => schemas.Write(json, pair.Key, pair.Value));
+        json.WriteNumber("unlisted_actions", unlisted);
     }
 
-    bool IsOffered(MethodInfo method)
+    public void WriteMethods(Utf8JsonWriter json, string key)
+    {
+        if (promised.Count > MostRemembered)
+            promised.Clear();
+        json.WriteObjects("actions", OffersAt(key).Take(MostActions), pair =>
+        {
+            schemas.Write(json, pair.Key, pair.Value);
+            promised[pair.Key] = schemas.ReversibilityOf(pair.Value);
+        });
+    }
+
+    /// <summary>A listed action, or else a public method of whatever the name's key reaches now.</summary>
+    public Offer? Find(string action)
+    {
+        if (offers.TryGetValue(action, out var listed))
+            return listed;
+        if (Paths.Parse(action) is not [_, .., { Name: not null }] steps
+            || OffersAt(Keys.Join(steps.SkipLast(1))).GetValueOrDefault(action) is not { } offer)
+            return null;
+        return promised.GetValueOrDefault(action, Schemas.Irreversible) is var told
+            && told != Schemas.Irreversible && told != schemas.ReversibilityOf(offer)
+            ? throw Refusal.NotAvailable($"`{action}` is a method of another class by now. Try again.")
+            : offer;
+    }
+
+    Dictionary<string, Offer> OffersAt(string key)
+    {
+        var found = new Dictionary<string, Offer>();
+        void Add(List<MethodInfo[]> all, string? owner, Service? service = null)
+        {
+            foreach (var overloads in all)
+                if (Keys.Child(key, overloads[0].Name) is { Length: <= LongestName } name)
+                    found.TryAdd(name, new Offer(owner, overloads, service));
+        }
+
+        if (model.At(Paths.Parse(key))?.Objects().LastOrDefault() is { } target && !IsReflection(target.GetType()))
+            Add(MethodsOf(target.GetType(), Reach.Inherited), key);
+        if (model.Signature.Discovers && model.Roots.FirstOrDefault(each => each.Name == key) is { } root)
+        {
+            Add(root.Service == null ? [] : MethodsOf(root.Service.Type, Reach.Inherited), null, root.Service);
+            Add(MethodsOf(root.Statics.Type, Reach.Static), null);
+        }
+        return found;
+    }
+
+    /// <summary>These would reach any code at all, which takes the `invoke` scope.</summary>
+    static bool IsReflection(Type type) =>
+        type.IsSubclassOf(typeof(Delegate)) || type.IsAssignableTo(typeof(IServiceProvider))
+        || type == typeof(AppDomain) || type.IsAssignableTo(typeof(ICustomAttributeProvider))
+        || type.Namespace?.Split('.') is ["System", "Reflection" or "Runtime", ..];
+
+    /// <summary>An interface's own list lacks the methods of those that it extends.</summary>
+    public static IEnumerable<MethodInfo> AllMethods(Type type, BindingFlags flags) =>
+        (type.IsInterface ? type.GetInterfaces().Prepend(type) : [type]).SelectMany(each => each.GetMethods(flags));
+
+    List<MethodInfo[]> MethodsOf(Type type, Reach reach)
+    {
+        if (methods.TryGetValue((type, reach), out var known))
+            return known;
+        var all = type.IsArray || (reach != Reach.Inherited && model.Shapes.Assemblies.OriginOf(type) != Origin.App)
+            ? []
+            : reach == Reach.Static ? type.GetMethods(BindingFlags.Public | BindingFlags.Static)
+            : AllMethods(type, BindingFlags.Public | BindingFlags.Instance);
+        var named = all.Where(method => IsOffered(method, reach)).GroupBy(method => method.Name);
+        return methods[(type, reach)] = [.. named.Select(overloads => overloads.ToArray())];
+    }
+
+    bool IsOffered(MethodInfo method, Reach reach)
     {
         try
         {
-            if (model.Shapes.Assemblies.OriginOf(method.DeclaringType!) != Origin.App || method.IsAbstract
-                || !Arguments.CanCall(method, model.Shapes.Assemblies))
+            if ((reach != Reach.Inherited && model.Shapes.Assemblies.OriginOf(method.DeclaringType!) != Origin.App)
+                || (method.IsAbstract && method.IsStatic) || !new Arguments(model).CanCall(method))
                 return false;
             if (method.Name.StartsWith("set_", StringComparison.Ordinal))
                 return method.ReturnParameter.GetRequiredCustomModifiers().All(
@@ -77,83 +157,4 @@ sealed class Catalog(Model model)
             return false;
         }
     }
-
-    public void Write(Utf8JsonWriter json)
-    {
-        json.WriteStartArray("actions");
-        foreach (var (name, offer) in Offers)
-        {
-            json.WriteStartObject();
-            json.WriteString("name", name);
-            json.WriteString("description", string.Join("; ", offer.Overloads.Select(Arguments.Describe)));
-            json.WriteString(
-                "reversibility", offer.Overloads.Select(ReversibilityOf).Distinct().ToList() is [var agreed]
-                    ? agreed
-                    : "irreversible_write"
-            );
-            json.WriteString(
-                "returns", offer.Overloads.Select(method => ReturnsOf(method.ReturnType))
-                    .Distinct()
-                    .ToList() is [var returns]
-                    ? returns
-                    : "unknown"
-            );
-            json.WriteStartArray("parameters");
-            foreach (var namesakes in offer.Overloads.SelectMany(Arguments.Asked).GroupBy(Arguments.NameOf))
-                WriteParameter(json, namesakes.Key, [.. namesakes], offer.Overloads.Length);
-            json.WriteEndArray();
-            json.WriteEndObject();
-        }
-        json.WriteEndArray();
-    }
-
-    /// <summary>Overloads share one schema, and the names that a request gives choose among them.</summary>
-    static void WriteParameter(Utf8JsonWriter json, string name, ParameterInfo[] namesakes, int overloads)
-    {
-        var types = namesakes.Select(
-            parameter => Nullable.GetUnderlyingType(parameter.ParameterType) ?? parameter.ParameterType
-        )
-            .Distinct()
-            .ToList();
-        json.WriteStartObject();
-        json.WriteString("name", name);
-        json.WriteString("type_name", Conversion.TypeNameOf(types[0]));
-        json.WriteString("description", string.Join(" or ", types.Select(Conversion.Spell)));
-        json.WriteBoolean("required", namesakes.Length == overloads && !namesakes.Any(Arguments.IsOptional));
-        // A decimal may come as text, since a double cannot hold every one.
-        json.WriteBoolean(
-            "type_is_guess", types.Contains(typeof(object)) || types.Contains(typeof(decimal))
-                || types.DistinctBy(Conversion.TypeNameOf).Count() > 1
-        );
-        if (types is [{ IsEnum: true } choice] && !choice.IsDefined(typeof(FlagsAttribute)))
-            json.WriteStrings("allowed_values", Enum.GetNames(choice));
-        json.WriteEndObject();
-    }
-
-    static string ReturnsOf(Type type) =>
-        type == typeof(void) || type == typeof(Task) || type == typeof(ValueTask) ? "void"
-        : type.Name is "Task`1" or "ValueTask`1" or "Nullable`1" ? ReturnsOf(type.GenericTypeArguments[0])
-        : type == typeof(object) ? "unknown"
-        : Conversion.TypeNameOf(type);
-
-    string ReversibilityOf(MethodInfo method)
-    {
-        if (reversibilities.TryGetValue(method, out string? known))
-            return known;
-        // Building an argument, or starting a class, runs code that the method's own does not show.
-        bool isAlone = method.GetParameters().All(parameter => IsScalar(parameter.ParameterType))
-            && !(
-                method.IsStatic && method.DeclaringType!.TypeInitializer != null
-                    && !model.StaticsOf(method.DeclaringType).IsReady
-            );
-        bool isLazy = method.ReturnType.IsInterface && method.ReturnType.IsAssignableTo(typeof(IEnumerable));
-        return reversibilities[method] =
-            isAlone && method.ReturnType != typeof(void) && !isLazy && Il.OnlyReads(method) ? "read"
-            : isAlone && method.Name.StartsWith("set_", StringComparison.Ordinal) && Il.FieldSetBy(method) != null
-                ? "reversible_write"
-            : "irreversible_write";
-    }
-
-    bool IsScalar(Type type) =>
-        model.Shapes.Of(Nullable.GetUnderlyingType(type) ?? type).Kind is Kind.Bits or Kind.Text;
 }

@@ -1,7 +1,7 @@
 namespace Nsp;
 
 /// <summary>Turns JSON into a parameter's type, and refuses whatever would lose part of the value.</summary>
-sealed class Conversion(Assemblies assemblies)
+sealed class Conversion(Assemblies assemblies, Func<string, Type, object> objectAt)
 {
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
 
@@ -33,7 +33,10 @@ sealed class Conversion(Assemblies assemblies)
     public static bool CanMake(Type type, Assemblies assemblies) =>
         Nullable.GetUnderlyingType(type) is { } inner ? CanMake(inner, assemblies)
         : type == typeof(object) || TypeNameOf(type) is "boolean" or "number" or "string" || ListFor(type) != null
-        || MapFor(type) != null || IsBuildable(type, assemblies);
+        || MapFor(type) != null || IsBuildable(type, assemblies)
+        // Such an argument can only come by its `$key`.
+        || (assemblies.OriginOf(type) != Origin.Framework && !type.HasElementType && !type.IsValueType
+            && !type.IsSubclassOf(typeof(Delegate)));
 
     static bool IsTextual(Type type) => type.IsEnum || (type.Namespace == "System" && Textual.Contains(type.Name));
 
@@ -60,6 +63,12 @@ sealed class Conversion(Assemblies assemblies)
         var inner = Nullable.GetUnderlyingType(type);
         if (json.ValueKind == JsonValueKind.Null)
             return inner != null || !type.IsValueType ? () => null : throw Misfit(where, type);
+        if (json.ValueKind == JsonValueKind.Object && json.Optional("$key") is { ValueKind: JsonValueKind.String } key)
+        {
+            object own = objectAt(key.GetString()!, type);
+            Cost += type == own.GetType() ? 0 : type == typeof(object) ? 50 : 1;
+            return () => own;
+        }
         if (type == typeof(object))
             (Cost, type) = (Cost + 50, NaturalTypeOf(json));
         type = inner ?? type;

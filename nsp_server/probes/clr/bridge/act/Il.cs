@@ -5,7 +5,7 @@ namespace Nsp;
 /// <summary>What a method's code proves about it.</summary>
 static class Il
 {
-    const int DeepestCall = 4, LongestBody = 1000;
+    const int DeepestCall = 4, LongestBody = 1000, MostSteps = 10_000;
 
     // By the start of their names: instructions that write to nothing but the method's own frame.
     static readonly string[] Harmless =
@@ -17,7 +17,7 @@ static class Il
         .Select(field => (OpCode)field.GetValue(null)!)
         .ToDictionary(code => code.Value);
 
-    sealed record Instruction(string Name, int Operand);
+    sealed record Instruction(string Name, int Operand, bool JumpsBack);
 
     public static FieldInfo? FieldReturnedBy(MethodInfo? getter) =>
         Unpadded(getter) switch
@@ -37,25 +37,62 @@ static class Il
             _ => null,
         };
 
-    /// <summary>Whether the method, and all that it can call, is shown to change nothing.</summary>
-    public static bool OnlyReads(MethodInfo method, int depth = 0)
+    /// <summary>Whether the method, with all that it can call, is sure to end, and to write and lock nothing.</summary>
+    public static bool OnlyReads(MethodInfo method)
     {
-        if (method.DeclaringType == typeof(Math) || method.DeclaringType == typeof(MathF))
-            return Array.TrueForAll(method.GetParameters(), parameter => !parameter.ParameterType.IsByRef);
-        if (method.DeclaringType == typeof(string) && method.Name is "get_Length" or "op_Equality" or "op_Inequality")
-            return true;
-        return depth <= DeepestCall && Decode(method) is { } body
-            && body.TrueForAll(instruction => instruction.Name switch
+        int steps = MostSteps;
+        return Reads(method, 0);
+
+        // With no jump backwards and no recursion, no more instructions run than are counted here.
+        bool Reads(MethodInfo current, int depth)
         {
-            "call" or "callvirt" => Resolve(method, instruction) is MethodInfo callee
-                && (instruction.Name == "call" || !callee.IsVirtual || callee.IsFinal)
-                && (!callee.IsStatic || StartsNoClass(callee, method))
-                && OnlyReads(callee, depth + 1),
-            "ldsfld" => Resolve(method, instruction) is { } field && StartsNoClass(field, method),
-            "break" => false,
-            var name => Array.Exists(Harmless, start => name.StartsWith(start, StringComparison.Ordinal)),
-        });
+            if (current.DeclaringType == typeof(Math) || current.DeclaringType == typeof(MathF))
+                return Array.TrueForAll(current.GetParameters(), parameter => !parameter.ParameterType.IsByRef);
+            if (current.DeclaringType == typeof(string)
+                && current.Name is "get_Length" or "op_Equality" or "op_Inequality")
+                return true;
+            return depth <= DeepestCall && !current.MethodImplementationFlags.HasFlag(MethodImplAttributes.Synchronized)
+                && Decode(current) is { } body && (steps -= body.Count) >= 0
+                && body.TrueForAll(instruction => instruction.Name switch
+                {
+                    _ when instruction.JumpsBack => false,
+                    "call" or "callvirt" => Resolve(current, instruction) is MethodInfo callee
+                        && (instruction.Name == "call" || !callee.IsVirtual || callee.IsFinal)
+                        && (!callee.IsStatic || StartsNoClass(callee, current))
+                        && Reads(callee, depth + 1),
+                    "ldsfld" => Resolve(current, instruction) is { } field && StartsNoClass(field, current),
+                    "break" => false,
+                    var name => Array.Exists(Harmless, start => name.StartsWith(start, StringComparison.Ordinal)),
+                });
+        }
     }
+
+    /// <summary>How many variables it has of each class, where it assigns one of them in several places.</summary>
+    public static Dictionary<Type, int> ReassignedVariables(MethodInfo? method)
+    {
+        try
+        {
+            var types = method?.GetMethodBody()?.LocalVariables.Select(variable => variable.LocalType).ToList() ?? [];
+            return (Decode(method, int.MaxValue) ?? [])
+                .Where(instruction => instruction.Name.StartsWith("stloc", StringComparison.Ordinal))
+                .GroupBy(store => char.IsDigit(store.Name[^1]) ? store.Name[^1] - '0' : store.Operand)
+                .Where(stores => stores.Count() > 1)
+                .Select(stores => types[stores.Key])
+                .Distinct()
+                .ToDictionary(type => type, type => types.Count(other => other == type));
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error))
+        {
+            return [];
+        }
+    }
+
+    /// <summary>The closure that the method makes before all else.</summary>
+    public static Type? FirstTypeMade(MethodInfo? method) =>
+        Decode(method, int.MaxValue) is [{ Name: "newobj" } first, ..] body && !body.Skip(1).Contains(first)
+        && Resolve(method!, first)?.DeclaringType is { Name: ['<', '>', 'c', '_', ..] } type
+            ? type
+            : null;
 
     static bool StartsNoClass(MemberInfo used, MethodInfo user) =>
         used.DeclaringType is { } owner
@@ -92,9 +129,21 @@ static class Il
                 OperandType.InlineSwitch => 4 + 4 * BitConverter.ToInt32(bytes, at),
                 _ => 4,
             };
-            body.Add(
-                new Instruction(code.Name!, size == 4 ? BitConverter.ToInt32(bytes, at) : size == 1 ? bytes[at] : 0)
-            );
+            int operand = size switch
+            {
+                1 => bytes[at],
+                2 => BitConverter.ToUInt16(bytes, at),
+                4 => BitConverter.ToInt32(bytes, at),
+                _ => 0,
+            };
+            bool jumpsBack = code.OperandType switch
+            {
+                OperandType.ShortInlineBrTarget => (sbyte)operand < 0,
+                OperandType.InlineBrTarget => operand < 0,
+                OperandType.InlineSwitch => MemoryMarshal.Cast<byte, int>(bytes.AsSpan(at, size)).ToArray().Min() < 0,
+                _ => false,
+            };
+            body.Add(new Instruction(code.Name!, operand, jumpsBack));
             at += size;
         }
         return body;

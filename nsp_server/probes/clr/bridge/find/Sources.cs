@@ -6,7 +6,8 @@ namespace Nsp;
 sealed class Sources(Model model)
 {
     readonly Dictionary<string, (int Loads, Type? Type)> classes = [];
-    Dictionary<Type, WeakReference?> singles = [];
+    readonly HashSet<Found> used = [];
+    Dictionary<Type, Found?> singles = [];
     bool needsHeap;
 
     /// <summary>Whether a path has started at a live instance since the last asking.</summary>
@@ -17,9 +18,25 @@ sealed class Sources(Model model)
         return had;
     }
 
-    public void Learn(Dictionary<Type, List<object>> live) =>
-        singles =
-            live.ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new WeakReference(only) : null);
+    /// <summary>The live instances that paths have started at.</summary>
+    public IEnumerable<Found> Used => used;
+
+    public void Learn(Dictionary<Type, List<object>> live)
+    {
+        used.Clear();
+        singles = live.Where(pair => pair.Value.Count > 0)
+            .ToDictionary(pair => pair.Key, pair => pair.Value is [var only] ? new Found(only) : null);
+    }
+
+    public bool Exists(List<Step> path)
+    {
+        if (Head(path).Length == path.Count || Resolve(path, model.Discovered()) != null)
+            return true;
+        // A signature for another app costs no heap search.
+        if (Head(path).Type != null)
+            model.Live.SearchIfDue();
+        return Resolve(path, model.Discovered()) != null;
+    }
 
     /// <summary>A path that is a key of the discovered state means what that key does.</summary>
     public Value? Resolve(List<Step> path, Group discovered)
@@ -37,11 +54,12 @@ sealed class Sources(Model model)
     {
         if (steps is [{ Name: { } name }, ..] && model.StaticsOf(type) is var statics
             && statics.Find(name) is { } field)
-            return statics.TryRead(field) is { } start ? Paths.Follow(start, steps.Skip(1)) : null;
+            return statics.TryRead(field) is { } start ? Paths.Follow(start, steps, 1) : null;
         needsHeap = true;
-        return OnlyInstanceOf(type)?.Target is { } instance
-            ? Paths.Follow(model.Shapes.ValueOf(instance), steps)
-            : null;
+        if (OnlyInstanceOf(type) is not { Target: { } instance } found)
+            return null;
+        used.Add(found);
+        return model.Live.IsSure(found) ? Paths.Follow(model.Shapes.ValueOf(instance), steps) : Value.Unreadable;
     }
 
     /// <summary>The class that the path starts with, and how many steps spell its name.</summary>
@@ -63,7 +81,7 @@ sealed class Sources(Model model)
         return (null, 0);
     }
 
-    public WeakReference? OnlyInstanceOf(Type type) =>
+    public Found? OnlyInstanceOf(Type type) =>
         singles.TryGetValue(type, out var exact)
             ? exact
             : singles.Where(pair => pair.Key.IsAssignableTo(type)).Take(2).ToList() is [var only] ? only.Value : null;

@@ -6,10 +6,19 @@ sealed class Statics
     readonly FieldInfo[] fields;
     readonly Shapes shapes;
     (string Name, FieldInfo Field)[]? shown;
+    bool? isGenerated;
 
     public Type Type { get; }
     public bool IsReady { get; private set; }
     public bool IsEmpty => fields.Length == 0;
+
+    /// <summary>Such as resources, and the tables of a serializer.</summary>
+    public bool IsGenerated => isGenerated ??= HasAttribute(Type, "GeneratedCodeAttribute");
+
+    /// <summary>A way to read each static that holds an object, whether or not the state shows it.</summary>
+    public IEnumerable<Func<object?>> References =>
+        fields.Where(field => IsReady && Read(field).Shape is { Type.IsValueType: false })
+            .Select(field => (Func<object?>)(() => Read(field).Owner));
 
     public Statics(Type type, Shapes shapes)
     {
@@ -72,6 +81,18 @@ sealed class Statics
         catch (Exception)
         {
             return Value.Unreadable;
+        }
+    }
+
+    static bool HasAttribute(Type type, string name)
+    {
+        try
+        {
+            return type.CustomAttributes.Any(attribute => attribute.AttributeType.Name == name);
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error))
+        {
+            return false;
         }
     }
 

@@ -13,6 +13,9 @@ readonly struct Contents
     /// <summary>How many can be read. A collection that has to be copied may hold more.</summary>
     public int Count { get; }
     public int Size { get; private init; }
+
+    /// <summary>The kind of a set or a map, which its keys do not show.</summary>
+    public string? Mark { get; private init; }
     public bool IsList => members == null && names == null;
 
     Contents(in Value record, Member[] shown) =>
@@ -78,53 +81,90 @@ readonly struct Contents
         return new Contents(null, rows) { Size = length };
     }
 
-    static Contents? Copy(in Value collection, int most)
+    /// <summary>One child. It costs no memory for those before it.</summary>
+    public static Value? ChildOf(Value parent, Step step)
+    {
+        if (parent.Shape.Kind == Kind.Sequence)
+            return step.Name == null ? First(Entries(parent).Skip(step.Index)) : null;
+        if (parent.Shape.Kind == Kind.Map && step.Name != null)
+            return First(Entries(parent).Where(entry => Scalars.NameOf(entry.Key.Unwrapped()) == step.Name));
+        int most = step.Name == null && parent.Shape.Kind != Kind.Map ? step.Index + 1 : int.MaxValue;
+        if (Of(parent, most) is not { } contents)
+            return null;
+        if (contents.IsList)
+            return step.Name == null && step.Index < contents.Count ? contents[step.Index] : null;
+        for (int index = 0; index < contents.Count; index++)
+            if (contents.NameAt(index) == step.Name)
+                return contents[index];
+        return null;
+
+        static Value? First(IEnumerable<(Value Key, Value Item)> entries) =>
+            TryRepeatedly(() => entries.Select(entry => (Value?)entry.Item).FirstOrDefault(), out var found)
+                ? found
+                : Value.Unreadable;
+    }
+
+    static Contents? Copy(Value collection, int most) =>
+        TryRepeatedly(() => CopyOnce(collection, most), out var copy) ? copy : null;
+
+    static bool TryRepeatedly<T>(Func<T> read, out T? result)
     {
         for (int attempt = 0; attempt < Attempts; attempt++)
         {
             try
             {
-                return CopyOnce(collection, most);
+                result = read();
+                return true;
             }
             catch (Exception)
             {
-                // The app changed it meanwhile. Its locks are not ours to take.
+                // The app changed the collection meanwhile. Its locks are not ours to take.
                 Thread.Yield();
             }
         }
-        return null;
+        result = default;
+        return false;
     }
 
-    static Contents CopyOnce(in Value collection, int most)
+    static IEnumerable<(Value Key, Value Item)> Entries(Value collection)
+    {
+        var (shape, shapes) = (collection.Shape, collection.Shape.Shapes);
+        var cursor = (IEnumerator)shape.GetEnumerator!.Invoke(collection.Owner, null)!;
+        while (cursor.MoveNext())
+        {
+            var (key, item) = shape.Kind == Kind.Sequence ? (null, cursor.Current)
+                : cursor is IDictionaryEnumerator map ? (map.Key, map.Value)
+                : cursor.Current is KeyValuePair<string, object?> pair ? ((object?)pair.Key, pair.Value)
+                : throw new InvalidCastException();
+            yield return (shapes.ValueOf(key), shapes.ValueOf(item));
+        }
+    }
+
+    static Contents CopyOnce(Value collection, int most)
     {
         var shape = collection.Shape;
-        var cursor = (IEnumerator)shape.GetEnumerator!.Invoke(collection.Owner, null)!;
         List<Value> keys = [], items = [];
         int size = 0;
-        for (; size < most && cursor.MoveNext(); size++)
+        foreach (var (key, item) in Entries(collection))
         {
-            if (shape.Kind == Kind.Sequence)
+            if (size++ < most)
             {
-                items.Add(shape.Shapes.ValueOf(cursor.Current));
-                continue;
+                if (shape.Kind == Kind.Map)
+                    keys.Add(key);
+                items.Add(item);
             }
-            var entry = cursor is IDictionaryEnumerator map ? map.Entry
-                : cursor.Current is KeyValuePair<string, object?> pair ? new DictionaryEntry(pair.Key, pair.Value)
-                : throw new InvalidCastException();
-            keys.Add(shape.Shapes.ValueOf(entry.Key));
-            items.Add(shape.Shapes.ValueOf(entry.Value));
+            else if (shape.GetCount != null)
+            {
+                size = Math.Max(size, (int)shape.GetCount.Invoke(collection.Owner, null)!);
+                break;
+            }
         }
-        if (size == most && cursor.MoveNext())
-            size = Math.Max(most + 1, (int?)shape.GetCount?.Invoke(collection.Owner, null) ?? most + 1 + Rest(cursor));
-        return (shape.Kind == Kind.Sequence ? new Contents(null, items) : OfEntries(keys, items)) with { Size = size };
-    }
-
-    static int Rest(IEnumerator cursor)
-    {
-        int count = 0;
-        while (cursor.MoveNext())
-            count++;
-        return count;
+        if (shape.Kind == Kind.Sequence)
+            return new Contents(null, items) { Size = size, Mark = shape.IsSet ? "set" : null };
+        var entries = OfEntries(keys, items);
+        int numbers = entries.IsList ? 0 : keys.Count(key => Scalars.IsNumber(key.Unwrapped()));
+        string mark = numbers == 0 ? "map" : numbers == keys.Count ? "number_map" : "mixed_map";
+        return entries with { Size = size, Mark = mark };
     }
 
     /// <summary>A map if each key has a text of its own, and else a list of pairs.</summary>

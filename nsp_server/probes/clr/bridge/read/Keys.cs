@@ -10,6 +10,17 @@ static class Keys
 {
     public static bool IsNamePart(char letter) => char.IsAsciiLetterOrDigit(letter) || letter is '_' or '$';
 
+    public static string Join(IEnumerable<Step> steps) =>
+        steps.Aggregate("", (key, step) => step.Name == null ? $"{key}[{step.Index}]" : Child(key, step.Name));
+
+    /// <summary>The key, and each above it. Those that end inside a quoted name are no keys, and match none.</summary>
+    public static IEnumerable<string> Lineage(string key)
+    {
+        for (int end = 1; end <= key.Length; end++)
+            if (end == key.Length || key[end] is '.' or '[')
+                yield return key[..end];
+    }
+
     public static string Child(string parent, string name)
     {
         if (parent == "")

@@ -33,7 +33,7 @@ static class Layout
     }
 
     /// <summary>All of the app's own fields; of a library's, those that its public surface gives away.</summary>
-    public static Member[] Visible(Member[] fields, Shapes shapes)
+    public static Member[] Visible(Member[] fields, Shapes shapes, bool showsFramework)
     {
         var visible = new List<Member>();
         var taken = new HashSet<string>();
@@ -43,7 +43,7 @@ static class Layout
             var origin = shapes.Assemblies.OriginOf(field.DeclaringType!);
             string? name = origin == Origin.App
                 ? member.Name
-                : origin == Origin.Library || IsData(field.DeclaringType!) ? PublicName(field) : null;
+                : origin == Origin.Library || showsFramework || IsData(field.DeclaringType!) ? PublicName(field) : null;
             if (name is null or "" || IsMachinery(field, shapes))
                 continue;
             // A base class's private field may share its name with another.
@@ -75,7 +75,8 @@ static class Layout
         if (TypeOf(field) is not { } type)
             return false;
         return type.IsSubclassOf(typeof(Delegate)) || IsInjected(type)
-            || ((type.IsSealed || IsPointer(type)) && !shapes.IsBeingMade(type) && shapes.Of(type).Kind == Kind.Opaque);
+            || ((type.IsSealed || IsPointer(type)) && !shapes.IsBeingMade(type)
+                && shapes.Of(type).Kind == Kind.Machinery);
     }
 
     /// <summary>What a host hands to every service: loggers, options, the container, a way to stop it.</summary>

@@ -35,39 +35,31 @@ static class Paths
         return steps;
     }
 
-    /// <summary>Null where the path leads nowhere. `passed` gathers the objects on the way.</summary>
+    /// <summary>
+    /// Takes the steps from `first` on. Null where they lead nowhere. `passed` gathers the objects on the way, each
+    /// with the number of steps to it.
+    /// </summary>
     public static Value? Follow(
-        Value value, IEnumerable<Step> steps, List<object>? passed = null, bool shownOnly = false
+        Value value, List<Step> steps, int first = 0, List<(object, int)>? passed = null, bool shownOnly = false
     )
     {
-        foreach (var step in steps)
+        for (int index = first; index < steps.Count; index++)
         {
-            var inner = value.Unwrapped();
+            var (step, inner) = (steps[index], value.Unwrapped());
             var holder = inner.Owner is Group group ? group.Instance : inner;
             if (holder.Identity is { } identity)
-                passed?.Add(identity);
-            if ((Child(inner, step) ?? (shownOnly ? null : Field(holder, step) ?? Field(value, step))) is not { } next)
+                passed?.Add((identity, index));
+            var next = Contents.ChildOf(inner.Opened(), step)
+                ?? (shownOnly ? null : Field(holder, step) ?? Field(value, step));
+            if (next == null)
                 return null;
-            value = next;
+            value = next.Value;
         }
         return value;
     }
 
-    static Value? Child(Value parent, Step step)
-    {
-        if (Contents.Of(parent, step.Name == null && parent.Shape.Kind != Kind.Map ? step.Index + 1 : int.MaxValue)
-            is not { } contents)
-            return null;
-        if (contents.IsList)
-            return step.Name == null && step.Index < contents.Count ? contents[step.Index] : null;
-        for (int index = 0; index < contents.Count; index++)
-            if (contents.NameAt(index) == step.Name)
-                return contents[index];
-        return null;
-    }
-
     static Value? Field(Value parent, Step step) =>
-        step.Name != null && parent.Shape.Kind != Kind.Unreadable && parent.Owner is not (string or Array)
+        step.Name != null && parent.Owner != null && parent.Owner is not (string or Array)
             ? parent.Shape.Find(step.Name)?.In(parent)
             : null;
 

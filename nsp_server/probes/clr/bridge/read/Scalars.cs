@@ -52,6 +52,9 @@ static class Scalars
             _ => null,
         };
 
+    public static bool IsNumber(in Value value) =>
+        value.Shape.Kind == Kind.Bits && Plain(value.Shape.Type!, BitsOf(value)) is long or ulong or double;
+
     public static void Write(Utf8JsonWriter json, Type type, UInt128 bits)
     {
         switch (Plain(type, bits))
@@ -162,7 +165,7 @@ static class Scalars
             ? number.ToString(null, Invariant)
             : copy.ToString()!;
 
-    static string WellFormed(string text) =>
+    public static string WellFormed(string text) =>
         text.AsSpan().ContainsAnyInRange('\uD800', '\uDFFF')
             ? Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(text))
             : text;

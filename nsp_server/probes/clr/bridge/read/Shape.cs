@@ -6,8 +6,9 @@ enum Kind
     // At most 16 bytes with no references, compared as they are and formatted only when they change.
     Bits,
     Text,
-    // Machinery, such as a thread or a socket. It reads as its type's name.
-    Opaque,
+    // Not the app's data, such as a thread or a socket.
+    Machinery,
+    // Data that cannot be read without running code.
     Unreadable,
     Wrapper,
     Record,
@@ -46,10 +47,12 @@ sealed class Shape(Kind kind, Type? type = null, Shapes? shapes = null)
     public MethodInfo? GetEnumerator { get; init; }
     public MethodInfo? GetCount { get; init; }
 
+    public bool IsSet { get; init; }
+
     public Member[] Fields => fields ??= Type == null ? [] : Layout.Fields(Type, Shapes);
 
-    /// <summary>The fields that a Record shows.</summary>
-    public Member[] Members => members ??= Layout.Visible(Fields, Shapes);
+    /// <summary>The fields that a Record shows, and Machinery when it is asked for.</summary>
+    public Member[] Members => members ??= Layout.Visible(Fields, Shapes, Kind == Kind.Machinery);
 
     public bool IsCollection => Kind >= Kind.Array;
 

@@ -38,6 +38,13 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         """.Split([' ', '\n']),
     ];
 
+    // These hold data, though they cannot be enumerated.
+    static readonly string[] DataHolders =
+    [
+        "DataSet", "DataTable", "DataRow", "JsonDocument", "Memory`1", "ReadOnlyMemory`1", "MemoryCache",
+        "MemoryStream", "PriorityQueue`2",
+    ];
+
     readonly Dictionary<Type, Shape> known = [];
     readonly HashSet<Type> beingMade = [];
 
@@ -58,7 +65,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         }
         catch (Exception error) when (Assemblies.IsLoadFailure(error))
         {
-            return known[type] = new Shape(Kind.Unreadable, type, this);
+            return known[type] = Unreadable(type);
         }
         finally
         {
@@ -71,7 +78,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         if (Scalars.ShapeOf(type, this) is { } scalar)
             return scalar;
         if (Layout.IsPointer(type) || type.IsPrimitive || type.IsByRefLike || type.IsSubclassOf(typeof(Delegate)))
-            return Opaque(type);
+            return Machinery(type);
         if (type.IsArray)
             return ArrayOf(type);
         var record = new Shape(Kind.Record, type, this);
@@ -79,7 +86,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         {
             if (readAs.TryGetValue($"{level.Namespace}.{level.Name}", out var paths))
                 return paths.Length == 0
-                    ? Opaque(type)
+                    ? Machinery(type)
                     : Wrapper(type, value => FirstReadable(new Value(value.Owner, value.Offset, record), paths));
             if (IsSystem(level) && assemblies.OriginOf(level) == Origin.Framework
                 && Container(level, record) is { } container)
@@ -88,13 +95,35 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         // A fixed buffer or an inline array declares only the first of its items.
         if (type.IsValueType
             && (type.IsDefined(typeof(UnsafeValueTypeAttribute)) || type.IsDefined(typeof(InlineArrayAttribute))))
-            return Opaque(type);
-        return assemblies.OriginOf(type) switch
+            return Unreadable(type);
+        var origin = assemblies.OriginOf(type);
+        if (HidesItems(type, origin, record))
+            return Unreadable(type);
+        return origin switch
         {
             Origin.App => record,
-            Origin.Framework when !Layout.IsData(type) => Opaque(type),
-            _ => record.Members.Length > 0 ? record : Opaque(type),
+            Origin.Framework when !Layout.IsData(type) => Machinery(type),
+            // What a package wants disposed of is a connection, a client or a logger.
+            Origin.Library when type.IsAssignableTo(typeof(IDisposable)) => Machinery(type),
+            _ => record.Members.Length > 0 ? record : Machinery(type),
         };
+    }
+
+    /// <summary>Whether somebody else's code keeps the app's data in it, where no field that is shown leads.</summary>
+    bool HidesItems(Type type, Origin origin, Shape record)
+    {
+        var holder = type;
+        while (assemblies.OriginOf(holder) == Origin.App)
+            holder = holder.BaseType ?? typeof(object);
+        if (holder.Namespace?.Split('.') is ["Microsoft", "AspNetCore" or "EntityFrameworkCore", ..]
+            or ["Microsoft", "Extensions", not "Caching", ..] or ["System", "Net" or "Diagnostics" or "Security", ..])
+            return false;
+        bool isHolder = holder.IsAssignableTo(typeof(IEnumerable)) || DataHolders.Contains(holder.Name)
+            || holder.Namespace is "System.Xml.Linq" or "System.Text.Json.Nodes" or "System.Threading.Channels";
+        return isHolder && !(origin != Origin.Framework && Array.Exists(
+            record.Members, member => member.Field!.FieldType != typeof(string)
+                && member.Field.FieldType.IsAssignableTo(typeof(IEnumerable))
+        ));
     }
 
     /// <summary>
@@ -107,7 +136,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
             Array.Find(record.Fields, member => member.Field!.DeclaringType == level && member.Name == name);
 
         if (Wrappers.TryGetValue(level.Name, out string? wrapped))
-            return Field(wrapped) is { } inner ? Wrapper(type, value => inner.In(value)) : Opaque(type);
+            return Field(wrapped) is { } inner ? Wrapper(type, value => inner.In(value)) : Unreadable(type);
         if (level.Name == "Nullable`1" && Field("hasValue") is { } has && Field("value") is { } held)
             return Wrapper(type, value => has.In(value).Data == 0 ? Value.Null : held.In(value));
         if (level.Name == "Lazy`1" && Field("_state") is { } pending && Field("_value") is { } made)
@@ -122,11 +151,12 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
             methods.TargetMethods[Array.FindIndex(methods.InterfaceMethods, method => method.Name == "GetEnumerator")];
         // A view of a sorted set asks its comparer, and the collections that predate generics have virtual methods.
         if (type.Name == "TreeSubSet" || (!level.IsGenericType && Overrides(type, level)))
-            return Opaque(type);
+            return Unreadable(type);
         return new Shape(isMap || level.Name == "ExpandoObject" ? Kind.Map : Kind.Sequence, type, this)
         {
             GetEnumerator = enumerate,
             GetCount = level.GetProperty("Count")?.GetMethod,
+            IsSet = level.Name.EndsWith("Set`1", StringComparison.Ordinal),
         };
     }
 
@@ -142,7 +172,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
     {
         var item = type.GetElementType()!;
         if (Layout.IsPointer(item))
-            return Opaque(type);
+            return Machinery(type);
         return new Shape(Kind.Array, type, this)
         {
             Size = Native.ItemSize(type.TypeHandle.Value),
@@ -152,11 +182,9 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
 
     Shape Wrapper(Type type, Func<Value, Value> unwrap) => new(Kind.Wrapper, type, this) { Unwrap = unwrap };
 
-    Shape Opaque(Type type)
-    {
-        string label = $"[{type.Name.Split('`')[0]}]";
-        return new Shape(Kind.Opaque, type, this) { Text = _ => label };
-    }
+    Shape Machinery(Type type) => new(Kind.Machinery, type, this);
+
+    Shape Unreadable(Type type) => new(Kind.Unreadable, type, this);
 
     static Value FirstReadable(Value start, List<Step>[] paths)
     {
@@ -167,7 +195,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
         foreach (var path in paths)
         {
             var found = Paths.Follow(start, path);
-            if (found is { Shape.Kind: not Kind.Opaque })
+            if (found is { Shape.Kind: not (Kind.Machinery or Kind.Unreadable) })
                 return found.Value;
             first ??= found;
         }

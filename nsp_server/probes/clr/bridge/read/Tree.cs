@@ -1,66 +1,16 @@
 namespace Nsp;
 
-enum Leaf : byte
-{
-    None,
-    Null,
-    Bits,
-    Text,
-    EmptyList,
-    EmptyMap,
-}
-
-/// <summary>
-/// What the last walk saw under one key. It holds no object of the app's but strings, so none is kept alive.
-/// </summary>
-sealed class Node(Node? parent, string key, string? name)
-{
-    public readonly Node? Parent = parent;
-    public readonly string Key = key;
-    public readonly string? Name = name;
-    public readonly int Depth = parent == null ? 0 : parent.Depth + 1;
-
-    public Shape Shape = Shape.Null;
-    public Leaf Leaf;
-    public UInt128 Bits;
-    public string? Text;
-    public List<Node>? Children;
-
-    /// <summary>The identity hash of the object whose home this is, or 0.</summary>
-    public int HomeOf;
-    public bool IsList, IsInCollection, IsChanged, IsSent;
-
-    public bool IsUnder(Node other)
-    {
-        var node = this;
-        while (node.Depth > other.Depth)
-            node = node.Parent!;
-        return node == other;
-    }
-
-    /// <summary>How many values lie here, counted no further than `most`.</summary>
-    public int CountUpTo(int most)
-    {
-        if (Children is not [_, ..])
-            return 1;
-        int count = 0;
-        for (int index = 0; index < Children.Count && count < most; index++)
-            count += Children[index].CountUpTo(most - count);
-        return count;
-    }
-}
-
-sealed record Cut(Node Node, string Reason, string Kind, int Size);
-
 /// <summary>The last walk, and how it differs from what the daemon has been sent.</summary>
 sealed class Tree(string rootKey)
 {
     readonly List<Node> changed = [];
     readonly List<string> removed = [];
     List<Cut>? sentCuts;
+    Dictionary<string, Mark> sentMarks = [];
 
     public Node Root { get; } = new(null, rootKey, null);
     public List<Cut> Cuts { get; set; } = [];
+    public Dictionary<string, Mark> Marks { get; set; } = [];
 
     /// <summary>Set when an object that may offer actions has come or gone.</summary>
     public bool IsReshaped { get; set; }
@@ -78,7 +28,7 @@ sealed class Tree(string rootKey)
         Reshape(node, shape);
         (node.Leaf, node.Bits, node.Text) = (leaf, bits, text);
         if (leaf < Leaf.EmptyList)
-            node.HomeOf = 0;
+            node.IsHome = false;
         if (!node.IsChanged)
             changed.Add(node);
         node.IsChanged = true;
@@ -102,7 +52,7 @@ sealed class Tree(string rootKey)
         Unset(node);
         Trim(node, 0);
         Reshape(node, Shape.Null);
-        node.HomeOf = 0;
+        node.IsHome = false;
     }
 
     /// <summary>Drops the children from `count` on.</summary>
@@ -119,7 +69,7 @@ sealed class Tree(string rootKey)
     {
         if (node.IsSent)
             removed.Add(node.Key);
-        (node.Leaf, node.Text, node.IsSent) = (Leaf.None, null, false);
+        (node.Leaf, node.Text, node.Whole, node.IsSent) = (Leaf.None, null, null, false);
     }
 
     void Reshape(Node node, Shape shape)
@@ -129,8 +79,8 @@ sealed class Tree(string rootKey)
         node.Shape = shape;
     }
 
-    /// <summary>Writes a capture's `values`, `removed` and `cuts`.</summary>
-    public void WriteChanges(Utf8JsonWriter json)
+    /// <summary>Writes a capture's `values`, `removed`, `cuts` and `marks`, and tells `guard` of each.</summary>
+    public void WriteChanges(Utf8JsonWriter json, Guard? guard = null)
     {
         var gone = new HashSet<string>(removed);
         json.WriteStartObject("values");
@@ -141,70 +91,67 @@ sealed class Tree(string rootKey)
                 continue;
             node.IsSent = true;
             gone.Remove(node.Key);
+            guard?.Notice(node.Key);
             json.WritePropertyName(node.Key);
             WriteLeaf(json, node);
         }
         json.WriteEndObject();
         json.WriteStrings("removed", gone);
+        foreach (string key in gone)
+            guard?.Notice(key);
         changed.Clear();
         removed.Clear();
-        if (sentCuts == null || !Cuts.SequenceEqual(sentCuts))
-            WriteCuts(json);
+        WriteCutsAndMarks(json, guard);
     }
 
-    void WriteCuts(Utf8JsonWriter json)
+    public void WriteCutsAndMarks(Utf8JsonWriter json, Guard? guard = null)
     {
-        json.WriteStartArray("cuts");
-        foreach (var cut in sentCuts = Cuts)
+        if (sentCuts == null || !Cuts.SequenceEqual(sentCuts))
+        {
+            foreach (var cut in Cuts.Except(sentCuts ?? []).Concat((sentCuts ?? []).Except(Cuts)))
+                guard?.Notice(cut.Node.Key);
+            Cut.Write(json, sentCuts = Cuts);
+        }
+        var unmarked = sentMarks.Keys.Where(key => !Marks.ContainsKey(key));
+        var differing = Marks.Where(pair => sentMarks.GetValueOrDefault(pair.Key) != pair.Value)
+            .Concat(unmarked.Select(key => KeyValuePair.Create(key, new Mark())));
+        json.WriteObjects("marks", differing.GroupBy(pair => pair.Value, pair => pair.Key), keys =>
+        {
+            json.WriteStrings("keys", keys);
+            json.WriteStartObject("mark");
+            json.WriteString("kind", keys.Key.Kind);
+            json.WriteString("same", keys.Key.Same);
+            json.WriteEndObject();
+            foreach (string key in keys)
+                guard?.Notice(key);
+        });
+        sentMarks = Marks;
+    }
+
+    /// <summary>Writes the tree as one value. What was cut off whole is null, as `Cuts` explains.</summary>
+    public void WriteNested(Utf8JsonWriter json) => WriteNested(json, Root);
+
+    static void WriteNested(Utf8JsonWriter json, Node node)
+    {
+        if (node.Children is not [_, ..])
+        {
+            WriteLeaf(json, node);
+        }
+        else if (node.IsList)
+        {
+            json.WriteStartArray();
+            node.Children.ForEach(child => WriteNested(json, child));
+            json.WriteEndArray();
+        }
+        else
         {
             json.WriteStartObject();
-            json.WriteString("path", cut.Node.Key);
-            json.WriteString("reason", cut.Reason);
-            json.WriteString("kind", cut.Kind);
-            json.WriteNumber("size", cut.Size);
-            json.WriteEndObject();
-        }
-        json.WriteEndArray();
-    }
-
-    /// <summary>Writes the tree as one value. A result has no list of cuts, so each is marked where it is.</summary>
-    public void WriteNested(Utf8JsonWriter json)
-    {
-        var marks = Cuts.ToDictionary(
-            cut =>
-                cut.Node, cut => cut.Reason == "unreadable" ? "[unreadable]" : $"[cut: {cut.Reason}, size {cut.Size}]"
-        );
-        Write(Root);
-
-        void Write(Node node)
-        {
-            string? mark = marks.GetValueOrDefault(node);
-            if (node.Children is not [_, ..])
-            {
-                if (mark == null)
-                    WriteLeaf(json, node);
-                else
-                    Scalars.Write(json, null, node.Text + mark);
-                return;
-            }
-            if (node.IsList)
-                json.WriteStartArray();
-            else
-                json.WriteStartObject();
             foreach (var child in node.Children)
             {
-                if (!node.IsList)
-                    json.WritePropertyName(child.Name!);
-                Write(child);
+                json.WritePropertyName(child.Name!);
+                WriteNested(json, child);
             }
-            if (mark != null && !node.IsList)
-                json.WritePropertyName("…");
-            if (mark != null)
-                json.WriteStringValue(mark);
-            if (node.IsList)
-                json.WriteEndArray();
-            else
-                json.WriteEndObject();
+            json.WriteEndObject();
         }
     }
 

@@ -29,6 +29,34 @@ readonly struct Value(object? owner, nint offset, Shape shape)
             value = hops < 8 ? unwrap(value) : Unreadable;
         return value;
     }
+
+    /// <summary>What machinery shows when its own key is asked for: its public fields and plain properties.</summary>
+    public Value Opened()
+    {
+        var value = Unwrapped();
+        if (value.Owner is Group { IsMachinery: true } group)
+            group.IsMachinery = false;
+        if (value.Shape is not { Kind: Kind.Machinery, Members: [_, ..] members })
+            return value;
+        var shown = new Group();
+        foreach (var member in members)
+            shown.Add(member.Name, member.In(value));
+        return shown.AsValue;
+    }
+
+    /// <summary>
+    /// The objects that a call may run on or be given: this one, and what it stands for. A string's own methods would
+    /// give a redacted value away piece by piece, and a collection's inner list would bypass its events.
+    /// </summary>
+    public IEnumerable<object> Objects()
+    {
+        var outer = Owner is Group group ? group.Instance : this;
+        bool mayUnwrap = outer.Shape.Kind == Kind.Wrapper && !outer.Shape.Type!.IsAssignableTo(typeof(IEnumerable));
+        return (mayUnwrap ? new[] { outer, outer.Unwrapped() } : [outer])
+            .Where(each => each.Owner != null && each.Shape is { Kind: not Kind.Text, Type: { IsClass: true } type }
+                && !Layout.IsPointer(type))
+            .Select(each => each.Owner!);
+    }
 }
 
 /// <summary>A field, or the items of an array.</summary>
@@ -67,6 +95,8 @@ sealed class Group(Type? type = null)
 
     /// <summary>Whether a signature has named the instance, whose home is then under that name.</summary>
     public bool IsBound { get; set; }
+    public bool IsService { get; set; }
+    public bool IsMachinery { get; set; }
     public Value AsValue => new(this, 0, Shape.Group);
 
     public void Add(string name, Value value)

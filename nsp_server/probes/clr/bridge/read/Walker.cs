@@ -5,7 +5,9 @@ namespace Nsp;
 /// newcomers, breadth first, and then copies. Collections wait for the fields around them, smallest first, so that a
 /// huge one is what gets cut.
 /// </summary>
-sealed class Walker
+sealed class Walker(
+    Tree tree, Limits limits, double deadline, Dictionary<object, Node> homes, Outside? outside, bool copiesInFull
+)
 {
     const int MostCopied = 256, Few = 64, LongestKey = 3000, MostPasses = 4;
     const string Circular = "[circular]";
@@ -13,41 +15,38 @@ sealed class Walker
     // `Held` is the part of the limit on values that is set aside for it meanwhile.
     record struct Waiting(Node Node, Value Value, int Held);
 
-    readonly Tree tree;
-    readonly Limits limits;
-    readonly double deadline;
-    readonly Dictionary<object, Node> homes;
     readonly Queue<Waiting> newcomers = new();
     readonly PriorityQueue<Waiting, long> collections = new();
     readonly List<Waiting> aliases = [];
     readonly List<object> copying = [];
     Node? original;
-    int left, deferred;
-    long text;
+    int left = limits.Values, deferred;
+
+    // How many values the copies may hold together, where they are made in full. A dense graph has no end of them.
+    int leftForCopies = copiesInFull ? limits.Values / 4 : 0;
+    long text = limits.Text;
     bool isLate, hasAdopted;
 
     public int Visited { get; private set; }
-
-    Walker(Tree tree, Limits limits, double deadline, Dictionary<object, Node> homes) =>
-        (this.tree, this.limits, this.deadline, this.homes, left, text) =
-            (tree, limits, deadline, homes, limits.Values, limits.Text);
 
     /// <summary>
     /// Brings the tree up to date, and returns how many values were looked at. `homes` is scratch space.
     /// </summary>
     public static int Walk(
-        Tree tree, Value root, Limits limits, Dictionary<object, Node> homes, List<object>? ancestors = null
+        Tree tree, Value root, Limits limits, Dictionary<object, Node> homes, Outside? outside = null,
+        bool copiesInFull = false
     )
     {
         double deadline = Native.ThreadMs() + limits.TimeMs;
         bool isFirst = tree.Root.Children == null;
         for (int pass = 1; ; pass++)
         {
-            var walker = new Walker(tree, limits, deadline, homes);
+            var walker = new Walker(tree, limits, deadline, homes, outside, copiesInFull);
             double began = Native.ThreadMs();
             try
             {
-                ancestors?.ForEach(ancestor => homes[ancestor] = tree.Root);
+                foreach (object ancestor in outside?.Ancestors ?? [])
+                    homes[ancestor] = tree.Root;
                 walker.Run(root);
             }
             finally
@@ -56,12 +55,8 @@ sealed class Walker
             }
             // A first walk that ran out has read a little of everything. With homes known, the next reads whole items.
             bool hasTime = Native.ThreadMs() is var now && now + 2 * (now - began) < deadline;
-            if (
-                !(
-                    isFirst && walker.hasAdopted && pass < MostPasses && hasTime
-                        && tree.Cuts.Exists(cut => cut.Reason == "values")
-                )
-            )
+            bool ranOut = tree.Cuts.Exists(cut => cut.Reason == limits.Reason);
+            if (!(isFirst && walker.hasAdopted && pass < MostPasses && hasTime && ranOut))
                 return walker.Visited;
         }
     }
@@ -70,7 +65,7 @@ sealed class Walker
 
     void Run(Value root)
     {
-        tree.Cuts = [];
+        (tree.Cuts, tree.Marks) = ([], []);
         Visit(tree.Root, root);
         while (collections.TryDequeue(out var collection, out _))
             Fill(Resume(collection), collection.Value, mayWait: false);
@@ -111,8 +106,10 @@ sealed class Walker
             Set(node, shape, Leaf.Bits, Scalars.BitsOf(value));
         else if (shape.Kind == Kind.Null)
             Set(node, shape, Leaf.Null);
-        else if (shape.Kind is Kind.Text or Kind.Opaque)
+        else if (shape.Kind == Kind.Text)
             VisitText(node, value);
+        else if (shape.Kind == Kind.Machinery || value.Owner is Group { IsMachinery: true })
+            CutOff(node, value, "machinery");
         else if (shape.Kind == Kind.Unreadable)
             CutOff(node, value, "unreadable");
         else if (node.Depth >= limits.Depth || node.Key.Length > LongestKey)
@@ -121,7 +118,7 @@ sealed class Walker
             VisitView(node, value);
         else if (original != null)
             VisitInCopy(node, value);
-        else if (node.HomeOf == RuntimeHelpers.GetHashCode(value.Owner) && homes.TryAdd(value.Owner!, node))
+        else if (node.IsHomeOf(value.Owner!) && homes.TryAdd(value.Owner!, node))
             Fill(node, value, mayWait: true);
         else if (homes.TryGetValue(value.Owner!, out var home))
             VisitAgain(node, value, home);
@@ -131,9 +128,9 @@ sealed class Walker
 
     void VisitView(Node node, in Value value)
     {
-        node.HomeOf = 0;
-        if (value.Owner is Group { Instance.Identity: { } instance, IsBound: false })
-            homes.TryAdd(instance, node);
+        node.IsHome = false;
+        if (value.Owner is Group { Instance.Identity: { } instance, IsBound: false } group)
+            node.IsService = homes.TryAdd(instance, node) && group.IsService;
         Fill(node, value, mayWait: false);
     }
 
@@ -144,13 +141,15 @@ sealed class Walker
             VisitAgain(node, value, home);
             return;
         }
-        (homes[value.Owner!], node.HomeOf, hasAdopted) = (node, RuntimeHelpers.GetHashCode(value.Owner), true);
+        (homes[value.Owner!], node.Hash) = (node, RuntimeHelpers.GetHashCode(value.Owner));
+        node.IsHome = hasAdopted = true;
         Fill(node, value, mayWait: true);
     }
 
     void VisitAgain(Node node, in Value value, Node home)
     {
-        node.HomeOf = 0;
+        (node.IsHome, node.Hash) = (false, RuntimeHelpers.GetHashCode(value.Owner));
+        tree.Marks[node.Key] = new Mark(null, outside?.HomeOf(value.Owner!) ?? home.Key);
         if (node.IsUnder(home))
         {
             Set(node, Shape.Null, Leaf.Text, text: Circular);
@@ -164,13 +163,16 @@ sealed class Walker
     {
         original = homes[value.Owner!];
         int before = left, cuts = tree.Cuts.Count;
-        if (original.CountUpTo(MostCopied + 1) <= MostCopied)
+        int most = Math.Max(MostCopied, leftForCopies);
+        // A service has a root of its own, and is no part of those that it is injected into.
+        if (!original.IsService && original.CountUpTo(most + 1) <= most)
         {
-            int allowed = left = Math.Min(left, MostCopied + 1);
+            int allowed = left = Math.Min(left, most + 1);
             VisitInCopy(node, value);
             int used = allowed - left;
             left = before - used;
-            if (used <= MostCopied)
+            leftForCopies -= used;
+            if (used <= most)
                 return;
         }
         left = before;
@@ -180,14 +182,14 @@ sealed class Walker
 
     void VisitInCopy(Node node, in Value value)
     {
-        node.HomeOf = 0;
+        (node.IsHome, node.Hash) = (false, RuntimeHelpers.GetHashCode(value.Owner));
         var home = homes.GetValueOrDefault(value.Owner!);
         object target = value.Owner!;
         if ((home != null && node.IsUnder(home)) || copying.Exists(outer => ReferenceEquals(outer, target)))
         {
             Set(node, Shape.Null, Leaf.Text, text: Circular);
         }
-        else if (home != null && !home.IsUnder(original!))
+        else if (home != null && leftForCopies <= 0 && !home.IsUnder(original!))
         {
             CutOff(node, value, "shared");
         }
@@ -208,6 +210,8 @@ sealed class Walker
             CutOff(node, Value.Unreadable, "unreadable");
             return;
         }
+        if (original == null && (contents.Mark != null || outside != null))
+            AddMark(node, value, contents.Mark);
         if (contents.Size == 0)
         {
             Set(node, value.Shape, contents.IsList ? Leaf.EmptyList : Leaf.EmptyMap);
@@ -236,7 +240,16 @@ sealed class Walker
             foreach (var child in displaced.Values)
                 tree.Clear(child);
         if (index < contents.Size)
-            AddCut(node, isLate ? "time" : "values", contents.IsList ? "list" : "map", contents.Size);
+            AddCut(node, isLate ? "time" : limits.Reason, contents.IsList ? "list" : "map", contents.Size);
+    }
+
+    void AddMark(Node node, in Value value, string? kind)
+    {
+        bool isInside = node.Parent?.IsElsewhere == true;
+        string? same = !isInside && value.Identity is { } target ? outside?.HomeOf(target) : null;
+        node.IsElsewhere = isInside || same != null;
+        if (kind != null || same != null)
+            tree.Marks[node.Key] = new Mark(kind, same);
     }
 
     /// <summary>
@@ -271,6 +284,7 @@ sealed class Walker
         if (kept == whole.Length)
         {
             Set(node, value.Shape, Leaf.Text, text: whole);
+            node.Whole = null;
             return;
         }
         var start = whole.AsSpan(0, kept > 0 && char.IsHighSurrogate(whole[kept - 1]) ? kept - 1 : kept);
@@ -279,7 +293,8 @@ sealed class Walker
                 ? node.Text
                 : start.ToString()
         );
-        tree.Cuts.Add(new Cut(node, "string_length", "string", whole.Length));
+        node.Whole = (whole, node.Whole is var (last, revision) ? revision + (last == whole ? 0 : 1) : 0);
+        tree.Cuts.Add(new Cut(node, "string_length", "string", whole.Length, node.Whole.Value.Revision));
     }
 
     static string? TextOf(in Value value)

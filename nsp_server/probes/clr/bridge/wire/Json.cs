@@ -1,7 +1,61 @@
+using System.Buffers;
+using System.Text.Encodings.Web;
+
 namespace Nsp;
 
 static class Json
 {
+    static readonly JsonWriterOptions Writing =
+        new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping, SkipValidation = true };
+
+    /// <summary>The text of an object whose fields `write` writes.</summary>
+    public static ReadOnlyMemory<byte> Object(Action<Utf8JsonWriter> write)
+    {
+        var buffer = new ArrayBufferWriter<byte>(1024);
+        using (var json = new Utf8JsonWriter(buffer, Writing))
+        {
+            json.WriteStartObject();
+            write(json);
+            json.WriteEndObject();
+        }
+        return buffer.WrittenMemory;
+    }
+
+    /// <summary>The fields of two objects, neither of them empty.</summary>
+    public static ReadOnlyMemory<byte> Merged(ReadOnlyMemory<byte> first, ReadOnlyMemory<byte> second) =>
+        Joined(first.Span[..^1], ","u8, second.Span[1..]);
+
+    public static byte[] Joined(ReadOnlySpan<byte> first, ReadOnlySpan<byte> second, ReadOnlySpan<byte> third)
+    {
+        byte[] whole = GC.AllocateUninitializedArray<byte>(first.Length + second.Length + third.Length);
+        first.CopyTo(whole);
+        second.CopyTo(whole.AsSpan(first.Length));
+        third.CopyTo(whole.AsSpan(first.Length + second.Length));
+        return whole;
+    }
+
+    /// <summary>Writes nothing for an empty text.</summary>
+    public static void WriteRaw(this Utf8JsonWriter json, string name, ReadOnlyMemory<byte> text)
+    {
+        if (text.IsEmpty)
+            return;
+        json.WritePropertyName(name);
+        json.WriteRawValue(text.Span, skipInputValidation: true);
+    }
+
+    /// <summary>A list with an object for each item, whose fields `write` writes.</summary>
+    public static void WriteObjects<T>(this Utf8JsonWriter json, string name, IEnumerable<T> items, Action<T> write)
+    {
+        json.WriteStartArray(name);
+        foreach (var item in items)
+        {
+            json.WriteStartObject();
+            write(item);
+            json.WriteEndObject();
+        }
+        json.WriteEndArray();
+    }
+
     public static string Text(this JsonElement json, string name) => json.GetProperty(name).GetString()!;
 
     public static JsonElement? Optional(this JsonElement json, string name) =>

@@ -1,26 +1,22 @@
-using System.Buffers;
-using System.Text.Encodings.Web;
+using System.Collections.Concurrent;
+using System.Text;
 
 namespace Nsp;
 
 /// <summary>One daemon's connection. docs/agent-protocol.md gives the messages.</summary>
 sealed class Session(Channel channel)
 {
-    const int StartupMs = 5000, MostSnapshotValues = 30_000;
+    const int StartupMs = 5000;
 
-    static readonly JsonWriterOptions Writing =
-        new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping, SkipValidation = true };
+    readonly ConcurrentDictionary<long, Exchange> pending = new();
 
     // Guards all that follows. It is never held while the app's own code runs.
     readonly object gate = new();
-    readonly Dictionary<object, Node> homes = new(ReferenceEqualityComparer.Instance);
+    readonly ReturnedObjects returned = new();
     HashSet<string> reservedNames = [];
     long startupEndsAt;
     Limits limits = null!;
-    Signature signature = null!;
-    Model model = null!;
-    Catalog catalog = null!;
-    Tree? tree;
+    State state = null!;
 
     public static void Serve(int peer)
     {
@@ -30,49 +26,47 @@ sealed class Session(Channel channel)
         {
             var request = JsonDocument.Parse(message, new JsonDocumentOptions { MaxDepth = 128 }).RootElement;
             if (request.Text("op") == "invoke")
-                Background.Run("nsp-call", () => session.Invoke(request));
+                Background.Run("nsp-exchange", () => session.Invoke(request));
+            else if (request.Text("op") == "result")
+                session.AwaitResult(request);
             else
-                session.Reply(request, json => session.Answer(request, json));
+                session.Answer(request);
         }
     }
 
-    /// <summary>`write` fills the `ok` object, or refuses.</summary>
-    void Reply(JsonElement request, Action<Utf8JsonWriter> write)
-    {
-        var buffer = new ArrayBufferWriter<byte>(4096);
-        using var json = new Utf8JsonWriter(buffer, Writing);
-        void Begin()
-        {
-            json.Reset();
-            buffer.Clear();
-            json.WriteStartObject();
-            json.WriteNumber("id", request.GetProperty("id").GetInt64());
-        }
+    void Send(JsonElement request, ReadOnlyMemory<byte> ok) =>
+        channel.Send(Json.Joined(Encoding.ASCII.GetBytes($"{{\"id\":{IdOf(request)},\"ok\":"), ok.Span, "}"u8));
 
+    void Refuse(JsonElement request, Exception error) =>
+        channel.Send(Json.Object(json =>
+        {
+            json.WriteNumber("id", IdOf(request));
+            Refusal.Write(json, error);
+        }).Span);
+
+    static long IdOf(JsonElement request) => request.GetProperty("id").GetInt64();
+
+    void Answer(JsonElement request)
+    {
+        ReadOnlyMemory<byte> reply;
         try
         {
-            Begin();
-            json.WriteStartObject("ok");
             lock (gate)
-                write(json);
-            json.WriteEndObject();
+                reply = request.Text("op") == "read" ? Read(request) : Json.Object(json => Write(request, json));
         }
         catch (Exception error)
         {
-            Begin();
-            json.WriteString("refused", error is Refusal ? error.Message : $"The .NET bridge failed: {error}");
-            json.WriteString("code", (error as Refusal)?.Code ?? "internal");
+            Refuse(request, error);
+            return;
         }
-        json.WriteEndObject();
-        json.Flush();
-        channel.Send(buffer.WrittenSpan);
+        Send(request, reply);
     }
 
-    void Answer(JsonElement request, Utf8JsonWriter json)
+    void Write(JsonElement request, Utf8JsonWriter json)
     {
         switch (request.Text("op"))
         {
-            case "greet":
+            case "introduce":
                 reservedNames = [.. request.GetProperty("reserved_roots").Strings()];
                 startupEndsAt = Environment.TickCount64 + StartupMs - request.GetProperty("age_ms").GetInt64();
                 break;
@@ -80,10 +74,11 @@ sealed class Session(Channel channel)
                 Open(request, json);
                 break;
             case "capture":
-                Capture(request.GetProperty("full").GetBoolean(), json);
+                Current().Capture(json, request.GetProperty("full").GetBoolean());
                 break;
-            case "read":
-                Read(request.Text("key"), Limits.From(request.GetProperty("limits")), json);
+            case "methods":
+                state.Confirm(request.Text("key"));
+                state.Catalog.WriteMethods(json, request.Text("key"));
                 break;
             case var unknown:
                 throw new Refusal(
@@ -96,11 +91,12 @@ sealed class Session(Channel channel)
     void Open(JsonElement request, Utf8JsonWriter json)
     {
         limits = Limits.From(request.GetProperty("limits"));
+        json.WriteBoolean("exchange", true);
         int index = 0;
         foreach (var offered in request.GetProperty("signatures").EnumerateArray())
         {
             Start(new Signature(offered));
-            if (signature.Has.TrueForAll(Exists))
+            if (state.Model.Signature.Has.TrueForAll(state.Model.Sources.Exists))
             {
                 json.WriteNumber("signature", index);
                 return;
@@ -110,196 +106,59 @@ sealed class Session(Channel channel)
         Start(new Signature());
     }
 
-    bool Exists(List<Step> path)
-    {
-        if (model.Sources.Head(path).Length == path.Count || model.Sources.Resolve(path, model.Discovered()) != null)
-            return true;
-        // A signature for another app costs no heap search.
-        if (model.Sources.Head(path).Type != null)
-            model.SearchIfDue();
-        return model.Sources.Resolve(path, model.Discovered()) != null;
-    }
-
     void Start(Signature chosen)
     {
-        (signature, tree) = (chosen, null);
-        model = new Model(chosen, reservedNames, startupEndsAt);
-        catalog = new Catalog(model);
-        model.Refresh();
+        state = new State(new Model(chosen, reservedNames, startupEndsAt, returned), limits);
+        state.Model.Refresh();
     }
 
-    void Capture(bool isFull, Utf8JsonWriter json)
+    /// <summary>Starts afresh when the app unloads code, which all that has been learnt would keep alive.</summary>
+    State Current()
     {
-        if (model.Shapes.Assemblies.IsStale)
-            Start(signature);
-        model.Refresh();
-        model.SearchIfDue();
-        isFull |= tree == null;
-        // Should this capture fail half way, the next starts afresh.
-        var walked = isFull ? new Tree("") : tree!;
-        tree = null;
-        double began = Native.ThreadMs();
-        var roots = model.Read();
-        json.WriteNumber("visited", Walker.Walk(walked, roots.AsValue, limits, homes));
-        json.WriteBoolean("full", isFull);
-        walked.WriteChanges(json);
-        json.WriteStrings("unresolved", model.Unresolved);
-        json.WriteNumber("walk_ms", Native.ThreadMs() - began);
-        if ((isFull || walked.IsReshaped || model.HasNewClasses)
-            && ((signature.Discovers && catalog.Update(walked.Root, roots)) || isFull))
-            catalog.Write(json);
-        (tree, walked.IsReshaped, model.HasNewClasses) = (walked, false, false);
+        if (state.Model.Shapes.Assemblies.IsStale)
+        {
+            returned.StopKeepingAlive();
+            Start(state.Model.Signature);
+        }
+        return state;
     }
 
-    void Read(string key, Limits wider, Utf8JsonWriter json)
+    ReadOnlyMemory<byte> Read(JsonElement request)
     {
-        var ancestors = new List<object>();
-        if (Paths.Follow(model.Read().AsValue, Paths.Parse(key), ancestors, shownOnly: true) is not { } value)
-            return;
-        var subtree = new Tree(key);
-        Walker.Walk(subtree, value, wider, homes, ancestors);
-        subtree.WriteChanges(json);
+        state.Confirm(request.Text("key"));
+        var subtree = state.Read(request.Text("key"), Limits.From(request.GetProperty("limits")));
+        string digest = Guard.Digest(subtree.Span);
+        return Json.Merged(subtree, Json.Object(json => json.WriteString("digest", digest)));
     }
 
     void Invoke(JsonElement request)
     {
-        // Somewhat short of the daemon's own deadline, so that it hears that nothing ran.
-        long deadline = Environment.TickCount64 + request.GetProperty("timeout_ms").GetInt64() * 8 / 10;
-        TimeSpan Patience() => TimeSpan.FromMilliseconds(Math.Max(0, deadline - Environment.TickCount64));
-        var arguments = request.GetProperty("arguments");
-        bool isDry = request.GetProperty("dry_run").GetBoolean();
+        Exchange exchange;
         try
         {
-            Plan plan;
-            SynchronizationContext? ui;
-            if (request.Text("action") == "__clr_heap_walk__")
-            {
-                var (prefix, most) =
-                    (arguments.Text("include_prefix"), (int)arguments.GetProperty("max_instances").GetDouble());
-                Reply(
-                    request, json =>
-                        WriteSnapshots(
-                            json, isDry
-                                ? []
-                                : new Dispatch(model, signature, catalog, Patience()).Snapshot(prefix, most)
-                        )
-                );
-                return;
-            }
             lock (gate)
-            {
-                model.Refresh();
-                plan = new Dispatch(model, signature, catalog, Patience()).Find(request.Text("action"), arguments);
-                ui = Call.UiContext(model);
-            }
-            if (isDry || plan.Bound == null)
-                Reply(request, json => WriteValue(json, "returned", isDry ? Value.Null : plan.Answer!.Value, limits));
-            else if (Patience() == TimeSpan.Zero || channel.IsClosed)
-                throw Refusal.NotNow(
-                    "Nothing was run, because finding the object took too long. Try again with a longer `timeout_ms`."
-                );
-            else
-                Report(
-                    request,
-                    new Call(plan.Target, plan.Bound, limits.Values).Start(ui, Patience(), () => channel.IsClosed)
-                );
+                exchange = new Exchange(Current(), gate, request, () => channel.IsClosed);
+            exchange.Begin();
         }
         catch (Exception error)
         {
-            Reply(
-                request, _ => throw (error as Refusal ?? new Refusal($"The .NET bridge failed: {error}", "internal"))
-            );
-        }
-    }
-
-    /// <summary>
-    /// Answers when the call ends, from a thread of the bridge's, so that no thread of the app's waits for the gate.
-    /// </summary>
-    void Report(JsonElement request, Task<object?> call)
-    {
-        if (!call.IsCompleted)
-        {
-            call.ContinueWith(
-                _ =>
-                    Background.Run("nsp-call", () => Report(request, call)), default,
-                    TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default
-            );
+            Refuse(request, error);
             return;
         }
-        string? threw = call.Exception?.InnerException is { } error ? Describe(error) : null;
-        Reply(request, json =>
-        {
-            if (threw != null)
-                json.WriteString("threw", threw);
-            else
-                WriteValue(json, "returned", model.Shapes.ValueOf(call.Result), limits);
-        });
+        // From here on the call may have run, so a failure sends nothing, and the daemon says that it cannot tell.
+        var (reply, isPending) = exchange.Answer();
+        if (isPending)
+            pending[IdOf(request)] = exchange;
+        Send(request, reply);
     }
 
-    static string Describe(Exception error)
+    /// <summary>Answers from a thread of the bridge's, so that no thread of the app's waits for the lock.</summary>
+    void AwaitResult(JsonElement request)
     {
-        try
-        {
-            string text = $"{error.GetType().Name}: {error.Message}";
-            return text[..Math.Min(text.Length, 16_000)];
-        }
-        catch (Exception)
-        {
-            return error.GetType().Name;
-        }
-    }
-
-    void WriteSnapshots(Utf8JsonWriter json, List<object> objects)
-    {
-        int share = Math.Max(1, objects.Count);
-        var each = limits with {
-            Values = MostSnapshotValues / share, Text = 1_500_000 / share, Depth = 8,
-            TimeMs = Math.Max(20, limits.TimeMs / share)
-        };
-        json.WriteStartObject("returned");
-        json.WriteStartArray("snapshots");
-        foreach (object instance in objects)
-        {
-            json.WriteStartObject();
-            json.WriteString("type_name", instance.GetType().ToString());
-            WriteValue(json, "fields", FieldsOf(model.Shapes.ValueOf(instance)), each);
-            json.WriteEndObject();
-        }
-        json.WriteEndArray();
-        json.WriteEndObject();
-    }
-
-    /// <summary>
-    /// An object that was asked for by its class shows its fields, even if it is machinery or a collection.
-    /// </summary>
-    static Value FieldsOf(Value instance)
-    {
-        if (instance.Shape.Kind == Kind.Record)
-            return instance;
-        var fields = new Group { Instance = instance };
-        foreach (var member in instance.Shape.Fields.DistinctBy(member => member.Name))
-            if (!Layout.IsMachinery(member.Field!, instance.Shape.Shapes))
-                fields.Add(member.Name, member.In(instance));
-        return fields.AsValue;
-    }
-
-    /// <summary>Never fails: the call has run by now, and a refusal would say that it had not.</summary>
-    void WriteValue(Utf8JsonWriter json, string name, Value value, Limits bounds)
-    {
-        var buffer = new ArrayBufferWriter<byte>();
-        try
-        {
-            var result = new Tree("$");
-            Walker.Walk(result, value, bounds, homes);
-            using (var nested = new Utf8JsonWriter(buffer, Writing))
-                result.WriteNested(nested);
-        }
-        catch (Exception)
-        {
-            json.WriteString(name, "[unreadable]");
-            return;
-        }
-        json.WritePropertyName(name);
-        json.WriteRawValue(buffer.WrittenSpan, skipInputValidation: true);
+        if (pending.TryRemove(request.GetProperty("call").GetInt64(), out var exchange))
+            exchange.Ended.ContinueWith(
+                _ => Background.Run("nsp-exchange", () => Send(request, exchange.Outcome())),
+                default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default
+            );
     }
 }
