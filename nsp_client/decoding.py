@@ -225,6 +225,7 @@ def action_result(message: action_pb2.ActionResult) -> results.ActionResponse:
         changed_count=message.changed_count,
         verification=verification(message.verification) if message.HasField("verification") else None,
         effects=_effects(message.effects),
+        result_key=_optional(message, "result_key"),
     )
 
 

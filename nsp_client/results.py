@@ -79,6 +79,8 @@ class ActionResponse(Struct, frozen=True):
     changed_count: int
     verification: VerificationResult | None
     effects: Effects = field(default_factory=Effects)
+    # Stands for the object that was returned, in `{"$key": ...}` and before a method's name.
+    result_key: str | None = None
 
     def __bool__(self) -> bool:
         return self.success

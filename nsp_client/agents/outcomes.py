@@ -44,7 +44,8 @@ def lines(response: ActionResponse, url: str | None) -> Iterator[str]:
         yield clip(response.error_message, EXPLANATION_BYTES)
     is_plain_input = response.action.startswith("screen.") or steps_done(response) is not None
     if response.result is not None and not is_plain_input:
-        yield f"returned {sketch(response.result, RESULT_BYTES)}"
+        kept = f" (as {response.result_key})" if response.result_key else ""
+        yield f"returned {sketch(response.result, RESULT_BYTES)}{kept}"
     yield from effect_lines(response, url)
 
 

@@ -354,6 +354,7 @@ class ActionResult(_message.Message):
     VERIFICATION_FIELD_NUMBER: _builtins.int
     CHANGED_COUNT_FIELD_NUMBER: _builtins.int
     EFFECTS_FIELD_NUMBER: _builtins.int
+    RESULT_KEY_FIELD_NUMBER: _builtins.int
     success: _builtins.bool
     """Whether the outcome is `succeeded`."""
     outcome: Global___Outcome.ValueType
@@ -370,9 +371,15 @@ class ActionResult(_message.Message):
     """Why it did not succeed."""
     changed_count: _builtins.int
     """How many keys changed in all."""
+    result_key: _builtins.str
+    """Where the function returned one of the app's objects: its key, for `{"$key": KEY}` and `KEY.method`. The last 64
+    are kept.
+    """
     @_builtins.property
     def result(self) -> _value_pb2.Value:
-        """What the function returned, redacted. Past 2 MB, a string that gives its size instead."""
+        """What the function returned, redacted. Past 2 MB, a string that gives its size instead. Where a part was left
+        out, a string such as `[cut: 300 items in all]` stands in its place.
+        """
 
     @_builtins.property
     def changed_fields(self) -> _containers.RepeatedCompositeFieldContainer[_value_pb2.FieldChange]:
@@ -401,14 +408,20 @@ class ActionResult(_message.Message):
         verification: _verify_pb2.Verification | None = ...,
         changed_count: _builtins.int = ...,
         effects: Global___Effects | None = ...,
+        result_key: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "effects", b"effects", "error_message", b"error_message", "result", b"result", "verification", b"verification"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "_result_key", b"_result_key", "effects", b"effects", "error_message", b"error_message", "result", b"result", "result_key", b"result_key", "verification", b"verification"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "action", b"action", "action_id", b"action_id", "changed_count", b"changed_count", "changed_fields", b"changed_fields", "effects", b"effects", "error_message", b"error_message", "executed", b"executed", "latency_ms", b"latency_ms", "outcome", b"outcome", "result", b"result", "success", b"success", "verification", b"verification"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error_message", b"_error_message", "_result_key", b"_result_key", "action", b"action", "action_id", b"action_id", "changed_count", b"changed_count", "changed_fields", b"changed_fields", "effects", b"effects", "error_message", b"error_message", "executed", b"executed", "latency_ms", b"latency_ms", "outcome", b"outcome", "result", b"result", "result_key", b"result_key", "success", b"success", "verification", b"verification"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__error_message: _TypeAlias = _typing.Literal["error_message"]  # noqa: Y015
     _WhichOneofArgType__error_message: _TypeAlias = _typing.Literal["_error_message", b"_error_message"]  # noqa: Y015
+    _WhichOneofReturnType__result_key: _TypeAlias = _typing.Literal["result_key"]  # noqa: Y015
+    _WhichOneofArgType__result_key: _TypeAlias = _typing.Literal["_result_key", b"_result_key"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__error_message) -> _WhichOneofReturnType__error_message | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__result_key) -> _WhichOneofReturnType__result_key | None: ...
 
 Global___ActionResult: _TypeAlias = ActionResult  # noqa: Y015
 

@@ -318,16 +318,19 @@ class Truncation(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
     path: _builtins.str
     """The key of the list, map or string."""
     reason: _builtins.str
-    """The limit met (`values`, `depth`, `string_length`, `time`), `shared` for a large object that is read in
-    full under another key, or `unreadable`.
+    """The limit met (`values`, `depth`, `string_length`, `time`, `memory`), `shared` for a large object that is read in
+    full under another key, `machinery` for what is not the app's data, or `unreadable`.
     """
     kind: _builtins.str
     """`list`, `map`, `string` or `unknown`."""
     size: _builtins.int
     """The true number of items, entries or characters."""
+    revision: _builtins.int
+    """Of a cut string: it rises with each edit."""
     def __init__(
         self,
         *,
@@ -335,10 +338,11 @@ class Truncation(_message.Message):
         reason: _builtins.str = ...,
         kind: _builtins.str = ...,
         size: _builtins.int = ...,
+        revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "path", b"path", "reason", b"reason", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "path", b"path", "reason", b"reason", "revision", b"revision", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

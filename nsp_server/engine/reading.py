@@ -84,8 +84,8 @@ def since(
 async def read(subject: Subject, request: StateRequest) -> Snapshot | Delta:
     source = subject.tracker.source_of(request.prefix)
     ledger = subject.ledger(source)
-    cache_hit = await source.refresh(fresh=request.fresh)
     prefix = request.prefix
+    cache_hit = await source.refresh_prefix(prefix, fresh=request.fresh)
     cuts = [cut for cut in _facets(ledger, prefix).truncated if _is_fetched(cut, prefix)] if prefix else []
     if not cuts:
         return since(source, ledger, request.cursor, prefix, cache_hit=cache_hit)

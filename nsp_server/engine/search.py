@@ -78,9 +78,7 @@ async def _methods(subject: Subject, key: str) -> list[ActionSchema]:
     """A query that is an object's key finds what can be called on it."""
     if keys.is_valid(key) and len(keys.split(key)) > 1:
         with suppress(NspError):
-            model = subject.tracker.model
-            offered = model.intake.actions(await subject.tracker.connection.methods(key))
-            return [action for action in offered.values() if keys.contains(key, action.name)]
+            return [*(await subject.tracker.model.methods_at(key)).values()]
     return []
 
 

@@ -7,22 +7,37 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from difflib import get_close_matches
+from weakref import WeakKeyDictionary
 
+from msgspec import structs
+
+from nsp_server.engine.fetching import Fetches
+from nsp_server.engine.labels import renamed
 from nsp_server.engine.sources.source import Source
 from nsp_server.engine.subject import Subject
 from nsp_server.expression.messages import Evaluation, Missing, Patch, Question
 from nsp_server.expression.pool import Evaluator, rewind
 from nsp_server.model import keys
-from nsp_server.model.errors import NspError
+from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Baseline, Ledger
+from nsp_server.model.marks import grouped
 from nsp_server.model.results import Verification
 from nsp_server.model.values import Value, json_safe
+from nsp_server.probes.interface import Guard, Returned
 
-MAX_FETCHES = 8
+# An expression that rests on more keys than this is quicker to answer from a capture.
+MAX_RECHECKED = 200
+MAX_REMEMBERED = 64
 # However short the timeout, the first capture and its evaluation get this much longer.
 FIRST_LOOK_GRACE_S = 3.0
 
+_NOT_READ = "NSP runs no getter or method, awaits no promise, and could not fetch it"
 _NAMES_SCREEN = re.compile(r"(?<![\w$])screen(?![\w$])")
+_IMPURE = re.compile(r"Date|random")
+_RESERVED_ROOT = re.compile(rf"(?<![\w$.])({'|'.join(map(re.escape, keys.RESERVED_ROOTS))})(?=\??\.[A-Za-z_$]|\[)")
+
+# The latest evaluation of each expression, and the sequence that it rests on.
+_remembered: WeakKeyDictionary[Ledger, dict[str, tuple[int, Evaluation]]] = WeakKeyDictionary()
 
 
 class Condition:
@@ -43,6 +58,7 @@ class Condition:
         self._evaluator = evaluator
         self._has_before = has_before and "before" in expression
         self._fetched_before: list[Patch] = []
+        self._about_result: Patch | None = None
         self._seen: dict[Ledger, int] = {}
 
     @property
@@ -52,10 +68,23 @@ class Condition:
         reads_screen = (self.names_screen or self.names_effects) and tracker.screen.exists
         return [s for s in tracker.sources if (self._reads_model if s is tracker.model else reads_screen)]
 
+    def give_result(self, value: Value, returned: Returned | None) -> None:
+        """`value` is what was returned, redacted."""
+        self.names["$result"] = value
+        if returned and (returned.key or returned.marks or returned.cuts):
+            marks = self.subject.tracker.model.marking.checked(returned.marks, "$result")
+            valid = (cut for cut in returned.cuts if keys.is_valid(cut.path.replace("$result", "result", 1)))
+            cuts = [structs.replace(cut, path=renamed(cut.path)) for cut in valid]
+            self._about_result = Patch(cuts=cuts, marks=grouped(marks))
+
     async def look(self, *, fresh: bool, wants_touched: bool = False) -> Evaluation:
         """Captures and evaluates. One that reads only the screen leaves the model alone, which a dialog may block."""
-        for source in self.sources:
-            await self.subject.refresh(source, fresh=fresh)
+        if fresh and self._reads_model and not (self.names or self.effects or self.names_screen or self._has_before):
+            if evaluation := await self._look_at_its_keys():
+                return evaluation
+        else:
+            for source in self.sources:
+                await self.subject.refresh(source, fresh=fresh)
         evaluation = await self.evaluate(wants_touched=wants_touched)
         if not self._reads_model and set(evaluation.roots) - {"screen"}:
             self._reads_model = True
@@ -65,34 +94,59 @@ class Condition:
 
     async def evaluate(self, *, dispatched: bool = True, wants_touched: bool = False) -> Evaluation:
         """Until the action is dispatched, what is fetched serves as `before` too; afterwards it cannot be had."""
-        fetched: list[Patch] = []
-        self.fetched = {}
+        fetches = Fetches(self.subject.tracker.model)
         if not dispatched:
-            self._fetched_before = fetched
+            self._fetched_before = fetches.patches
+        while wanted := (evaluation := await self._ask(fetches.patches, wants_touched)).wanted:
+            is_fetchable = wanted.tree == "now" or (wanted.tree == "before" and not dispatched)
+            if not (is_fetchable and await fetches.get(wanted)):
+                evaluation.unknown = f"`{wanted.shown}` was not read ({_NOT_READ})"
+                break
+        self.fetched = fetches.digests
+        if evaluation.unknown:
+            evaluation.threw = f"cannot tell, as {evaluation.unknown}"
+        return evaluation
+
+    async def _look_at_its_keys(self) -> Evaluation | None:
+        """An evaluation that passes, at the cost of the keys that it reads. Else None, after a fresh capture."""
         model = self.subject.tracker.model
-        sources = list(dict.fromkeys([model, *self.sources]))
+        ledger = model.ledger
+        if not (ledger.sequence and self.subject.tracker.connection.changes) or _IMPURE.search(self._source):
+            await model.refresh(fresh=True)
+            return None
+        remembered = _remembered.setdefault(ledger, {})
+        sequence, evaluation = remembered.pop(self._source, (0, None))
+        if evaluation is None or model.has_changed(Guard(tuple(evaluation.touched)), sequence):
+            sequence, evaluation = ledger.sequence, await self._ask([], wants_touched=True)
+        touched = Guard(tuple(evaluation.touched))
+        if evaluation.wanted or len(touched.keys) > MAX_RECHECKED:
+            await model.refresh(fresh=True)
+            return None
+        newer = await model.recheck(touched.keys)
+        if not model.has_changed(touched, sequence):
+            remembered[self._source] = ledger.sequence, evaluation
+            if len(remembered) > MAX_REMEMBERED:
+                del remembered[next(iter(remembered))]
+            if newer:
+                evaluation = await self._ask([Patch(values=newer)], wants_touched=True)
+            is_covered = set(evaluation.touched) <= set(touched.keys)
+            if evaluation.passed and is_covered and not model.has_changed(touched, sequence):
+                return evaluation
+        if newer is not None:
+            await model.refresh(fresh=True)
+        return None
+
+    async def _ask(self, fetched: list[Patch], wants_touched: bool) -> Evaluation:
+        sources = list(dict.fromkeys([self.subject.tracker.model, *self.sources]))
         ledgers = [self.subject.ledger(source) for source in sources]
         self._seen = {ledger: ledger.sequence for ledger in ledgers}
-        while True:
-            evaluation = await self._evaluator.evaluate(
-                ledgers, lambda: self._question(sources, fetched, wants_touched)
-            )
-            if evaluation.cut is None:
-                return evaluation
-            tree, path = evaluation.cut
-            tried = any(patch.cleared == [path] for patch in fetched)
-            if not (
-                tried or len(fetched) == MAX_FETCHES or (tree == "before" and dispatched) or not keys.is_valid(path)
-            ):
-                values, cuts, digest = await model.fetch_with_digest(path)
-                self.fetched |= digest
-                if values or cuts:
-                    fetched.append(Patch(cleared=[path], values=values, cuts=list(cuts)))
-                    continue
-            shown = f"before.{path}" if tree == "before" else path
-            return Evaluation(
-                threw=f"it needs `{shown}`, which was cut or is unreadable, and could not be fetched whole"
-            )
+        try:
+            return await self._evaluator.evaluate(ledgers, lambda: self._question(sources, fetched, wants_touched))
+        except NspError as error:
+            if "yntax" in error.message and (reserved := _RESERVED_ROOT.search(self._source)):
+                hint = f"JavaScript reserves `{reserved[1]}`, so a root of that name is `{keys.root(reserved[1])}`."
+                raise NspError(Code.INVALID_EXPRESSION, f"{error.message} {hint}") from None
+            raise
 
     async def next_chance(self) -> None:
         """Returns when the last evaluation may no longer stand."""
@@ -106,9 +160,9 @@ class Condition:
         before = None
         if self._has_before:
             marked = [(self.subject.ledger(s), was) for s in sources if (was := self.subject.before(s))]
-            before = [*(rewind(ledger, was.old, was.facets) for ledger, was in marked), *self._fetched_before]
+            before = [*(rewind(ledger, was) for ledger, was in marked), *self._fetched_before]
         names = self.names | {"$effects": self.effects()} if self.effects else self.names
-        return Question(self._source, before, fetched, names, wants_touched)
+        return Question(self._source, before, fetched, names, wants_touched, self._about_result)
 
 
 async def wait_for(
@@ -172,6 +226,8 @@ def _shown(value: Value) -> str:
 def _missing(missing: Missing) -> str:
     if missing.key == "before":
         return "`before` exists only in an action's verify_expression"
+    if missing.parent == "context" and not get_close_matches(missing.name[:100], missing.siblings):
+        return f"{missing.key} does not exist (`context` is NSP's; the app's root of that name is `context_`)"
     nearest = get_close_matches(missing.name[:100], missing.siblings, n=1, cutoff=0)
     if not nearest:
         return f"{missing.key} does not exist"

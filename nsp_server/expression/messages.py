@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from nsp_server.model.capture import Cut
+from nsp_server.model.capture import Cut, Marked
 from nsp_server.model.values import Value
 
 LENGTH = struct.Struct(">I")
@@ -14,11 +14,13 @@ LENGTH = struct.Struct(">I")
 class Patch(Struct):
     """A change to a tree of state, applied in the order of these fields."""
 
-    cleared: list[str] = field(default_factory=list)
+    # The keys of subtrees that were fetched, which replace what was there.
+    fetched: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     uncut: list[str] = field(default_factory=list)
     values: dict[str, Value] = field(default_factory=dict)
     cuts: list[Cut] = field(default_factory=list)
+    marks: list[Marked] = field(default_factory=list)
 
 
 class Question(Struct):
@@ -30,6 +32,8 @@ class Question(Struct):
     # `$params`, `$result` and `$effects`.
     names: dict[str, Value] = field(default_factory=dict)
     wants_touched: bool = False
+    # The cuts and marks of `$result`. With None, it is plain data, and what it lacks is absent.
+    about_result: Patch | None = None
 
 
 class Sync(Struct):
@@ -45,6 +49,7 @@ class Job(Struct):
     syncs: list[Sync]
     question: Question
     forget: list[str]
+    fixed_fields: bool
 
 
 class Missing(Struct):
@@ -52,6 +57,17 @@ class Missing(Struct):
     parent: str
     name: str
     siblings: list[str]
+
+
+class Wanted(Struct):
+    """Something that was not read, and that a fetch may get."""
+
+    tree: Literal["now", "before", "given"]
+    key: str
+    # As the expression wrote it.
+    shown: str
+    # The cut list or map that it is part of.
+    within: str | None
 
 
 class Evaluation(Struct):
@@ -68,5 +84,6 @@ class Evaluation(Struct):
     touched: list[str] = field(default_factory=list)
     # The roots that it named, whether or not they exist.
     roots: list[str] = field(default_factory=list)
-    # The cut that it ran into, which voids the result.
-    cut: tuple[Literal["now", "before"], str] | None = None
+    # Either of these voids the result: what must be fetched first, or why it cannot be told.
+    wanted: Wanted | None = None
+    unknown: str | None = None

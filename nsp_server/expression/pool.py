@@ -11,7 +11,8 @@ import msgspec
 
 from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch, Question, Sync
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.ledger import Ledger
+from nsp_server.model.ledger import Baseline, Ledger
+from nsp_server.model.marks import grouped
 from nsp_server.model.state import Facets
 from nsp_server.model.values import ABSENT
 from nsp_server.tasks import Tasks
@@ -38,11 +39,12 @@ def reframe(patch: Patch, old: Facets | None, new: Facets) -> Patch:
     return patch
 
 
-def rewind(ledger: Ledger, old_values: dict[str, object], old_facets: Facets) -> Patch:
+def rewind(ledger: Ledger, baseline: Baseline) -> Patch:
     """The patch that takes the present state back to an earlier one."""
-    removed = [key for key, value in old_values.items() if value is ABSENT]
-    values = {key: value for key, value in old_values.items() if value is not ABSENT}
-    return reframe(Patch(removed=removed, values=values), ledger.facets, old_facets)
+    removed = [key for key, value in baseline.old.items() if value is ABSENT]
+    values = {key: value for key, value in baseline.old.items() if value is not ABSENT}
+    patch = Patch(removed=removed, values=values, marks=grouped(baseline.old_marks))
+    return reframe(patch, ledger.facets, baseline.facets)
 
 
 @dataclass
@@ -68,7 +70,8 @@ class _Worker:
     async def ask(self, ledgers: Sequence[Ledger], question: Question) -> Evaluation:
         process = self._process
         assert process and process.stdin and process.stdout
-        job = Job([self._sync(ledger) for ledger in ledgers], question, self.forgotten)
+        fixed_fields = any(ledger.marks.fixed_fields for ledger in ledgers)
+        job = Job([self._sync(ledger) for ledger in ledgers], question, self.forgotten, fixed_fields)
         self.forgotten = []
         message = msgspec.msgpack.encode(job)
         patches = (*(sync.patch for sync in job.syncs), *question.fetched, *(question.before or ()))
@@ -80,13 +83,13 @@ class _Worker:
 
     def _sync(self, ledger: Ledger) -> Sync:
         known = self.mirrors.get(ledger.epoch)
-        change = known and ledger.changes_since(known.sequence)
-        if known and change:
-            sync = reframe(Patch(removed=change.removed, values=change.values), known.facets, ledger.facets)
-        else:
-            sync = reframe(Patch(values=ledger.values), None, ledger.facets)
         self.mirrors[ledger.epoch] = _Mirrored(ledger.sequence, ledger.facets)
-        return Sync(ledger.epoch, not change, sync)
+        change = known and ledger.changes_since(known.sequence)
+        if known and change and (marks := ledger.marks.since(known.sequence)) is not None:
+            patch = Patch(removed=change.removed, values=change.values, marks=grouped(marks))
+            return Sync(ledger.epoch, False, reframe(patch, known.facets, ledger.facets))
+        patch = Patch(values=ledger.values, marks=grouped(ledger.marks.by_key))
+        return Sync(ledger.epoch, True, reframe(patch, None, ledger.facets))
 
     async def stop(self) -> int | None:
         process, self._process = self._process, None

@@ -1,5 +1,6 @@
 """The worker process: it answers jobs from standard input until that closes."""
 
+import json
 import math
 import signal
 import sys
@@ -9,13 +10,17 @@ import _quickjs
 import msgspec
 
 from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch
+from nsp_server.expression.rewrite import rewritten
 from nsp_server.model import keys
+from nsp_server.model.marks import NO_MARK
 from nsp_server.model.values import INT64_MIN, UINT64_MAX, Value, float_name
 
 CPU_SECONDS = 0.4
 # Fetched data earns more time, so that an expression can go through all of it.
 CPU_SECONDS_PER_FETCHED_VALUE = 5e-6
 MEMORY_BYTES = 1024 * 1024 * 1024
+
+_PARTS = ("tree", "notes", "secret", "place", "identity", "collections", "view", "result", "realm", "evaluate")
 
 
 def _tagged(value: Value) -> Value:
@@ -45,14 +50,21 @@ def _untagged(value: Value) -> Value:
     return value
 
 
-def _steps(patch: Patch) -> list[Value]:
-    return [
-        *(("clear", keys.split(key)) for key in patch.cleared),
-        *(("remove", keys.split(key)) for key in patch.removed),
-        *(("uncut", keys.split(key)) for key in patch.uncut),
-        *(("set", keys.split(key), _tagged(value)) for key, value in patch.values.items()),
-        *(("cut", keys.split(cut.path), (cut.kind, cut.size)) for cut in patch.cuts),
-    ]
+def _steps(*patches: Patch) -> list[Value]:
+    steps: list[Value] = []
+    for patch in patches:
+        unmarked = (key for group in patch.marks if group.mark == NO_MARK for key in group.keys)
+        steps += (("fetched", keys.split(key)) for key in patch.fetched)
+        steps += (("unmark", keys.split(key)) for key in unmarked)
+        steps += (("remove", keys.split(key)) for key in patch.removed)
+        steps += (("uncut", keys.split(key)) for key in patch.uncut)
+        steps += (("set", keys.split(key), _tagged(value)) for key, value in patch.values.items())
+        steps += (("cut", keys.split(cut.path), (cut.kind, cut.size)) for cut in patch.cuts)
+        for group in patch.marks:
+            if group.mark != NO_MARK:
+                steps.append(("with", None, msgspec.to_builtins(group.mark)))
+                steps += (("mark", keys.split(key)) for key in group.keys)
+    return steps
 
 
 class Sandbox:
@@ -60,18 +72,30 @@ class Sandbox:
         self._context = _quickjs.Context()
         self._context.set_memory_limit(MEMORY_BYTES)
         folder = Path(__file__).with_name("sandbox")
-        parts = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in ("tree", "view", "realm", "evaluate"))
+        parts = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _PARTS)
         entry = self._context.eval(f"(() => {{ 'use strict'; {parts}\n; lockDown(); return [prepare, evaluate]; }})()")
         pick = self._context.eval("(list, index) => list[index]")
         self._prepare, self._evaluate = pick(entry, 0), pick(entry, 1)
 
     def answer(self, job: Job) -> Evaluation:
         question = job.question
-        before = None if question.before is None else [step for patch in question.before for step in _steps(patch)]
-        fetched = [step for patch in question.fetched for step in _steps(patch)]
-        syncs = [(sync.mirror, sync.reset, _steps(sync.patch)) for sync in job.syncs]
-        prepared = (syncs, job.forget, fetched, before, _tagged(question.names), question.wants_touched)
-        self._prepare(msgspec.json.encode([*prepared, question.expression]).decode())
+        before = None if question.before is None else _steps(*question.before)
+        fetched = _steps(*question.fetched)
+        prepared = {
+            "syncs": [(sync.mirror, sync.reset, _steps(sync.patch)) for sync in job.syncs],
+            "forget": job.forget,
+            "fixed_fields": job.fixed_fields,
+            "fetched": fetched,
+            "before": before,
+            "names": _tagged(question.names),
+            "about_names": _steps(question.about_result or Patch()),
+            "fixed_result": question.about_result is not None,
+            "wants_touched": question.wants_touched,
+            "expression": question.expression,
+            "rewritten": rewritten(question.expression),
+        }
+        # Unlike msgspec, this can write the lone surrogates that a name may have.
+        self._prepare(json.dumps(prepared, separators=(",", ":"), check_circular=False))
         seconds = CPU_SECONDS + CPU_SECONDS_PER_FETCHED_VALUE * (len(fetched) + len(before or ()))
         self._limit(seconds)
         try:

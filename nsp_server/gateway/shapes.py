@@ -153,6 +153,7 @@ class ActionResult(Struct):
     changed_count: int
     verification: Verification | None
     effects: Effects
+    result_key: str | None
 
 
 class ActionResponse(ActionResult):

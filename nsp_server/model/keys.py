@@ -41,7 +41,8 @@ def child(parent: str, segment: Segment) -> str:
         return f"{parent}[{segment}]"
     if _IDENTIFIER.fullmatch(segment):
         return f"{parent}.{segment}"
-    return f"{parent}[{json.dumps(segment, ensure_ascii=False)}]"
+    # Half a surrogate pair stays an escape, as it cannot be encoded.
+    return f"{parent}[{json.dumps(segment, ensure_ascii=False).encode(errors='backslashreplace').decode()}]"
 
 
 def join(segments: list[Segment]) -> str:

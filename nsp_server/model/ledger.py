@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from nsp_server.model.capture import Mark
+from nsp_server.model.marks import Marks
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.state import Contents, Facets, FieldChange
 from nsp_server.model.values import ABSENT, Value, same
@@ -27,6 +29,7 @@ class Baseline:
         self._ledger = ledger
         self.facets = ledger.facets
         self.old: dict[str, Value] = {}
+        self.old_marks: dict[str, Mark] = {}
 
     def note(self, key: str, old: Value, new: Value) -> None:
         if same(self.old.setdefault(key, old), new):
@@ -45,7 +48,7 @@ class Baseline:
         return changes
 
     def restart(self) -> None:
-        self.facets, self.old = self._ledger.facets, {}
+        self.facets, self.old, self.old_marks = self._ledger.facets, {}, {}
 
 
 class Ledger:
@@ -54,6 +57,7 @@ class Ledger:
         self.sequence = 0
         self.facets = facets
         self.values: dict[str, Value] = {}
+        self.marks = Marks()
         # Characters held in keys and strings.
         self.text = 0
         # In order of last change. Deltas reach back to the horizon, and no further.
@@ -73,7 +77,9 @@ class Ledger:
         known = epoch == self.epoch and number.isascii() and number.isdigit() and int(number) <= self.sequence
         return int(number) if known else None
 
-    def commit(self, values: dict[str, Value], removed: Iterable[str], facets: Facets) -> bool:
+    def commit(
+        self, values: dict[str, Value], removed: Iterable[str], facets: Facets, marks: dict[str, Mark] | None = None
+    ) -> bool:
         """Takes one capture in, and says whether it changed anything."""
         sequence = self.sequence + 1
         changed = not self.sequence
@@ -86,8 +92,13 @@ class Ledger:
             # The first capture has no history to note.
             self.values.update(values)
             self.text = sum(map(len, values)) + sum([len(value) for value in values.values() if type(value) is str])
+        for key, old in self.marks.update(marks, sequence) if marks else ():
+            changed = True
+            for baseline in self._baselines:
+                baseline.old_marks.setdefault(key, old)
         if facets != self.facets:
             changed = True
+            self._note_edits_past_cuts(facets, sequence)
             for name in facets.__struct_fields__:
                 if getattr(facets, name) != getattr(self.facets, name):
                     self._facet_changed_at[name] = sequence
@@ -128,6 +139,17 @@ class Ledger:
         contents = Contents({key: live[key] for key in keys if key in live}, [key for key in keys if key not in live])
         return self._share(sequence, prefix, contents)
 
+    def keys_changed_since(self, sequence: int) -> list[str] | None:
+        """Each key whose value, mark or cut may differ. None if the history no longer reaches that far back."""
+        if sequence == self.sequence:
+            return []
+        contents, marks = self.changes_since(sequence), self.marks.since(sequence)
+        if contents is None or marks is None:
+            return None
+        facets = self.facets_changed_since(sequence)
+        cuts = [cut.path for cut in self.facets.truncated] if "truncated" in facets else []
+        return [*contents.values, *contents.removed, *marks, *cuts, *(["context"] if "context" in facets else [])]
+
     def facets_changed_since(self, sequence: int) -> list[str]:
         return [name for name, changed_at in self._facet_changed_at.items() if changed_at > sequence]
 
@@ -158,6 +180,17 @@ class Ledger:
         for baseline in self._baselines:
             baseline.note(key, old, new)
         return True
+
+    def _note_edits_past_cuts(self, facets: Facets, sequence: int) -> None:
+        if facets.truncated is self.facets.truncated:
+            return
+        old = {cut.path: cut for cut in self.facets.truncated if cut.kind == "string"}
+        for cut in facets.truncated if old else ():
+            if old.get(cut.path, cut) != cut and cut.path in self.values:
+                self._changed_at.pop(cut.path, None)
+                self._changed_at[cut.path] = sequence
+                for baseline in self._baselines:
+                    baseline.old.setdefault(cut.path, self.values[cut.path])
 
     def _share(self, sequence: int | None, prefix: str, contents: Contents) -> Contents:
         if len(self._shared) >= _MAX_SHARED:

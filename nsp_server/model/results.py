@@ -44,6 +44,7 @@ class ActionResult(Struct, frozen=True, kw_only=True):
     changed_count: int = 0
     verification: Verification | None = None
     effects: Effects = field(default_factory=Effects)
+    result_key: str | None = None
 
     @property
     def success(self) -> bool:

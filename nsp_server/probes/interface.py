@@ -123,11 +123,11 @@ class Changes(Protocol):
     def listen(self) -> None:
         """Has `Listener.changed` called once, as soon as the state may differ from the last capture."""
 
-    async def recheck(self, keys: Sequence[str]) -> dict[str, Value] | None:
-        """Compares these keys, and all under them, with the last walk, and leaves that as it was.
+    async def recheck(self, keys: Sequence[str], *, are_prefixes: bool) -> dict[str, Value] | Capture:
+        """Compares these keys, and all under them, with the last walk. If they differ, it captures.
 
-        It gives those of the keys that have changed from one number, boolean or null to another, and None if anything
-        else about them has changed.
+        One difference needs no capture, and leaves the last walk as it was: a key itself, not a prefix, that has gone
+        from one number, boolean or null to another. It gives those.
         """
 
 

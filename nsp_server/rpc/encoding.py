@@ -59,7 +59,7 @@ def actions(schemas: dict[str, ActionSchema]) -> dict[str, action_pb2.ActionSche
 
 
 def truncations(cuts: Iterable[Cut]) -> list[state_pb2.Truncation]:
-    return [state_pb2.Truncation(path=cut.path, reason=cut.reason, kind=cut.kind, size=cut.size) for cut in cuts]
+    return [state_pb2.Truncation(**structs.asdict(cut)) for cut in cuts]
 
 
 def _unread(entries: Iterable[Unread]) -> list[state_pb2.Unread]:

@@ -84,6 +84,7 @@ class Action:
             outcome=verdict.outcome,
             executed=performance.seen.executed and not is_dry,
             result=None if is_dry else performance.result(),
+            result_key=performance.returned.key if performance.returned else None,
             error_message=message and message + (outcome.SAFE_TO_REPEAT if is_read else outcome.MAY_REPEAT),
             verification=verdict.verification,
             changed_fields=before.changes() if before else [],

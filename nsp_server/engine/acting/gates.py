@@ -54,10 +54,12 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
     # These rest on the screen, or gate each of their steps, so the model's confidence does not gate them.
     operation = tracker.operations().get(request.action)
     schema = operation or facets.actions.get(request.action)
-    if schema is None:
+    methods = {} if schema else await tracker.model.methods_at(request.action.rpartition(".")[0])
+    if (schema := schema or methods.get(request.action)) is None:
+        known = (*methods, *facets.actions)
         raise NspError(
             Code.ACTION_NOT_AVAILABLE,
-            f"{facets.app_name} has no action `{request.action}`.{_suggestion(request.action, facets.actions)} "
+            f"{facets.app_name} has no action `{request.action}`.{_suggestion(request.action, known)} "
             f"`nsp actions {facets.app_id}` lists them.",
         )
     require(key, _SCOPES[schema.reversibility])

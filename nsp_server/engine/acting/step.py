@@ -13,6 +13,7 @@ from nsp_server.engine.acting.aftermath import Aftermath, unless
 from nsp_server.engine.acting.call import Judged, call
 from nsp_server.engine.acting.effects import Gathered
 from nsp_server.engine.acting.operate import Operator
+from nsp_server.engine.acting.returned import with_cuts_shown
 from nsp_server.engine.acting.tabs import Tabs
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
@@ -27,7 +28,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import ExecuteRequest
 from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value
-from nsp_server.probes.interface import Call, Guard, NoAnswerError, Threw
+from nsp_server.probes.interface import Call, Guard, NoAnswerError, Returned, Threw
 from nsp_server.screen import actions as screen_actions
 
 MAX_RESULT_BYTES = 2_000_000
@@ -64,6 +65,7 @@ class Performance:
         self.condition: verify.Condition | None = None
         self._shared = shared
         self._already_true = False
+        self.returned: Returned | None = None
 
     def expect(self, expression: str | None) -> None:
         if expression:
@@ -113,7 +115,7 @@ class Performance:
         seen, aftermath, request = self.seen, self.aftermath, self.request
         if seen.executed and self.condition:
             if "$result" in self.condition.expression:
-                self.condition.names["$result"] = self.result()
+                self.condition.give_result(self._redacted(seen.result), self.returned)
             if self.condition.names_effects:
                 await aftermath.settle(request.verify_timeout_ms)
                 await aftermath.name_new_tabs()
@@ -137,10 +139,14 @@ class Performance:
         return outcome.judge(seen, self.subject.tracker.redactor)
 
     def result(self) -> Value:
+        whole = with_cuts_shown(self.returned) if self.returned else self.seen.result
+        return bounded(self._redacted(whole), MAX_RESULT_BYTES)
+
+    def _redacted(self, result: Value) -> Value:
         """Redacted only now, when the secrets that the action itself brought into the state are known."""
         redactor = self.subject.tracker.redactor
         topic = redactor.topic_of(self.request.action, self.arguments)
-        return bounded(redactor.value(self.seen.result, topic), MAX_RESULT_BYTES)
+        return redactor.value(result, topic)
 
 
 class SingleStep(Performance):
@@ -231,7 +237,7 @@ class SingleStep(Performance):
         if isinstance(answer, Threw):
             self.seen.threw = answer.message
         elif answer is not None:
-            self.seen.executed, self.seen.result = True, answer.value
+            self.seen.executed, self.seen.result, self.returned = True, answer.value, answer
 
     async def _judge(self) -> Judged:
         request, tracker = self.request, self.subject.tracker

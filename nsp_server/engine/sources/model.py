@@ -2,25 +2,27 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
-from msgspec import structs
+from msgspec import Struct, structs
+from uuid6 import uuid7
 
 from nsp_server import metrics
 from nsp_server.access.keys import Key
 from nsp_server.engine.confidence import Confidence, ranked
 from nsp_server.engine.intake import Intake
+from nsp_server.engine.marking import Marking
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.source import Source
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
-from nsp_server.model.capture import Capture, Cut
+from nsp_server.model.capture import Capture, Cut, Mark
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets
 from nsp_server.model.values import Value
-from nsp_server.probes.interface import Call, Pending, Refused, Returned, Stale, Threw
+from nsp_server.probes.interface import Call, Guard, Pending, Refused, Returned, Stale, Threw
 from nsp_server.redaction.neighbours import with_siblings
 
 if TYPE_CHECKING:
@@ -30,6 +32,14 @@ if TYPE_CHECKING:
 LOADING_S = 5.0
 
 
+class Fetched(Struct):
+    values: dict[str, Value]
+    cuts: tuple[Cut, ...]
+    marks: dict[str, Mark]
+    # What `Guard.fetched` needs to tell that the subtree is as it was.
+    digests: dict[str, str]
+
+
 class ModelSource(Source):
     def __init__(self, tracker: "Tracker", schema: SchemaVersion | None) -> None:
         super().__init__(tracker)
@@ -37,6 +47,7 @@ class ModelSource(Source):
         self.intake = Intake(tracker.redactor)
         self.confidence = Confidence(tracker.redactor.text)
         self.ledger = Ledger(Facets(tracker.app_id, "", app.pid, app.runtime))
+        self.marking = Marking()
         self.unresolved: list[str] = []
         self._schema = schema
         self._loaded_at = float("-inf")
@@ -48,11 +59,10 @@ class ModelSource(Source):
         return self.ledger
 
     async def fetch(self, key: str) -> tuple[dict[str, Value], tuple[Cut, ...]]:
-        values, cuts, _ = await self.fetch_with_digest(key)
-        return values, cuts
+        found = await self.fetch_for_condition(key)
+        return found.values, found.cuts
 
-    async def fetch_with_digest(self, key: str) -> tuple[dict[str, Value], tuple[Cut, ...], dict[str, str]]:
-        """Also what `Guard.fetched` needs to tell that the subtree is as it was."""
+    async def fetch_for_condition(self, key: str) -> Fetched:
         config, wider = self._tracker.config, with_siblings(key)
         limits = config.walk.widened()
         try:
@@ -63,10 +73,79 @@ class ModelSource(Source):
         except (NspError, TimeoutError) as error:
             raise self._tracker.explained(error) from None
         values, cuts = self.intake.admit_fetched(capture)
+        marks = self.marking.admit_fetched(capture, values)
         if context or wider != key:
+            marks = {found: mark for found, mark in marks.items() if keys.contains(key, found)}
             values = {found: value for found, value in values.items() if keys.contains(key, found)}
             cuts = tuple(cut for cut in cuts if keys.contains(key, cut.path) or keys.contains(cut.path, key))
-        return values, cuts, {wider: capture.digest}
+        return Fetched(values, cuts, marks, {wider: capture.digest})
+
+    async def methods_at(self, key: str) -> dict[str, ActionSchema]:
+        """The public methods of the object at any key. A secret has none, and a signature may allow only its own."""
+        tracker, signature = self._tracker, self.intake.signature
+        if not keys.is_valid(key) or (signature and not signature.discover):
+            return {}
+        try:
+            tracker.redactor.check_instance(key, self.ledger.values)
+        except NspError:
+            return {}
+        try:
+            async with asyncio.timeout(tracker.config.capture_timeout_ms / 1000):
+                methods = await tracker.connection.methods(key)
+        except (NspError, TimeoutError) as error:
+            raise tracker.explained(error) from None
+        return {name: method for name, method in self.intake.actions(methods).items() if keys.contains(key, name)}
+
+    async def refresh_prefix(self, prefix: str, *, fresh: bool) -> bool:
+        if not keys.is_valid(prefix.rstrip(".[")) or self._began_at >= self._oldest_allowed(fresh):
+            return await self.refresh(fresh=fresh)
+        if await self.recheck([prefix], are_prefixes=True) is not None:
+            self.stamp = structs.replace(self.stamp, capture_id=str(uuid7()), captured_at=time.time())
+        return False
+
+    def has_changed(self, guard: Guard, since: int) -> bool:
+        changed = self.ledger.keys_changed_since(since)
+        return changed is None or guard.is_broken_by(changed)
+
+    async def recheck(self, wanted: Sequence[str], *, are_prefixes: bool = False) -> dict[str, Value] | None:
+        """Makes sure that a few keys are up to date, at their cost alone if the probe can.
+
+        It gives the numbers, booleans and nulls among them that are newer than the ledger, or None if it captured.
+        """
+        self._tracker.check_alive()
+        # Like a capture, it must not be cancelled.
+        newer = await asyncio.shield(self._tasks.start(self._recheck(wanted, are_prefixes)))
+        if newer and not self._are_plain(newer):
+            await self.refresh(fresh=True)
+            return None
+        if newer:
+            self.acted()
+        return newer
+
+    async def _recheck(self, wanted: Sequence[str], are_prefixes: bool) -> dict[str, Value] | None:
+        if self._needs_full or (changes := self._tracker.connection.changes) is None:
+            await self.refresh(fresh=True)
+            return None
+        async with self._in_turn() as (began, full):
+            if full:
+                await self._capture(full=True, began=began)
+            elif isinstance(found := await changes.recheck(wanted, are_prefixes=are_prefixes), Capture):
+                self._absorb(found, began)
+            else:
+                return found
+        return None
+
+    def _are_plain(self, values: dict[str, Value]) -> bool:
+        """Whether they are sure to need no redaction, which may rest on any other key."""
+        shown, _ = self.intake.admit_fetched(Capture(values=dict(values)))
+        return shown.keys() == values.keys() and all(
+            not (
+                key.endswith("]")
+                or with_siblings(key) != key
+                or str in map(type, (value, self.ledger.values.get(key, "")))
+            )
+            for key, value in shown.items()
+        )
 
     async def exchange(
         self, call: Call, judged_at: int, on_before: Callable[[], Awaitable[None]]
@@ -77,8 +156,7 @@ class ModelSource(Source):
                 self.acted()
                 return Stale()
             # A watcher's capture may have taken in a change, which the agent would then not see again.
-            since = self.ledger.changes_since(judged_at)
-            if since is None or call.guard.is_broken_by((*since.values, *since.removed)):
+            if self.has_changed(call.guard, judged_at):
                 return Stale()
             began, self._needs_full = time.monotonic(), True
             try:
@@ -141,9 +219,13 @@ class ModelSource(Source):
             actions=self._functions | self._others if relisted or others is not self._others else old.actions,
             truncated=intake.cuts,
         )
-        changed = ledger.commit(admitted.values, admitted.removed, facets)
+        ledger.marks.fixed_fields = capture.fixed_fields
+        marks = self.marking.admit(capture, admitted.values, ledger.marks.by_key)
+        changed = ledger.commit(admitted.values, admitted.removed, facets, marks)
         ledger.conceal(admitted.concealed)
-        _check_size(len(ledger.values) > 2 * walk.values or ledger.text > 4 * walk.text)
+        _check_size(
+            max(len(ledger.values), len(ledger.marks.by_key) / 4) > 2 * walk.values or ledger.text > 4 * walk.text
+        )
         self.unresolved = capture.unresolved
         self._absorbed(
             began,

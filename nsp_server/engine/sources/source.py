@@ -64,9 +64,7 @@ class Source(ABC):
     async def refresh(self, *, fresh: bool) -> bool:
         """Brings the ledger up to date, and says whether it already was."""
         self._tracker.check_alive()
-        since = time.monotonic()
-        if not fresh:
-            since = max(since - self._tracker.config.cache_ms / 1000, self._pacing.acted_at)
+        since = self._oldest_allowed(fresh)
         was_current = self._began_at >= since
         while self._began_at < since:
             # Callers share one capture, and none of them may cancel it: its difference would be lost.
@@ -74,6 +72,10 @@ class Source(ABC):
             await asyncio.shield(self._capturing)
             self._tracker.check_alive()
         return was_current
+
+    async def refresh_prefix(self, prefix: str, *, fresh: bool) -> bool:
+        """As `refresh`, for the keys that start with the prefix at least."""
+        return await self.refresh(fresh=fresh)
 
     async def fetch(self, key: str) -> tuple[dict[str, Value], tuple[Cut, ...]]:
         """Reads one subtree under wider limits, if this source has any."""
@@ -115,25 +117,35 @@ class Source(ABC):
     async def _capture(self, *, full: bool, began: float) -> None:
         """Takes one capture, and absorbs it."""
 
+    def _oldest_allowed(self, fresh: bool) -> float:
+        now = time.monotonic()
+        return now if fresh else max(now - self._tracker.config.cache_ms / 1000, self._pacing.acted_at)
+
     def _listen(self) -> None:  # noqa: B027
         """Asks for a push at the next change, if this source must ask."""
 
     async def _capture_in_turn(self) -> None:
         try:
-            async with asyncio.timeout(self._tracker.config.capture_timeout_ms / 1000) as self._deadline, self._turn:
-                began, self.poller.pushed = time.monotonic(), False
+            async with self._in_turn() as (began, full):
+                await self._capture(full=full, began=began)
+        finally:
+            self._capturing = None
+
+    @asynccontextmanager
+    async def _in_turn(self) -> AsyncIterator[tuple[float, bool]]:
+        """Around work that may walk. It gives the time, and whether the walk must be full."""
+        try:
+            async with asyncio.timeout(self._tracker.config.capture_timeout_ms / 1000) as deadline, self._turn:
+                began, self.poller.pushed, self._deadline = time.monotonic(), False, deadline
                 # Until this capture is in the ledger, the probe's last walk and ours may differ.
                 full, self._needs_full = self._needs_full, True
-                starts = self._starts
-                await self._capture(full=full, began=began)
-                if self._starts == starts:
-                    self._needs_full = False
-                else:
-                    self.start_over()
+                try:
+                    yield began, full
+                finally:
+                    self._deadline = None
+                self._needs_full = False
         except (NspError, TimeoutError) as error:
             raise self._tracker.explained(error) from None
-        finally:
-            self._capturing = self._deadline = None
 
     def _absorbed(self, began: float, arrived: float, *, walk_ms: float, visited: int, kept: int, tier: str) -> None:
         now = time.monotonic()

@@ -1,10 +1,21 @@
 // Freezes the built-ins, so that no expression can leave anything for a later one to see.
+/* global Names, OPERATORS, replaceBuiltIns */
 /* exported lockDown */
 
 function lockDown() {
-  for (const name of ["Atomics", "FinalizationRegistry", "SharedArrayBuffer", "WeakRef", "performance", "queueMicrotask"]) {
+  for (const name of [
+    "Atomics",
+    "FinalizationRegistry",
+    "SharedArrayBuffer",
+    "WeakMap",
+    "WeakRef",
+    "WeakSet",
+    "performance",
+    "queueMicrotask",
+  ]) {
     delete globalThis[name];
   }
+  replaceBuiltIns();
   // These are setters, which would go on working on a frozen object.
   delete Error.prepareStackTrace;
   delete Error.stackTraceLimit;
@@ -14,7 +25,15 @@ function lockDown() {
   const iterators = [[], "", new Map(), new Set()].map((iterable) => iterable[Symbol.iterator]());
   const helpers = [[].values().map((item) => item), Iterator.from({ next() {} }), "".matchAll(/./g)];
   const joined = [Iterator.concat?.(), Iterator.zip?.([]), Iterator.zipKeyed?.({})];
-  const reached = new Set([globalThis, async () => {}, ...generators, ...iterators, ...helpers, ...joined]);
+  const reached = new Names([
+    globalThis,
+    OPERATORS,
+    async () => {},
+    ...generators,
+    ...iterators,
+    ...helpers,
+    ...joined,
+  ]);
   for (const object of reached) {
     if (Object(object) !== object) continue;
     Object.freeze(object);

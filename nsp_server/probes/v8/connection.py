@@ -91,23 +91,17 @@ class V8Connection:
 
     async def capture(self, *, full: bool) -> Capture:
         async def capture(agent: RemoteAgent) -> Capture:
-            is_full, self._missed_a_walk = full or self._missed_a_walk, True
-            # New top-level names are rare, so the walk does not wait to hear of them.
-            has_new_names = self._tasks.start(agent.find_lexicals())
-            answer = await self._in_rounds(agent, lambda ms: agent.ask("capture", ms, full=is_full))
-            if await has_new_names:
-                answer = await self._in_rounds(agent, lambda ms: agent.ask("capture", ms, full=True))
-            self._missed_a_walk = False
-            return self._finish(agent, wire.decode_capture(answer))
+            return self._finish(agent, wire.decode_capture(await self._walk(agent, "capture", full=full)))
 
         return await self._with_agent(capture)
 
-    async def recheck(self, keys: Sequence[str]) -> dict[str, Value] | None:
-        async def recheck(agent: RemoteAgent) -> dict[str, Value] | None:
-            answer = await self._in_rounds(agent, lambda ms: agent.ask("recheck", ms, keys=keys))
-            return None if answer == "null" else wire.decode_capture(answer).values
+    async def recheck(self, keys: Sequence[str], *, are_prefixes: bool) -> dict[str, Value] | Capture:
+        async def recheck(agent: RemoteAgent) -> dict[str, Value] | Capture:
+            answer = await self._walk(agent, "recheck", full=False, keys=keys, are_prefixes=are_prefixes)
+            capture = wire.decode_capture(answer)
+            return capture.values if answer.startswith('{"rechecked"') else self._finish(agent, capture)
 
-        return None if self._missed_a_walk else await self._with_agent(recheck)
+        return await self._with_agent(recheck)
 
     def listen(self) -> None:
         async def wait(agent: RemoteAgent) -> None:
@@ -156,6 +150,16 @@ class V8Connection:
         self._tasks.cancel()
         self._drop_agent()
         await self._host.release()
+
+    async def _walk(self, agent: RemoteAgent, operation: str, *, full: bool, **fields: Value) -> str:
+        full, self._missed_a_walk = full or self._missed_a_walk, True
+        # New top-level names are rare, so the walk does not wait to hear of them.
+        has_new_names = self._tasks.start(agent.find_lexicals())
+        answer = await self._in_rounds(agent, lambda ms: agent.ask(operation, ms, full=full, **fields))
+        if await has_new_names:
+            answer = await self._in_rounds(agent, lambda ms: agent.ask("capture", ms, full=True))
+        self._missed_a_walk = False
+        return answer
 
     def _finish(self, agent: RemoteAgent, capture: Capture) -> Capture:
         capture.walk_ms += agent.refresh_ms

@@ -51,11 +51,11 @@ class Page:
 
     async def capture(self, *, full=False):
         self.pushed.clear()
-        self._absorb(await self.connection.capture(full=full))
+        self.absorb(await self.connection.capture(full=full))
         self.connection.listen()
         return self.state
 
-    def _absorb(self, capture):
+    def absorb(self, capture):
         self.last = capture
         assert not set(capture.removed) & set(capture.values)
         assert set(capture.removed) <= set(self.state)
@@ -73,7 +73,7 @@ class Page:
                 await asyncio.sleep(0.02)
 
     async def call(self, action, **arguments):
-        return await answer_to(self.connection, Call(action, arguments, PATIENCE_S * 1000), self._absorb)
+        return await answer_to(self.connection, Call(action, arguments, PATIENCE_S * 1000), self.absorb)
 
     def changed(self):
         self.pushed.set()

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from nsp_server.model import keys
-from nsp_server.model.capture import WalkLimits
+from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.values import same
 
 GRAPHS = Path(__file__).with_name("graphs.js").read_text()
@@ -33,6 +33,24 @@ async def test_a_snapshot_plus_its_deltas_is_the_state_and_each_key_names_its_va
             assert [key for key in state if not same(state[key], expected[key])] == [], (seed, step)
             compared += len(state)
     assert compared > 2000
+
+
+async def test_a_recheck_captures_exactly_when_its_keys_have_changed(visit):
+    page = await visit(GRAPHS + "globalThis.model = {};")
+    await page.run("void (globalThis[Symbol.for('step')] = globalThis[Symbol.for('graphs')](4242))")
+    spared = 0
+    for step in range(300):
+        old = dict(await page.capture())
+        assert await page.connection.recheck(["model", *old], are_prefixes=False) == {}
+        key = [*old, "model.id"][step % (len(old) + 1)]
+        await page.run("void globalThis[Symbol.for('step')](2)")
+        newer = await page.connection.recheck([key], are_prefixes=False)
+        if isinstance(newer, Capture):
+            page.absorb(newer)
+        else:
+            spared += 1
+            assert same((await page.capture()).get(key), (old | newer).get(key)) or page.cuts, (step, key)
+    assert 100 < spared < 300
 
 
 async def test_only_differences_are_sent(visit):

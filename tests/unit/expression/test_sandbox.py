@@ -34,7 +34,7 @@ async def test_every_key_evaluates_to_its_own_value_as_the_state_changes(evaluat
         with ledger.baseline() as baseline:
             old = dict(ledger.values)
             become(ledger, app=tree)
-            before = [rewind(ledger, baseline.old, baseline.facets)]
+            before = [rewind(ledger, baseline)]
         assert as_text({key: (await ask(evaluator, ledger, key)).value for key in ledger.values}) == as_text(
             ledger.values
         )
@@ -115,6 +115,7 @@ async def test_an_expression_leaves_nothing_for_the_next(evaluator, vandal):
 )
 async def test_reaching_cut_data_voids_the_answer(evaluator, expression):
     ledger = ledger_of(structs.replace(FACETS, truncated=(Cut("rows", "values", "list", 9),)), rows=[1, 2])
-    assert (await ask(evaluator, ledger, expression)).cut == ("now", "rows")
+    evaluation = await ask(evaluator, ledger, expression)
+    assert (evaluation.passed, evaluation.wanted.within) == (False, "rows")
     known = await ask(evaluator, ledger, "rows.length === 9 && rows[1] === 2")
-    assert (known.passed, known.cut) == (True, None)
+    assert (known.passed, known.wanted) == (True, None)

@@ -11,7 +11,7 @@ const globals = require("finders/globals");
 const { retry, suspect } = require("wire/hangs");
 const inspector = require("wire/inspector");
 const { join, split, startsWith } = require("keys");
-const { changedScalars, isUnchanged } = require("read/compare");
+const { isUnchanged, recheck } = require("read/compare");
 const { encode, wellFormed } = require("read/json");
 const passwords = require("read/passwords");
 const { readSubtree } = require("read/subtree");
@@ -175,10 +175,15 @@ const OPERATIONS = {
     if (full) walker.reset();
     return advance() ? walk() : "";
   },
-  recheck({ keys }) {
+  recheck({ full, keys, are_prefixes: arePrefixes }) {
+    if (full) walker.reset();
     if (!advance()) return "";
-    const values = hasSameContext(keys) ? changedScalars(walker, mounts, keys) : null;
-    return values === null || inspector.hasQuestions() ? "null" : `{"values":{${values}}}`;
+    // A read comes with the actions and the context.
+    const isAsSent = arePrefixes
+      ? (listing ??= list()) === sent.actions && contextOf() === sent.context
+      : hasSameContext(keys);
+    const values = isAsSent ? recheck(walker, mounts, keys, arePrefixes) : null;
+    return values === null ? walk() : `{"rechecked":true,"values":{${values}}}`;
   },
   read: ({ key, limits: wider }) => read(key, wider).json,
   methods: ({ key }) => encode({ actions: methodsOf(key).map(({ name, parameters }) => ({ name, parameters })) }),

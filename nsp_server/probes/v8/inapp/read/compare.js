@@ -1,7 +1,8 @@
 // Tells whether a few keys are as the last walk left them, at the cost of those keys alone. It changes no shadow.
 const { split, startsWith } = require("keys");
 const { adapterOf } = require("read/adapters/index");
-const { scalar } = require("read/json");
+const { encode, scalar } = require("read/json");
+const { countUnlisted } = require("read/marks");
 const { UNREAD, UNREADABLE, isShadow } = require("read/shadow");
 const { contentOf, isList, namesOf, slotOf, viewOf } = require("read/view");
 const { isObject, isReference } = require("reflect");
@@ -13,7 +14,9 @@ const isPlainScalar = (value) => value === null || typeof value === "number" || 
 
 class Comparison {
   // With `collects`, a number, boolean or null that is itself asked for may differ, and goes into `values`.
-  constructor(walker, mounts, collects) {
+  // With `arePrefixes`, a key's last name stands for all the names that start with it.
+  constructor(walker, mounts, { collects = false, arePrefixes = false } = {}) {
+    this.arePrefixes = arePrefixes;
     this.walker = walker;
     this.mounts = mounts;
     this.collects = collects;
@@ -22,7 +25,7 @@ class Comparison {
 
   holds(keys) {
     try {
-      return !this.walker.isFresh && keys.every((key) => this.holdsAt(split(key) ?? []));
+      return !this.walker.isFresh && keys.every((key) => this.holdsAt(key));
     } catch {
       return false;
     } finally {
@@ -30,15 +33,20 @@ class Comparison {
     }
   }
 
-  holdsAt(path) {
+  holdsAt(prefix) {
+    const key = prefix.replace(/[.[]$/, "");
+    const path = split(key) ?? [];
+    this.isOpenEnded = this.arePrefixes && key === prefix && !key.endsWith("]");
     const { top, mounts: walked } = this.walker;
-    const isRelated = (mount) => startsWith(path, mount.path) || startsWith(mount.path, path);
+    const isUnder = (mount) => (this.isOpenEnded ? mount.key.startsWith(key) : startsWith(mount.path, path));
+    const isRelated = (mount) => startsWith(path, mount.path) || isUnder(mount);
     const related = this.mounts.filter(isRelated);
     if (related.length !== walked.filter(isRelated).length) return false;
     return related.every((mount) => {
       const i = top.names.indexOf(mount.key);
       if (i < 0 || walked[i].isMachinery !== mount.isMachinery) return false;
-      const rest = mount.path.length > path.length ? null : path.slice(mount.path.length);
+      const rest =
+        mount.path.length > path.length || !startsWith(path, mount.path) ? null : path.slice(mount.path.length);
       return top.slots[i] === UNREADABLE || this.slotHolds(top, i, mount.get(), rest);
     });
   }
@@ -72,17 +80,25 @@ class Comparison {
     const view = viewOf(object, slots.length + 1, adapter);
     const names = isList(view) ? null : namesOf(view);
     const total = adapter?.size?.(object) ?? (names ?? view).length;
+    const isCut = slots.length < shadow.total;
+    if (names && !adapter && !isCut && countUnlisted(object, names) !== shadow.unlisted) return false;
     if (!slots.length) return total === shadow.total && (total > 0 || !names === !shadow.names);
     if (!names !== !shadow.names || adapter !== shadow.adapter) return false;
     const holds = (i, below) =>
       (names && !shadow.shown[i]) ||
       slots[i] === UNREADABLE ||
       this.slotHolds(shadow, i, slotOf(view, names ? shadow.names[i] : i), below);
+    if (rest?.length === 1 && this.isOpenEnded && names) {
+      const isWanted = (name) => name.startsWith(rest[0]);
+      const wanted = encode(names.filter(isWanted));
+      if (isCut || wanted !== encode(shadow.names.filter(isWanted))) return false;
+      return shadow.names.every((name, i) => !isWanted(name) || holds(i, null));
+    }
     if (rest?.length) {
       const [step, ...below] = rest;
       const [was, is] = names ? [shadow.names.indexOf(`${step}`), names.indexOf(`${step}`)] : [step, step];
       const had = was >= 0 && was < slots.length;
-      if (!had) return slots.length < shadow.total ? total === shadow.total : !(is >= 0 && is < total);
+      if (!had) return isCut ? total === shadow.total : !(is >= 0 && is < total);
       return is >= 0 && is < total && holds(was, below);
     }
     if (total !== shadow.total) return false;
@@ -91,12 +107,12 @@ class Comparison {
   }
 }
 
-const isUnchanged = (walker, mounts, keys) => new Comparison(walker, mounts, false).holds(keys);
+const isUnchanged = (walker, mounts, keys) => new Comparison(walker, mounts).holds(keys);
 
 // The JSON members of the plain scalars among the keys that have changed, or null if anything else about them has.
-function changedScalars(walker, mounts, keys) {
-  const comparison = new Comparison(walker, mounts, true);
+function recheck(walker, mounts, keys, arePrefixes) {
+  const comparison = new Comparison(walker, mounts, { collects: !arePrefixes, arePrefixes });
   return comparison.holds(keys) ? comparison.values : null;
 }
 
-module.exports = { changedScalars, isUnchanged };
+module.exports = { isUnchanged, recheck };

@@ -33,12 +33,17 @@ function unreadNames({ source, adapter, names, shown, slots }) {
   const isRead = (i) =>
     shown[i] && (hasKey(slots[i]) || (slots[i] === undefined && (!adapter || adapter.isCollection)));
   for (let i = 0; i < names.length; i++) if (!isRead(i)) unread[unread.length] = names[i];
-  if (adapter?.isCollection) return unread;
+  // To the app, a map's `size` is never its entry of that name.
+  if (adapter?.isCollection) return names.includes("size") ? [...unread, "size"] : unread;
   const ownNames = getOwnPropertyNames(source);
   if (!adapter && isPlain(source) && ownNames.length === names.length) return unread;
   const listed = new Set(names);
   return [...unread, ...new Set([...ownNames, ...inheritedNames(source)].filter((name) => !listed.has(name)))];
 }
+
+// Counting them in a large table would double the cost of reading it.
+const countUnlisted = (object, names) =>
+  names.length > MAX_UNREAD ? 0 : getOwnPropertyNames(object).length - names.length;
 
 // The mark of a shadow that has just been filled from `view`.
 function markOf(shadow, view, isCut) {
@@ -60,4 +65,4 @@ function markOf(shadow, view, isCut) {
   return interned.get(json);
 }
 
-module.exports = { markOf };
+module.exports = { countUnlisted, markOf };

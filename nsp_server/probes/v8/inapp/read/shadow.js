@@ -29,6 +29,8 @@ class Shadow {
     this.size = 0;
     // The items or names that the object has, read or not.
     this.total = 0;
+    // Its own names that are not enumerable.
+    this.unlisted = 0;
     this.instances = 0;
     // Null for a list.
     this.names = NONE;

@@ -2,7 +2,7 @@
 const { adapterOf } = require("read/adapters/index");
 const { ENTRIES } = require("read/builtins");
 const { heapRoom } = require("read/heap");
-const { markOf } = require("read/marks");
+const { countUnlisted, markOf } = require("read/marks");
 const { Difference, MAX_KEY_LENGTH, Shadow, UNREAD, UNREADABLE, hasKey, isShadow } = require("read/shadow");
 const { contentOf, isList, namesOf, slotOf, viewOf } = require("read/view");
 const { isPlain } = require("reflect");
@@ -291,6 +291,9 @@ class Walker extends Difference {
     if (isEmpty || shadow.leaf) this.setLeaf(shadow, isEmpty ? (names ? "{}" : "[]") : "");
     shadow.size = this.count - before;
     shadow.total = size;
+    const unlisted = names && !adapter ? countUnlisted(source, names) : 0;
+    shadow.isMarkStale ||= unlisted !== shadow.unlisted;
+    shadow.unlisted = unlisted;
     // A key of a `Map` can turn from 1 to "1" while its names stay the same.
     if (!copy && (shadow.isMarkStale || i < size || (adapter && view[ENTRIES] && !this.hasKind(shadow, view)))) {
       this.setMark(shadow, markOf(shadow, view, i < size));

@@ -1,0 +1,54 @@
+"""Turns the operators that compare values into calls, so that the sandbox can tell when it does not know the answer."""
+
+from functools import lru_cache
+
+import tree_sitter_javascript
+from tree_sitter import Language, Parser, Query, QueryCursor
+
+_LANGUAGE = Language(tree_sitter_javascript.language())
+_PARSER = Parser(_LANGUAGE)
+_FOUND = Query(
+    _LANGUAGE,
+    """
+    (binary_expression operator: ["===" "!==" "==" "!="] @operator) @compared
+    (unary_expression operator: "typeof" argument: (_) @typed)
+    (switch_statement value: (parenthesized_expression (expression) @keyed))
+    (switch_case value: (expression) @keyed)
+    """,
+)
+_CALLS = {b"===": b"same", b"!==": b"notSame", b"==": b"alike", b"!=": b"notAlike"}
+
+
+@lru_cache(512)
+def rewritten(expression: str) -> str | None:
+    """In brackets. None if it does not parse."""
+    source = f"(\n{expression}\n)".encode()
+    root = _PARSER.parse(source).root_node
+    if root.has_error:
+        return None
+    # The start of what is replaced, a rank among edits at that place, its end, and the new text.
+    edits: list[tuple[int, int, int, bytes]] = []
+
+    def wrap(start: int, inner_start: int, end: int, opening: bytes) -> None:
+        edits.extend(((start, -end, inner_start, b" $nsp." + opening), (end, -len(source) - 1, end, b")")))
+
+    for _, found in QueryCursor(_FOUND).matches(root):
+        if "compared" in found:
+            (node,), (operator,) = found["compared"], found["operator"]
+            wrap(node.start_byte, node.start_byte, node.end_byte, _CALLS[operator.text or b""] + b"(")
+            edits.append((operator.start_byte, 0, operator.end_byte, b","))
+        elif "typed" in found:
+            (node,) = found["typed"]
+            name = (node.text or b"").strip(b"() ")
+            # Only `typeof` may be given a name that is not declared.
+            is_name = name.replace(b"$", b"_").decode().isidentifier()
+            opening = b"typeOf(typeof %s === 'undefined' ? undefined : " % name if is_name else b"typeOf("
+            wrap((node.parent or node).start_byte, node.start_byte, node.end_byte, opening)
+        else:
+            (node,) = found["keyed"]
+            wrap(node.start_byte, node.start_byte, node.end_byte, b"keyed(")
+    parts, at = [], 0
+    for start, _, end, text in sorted(edits):
+        parts += (source[at:start], text)
+        at = max(at, end)
+    return b"".join((*parts, source[at:])).decode()

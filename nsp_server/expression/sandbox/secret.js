@@ -1,0 +1,58 @@
+// A value that is redacted, in whole or in part. It is known to be set, and beyond that only by what still shows.
+/* global notes */
+/* exported REDACTED, Secret, secretOf */
+
+// How every stand-in begins.
+const REDACTED = "[redacted";
+const STAND_IN = /\[redacted[^\]]*\]?/;
+
+class Secret {
+  constructor(text, key) {
+    this.text = text;
+    this.key = key;
+    // The stretches around what is hidden.
+    this.parts = text.split(STAND_IN);
+  }
+
+  doubt() {
+    notes.cannotTell(`\`${this.key}\` is redacted`);
+  }
+
+  // It returns only if the two are sure to differ.
+  compare(other) {
+    if (other === null || other === undefined || other === "") return;
+    const [first, last] = [this.parts[0], this.parts.at(-1)];
+    if (typeof other !== "string" || (other.startsWith(first) && other.endsWith(last))) this.doubt();
+  }
+
+  method(name) {
+    const [first, last] = [this.parts[0], this.parts.at(-1)];
+    const answer = {
+      __proto__: null,
+      includes: (text) => this.parts.some((part) => part.includes(text)) || this.doubt(),
+      startsWith: (text) => first.startsWith(text) || (text.startsWith(first) && this.doubt()),
+      endsWith: (text) => last.endsWith(text) || (text.endsWith(last) && this.doubt()),
+    }[name];
+    if (!answer) this.doubt();
+    return (text, ...rest) => (typeof text === "string" && !rest.length ? answer(text) : this.doubt());
+  }
+}
+
+const SECRET_TRAPS = Object.fromEntries(
+  ["has", "ownKeys", "getOwnPropertyDescriptor", "getPrototypeOf", "set", "defineProperty", "deleteProperty"].map(
+    (trap) => [trap, (secret) => secret.doubt()],
+  ),
+);
+SECRET_TRAPS.get = (secret, name) => secret.method(name);
+
+// An object, so it is truthy, and every use of it that could tell more is noticed.
+function secretOf(node, tree, key) {
+  let proxy = tree.places.get(key);
+  if (proxy === undefined) {
+    const secret = new Secret(node.value, key);
+    tree.places.set(key, (proxy = new Proxy(secret, SECRET_TRAPS)));
+    notes.behind.set(proxy, secret);
+    notes.hasMetSecret = true;
+  }
+  return proxy;
+}

@@ -1,0 +1,190 @@
+"""What a condition says of things that the state does not show, and what it costs the app."""
+
+import json
+
+import pytest
+
+from nsp_client import NSPInvalidRequestError, NSPNotFoundError, NSPPreconditionError
+
+SHOP = r"""
+class Form { errors = ["empty"]; get hasErrors() { return this.errors.length > 0; } }
+class Chair { constructor(name) { this.name = name; } setName(name) { this.name = name; } }
+class Shop {
+  form = new Form();
+  tags = new Set(["new"]);
+  prices = new Map([[7, 2.5]]);
+  loading = Promise.resolve();
+  rows = [{ id: "mine", hits: 0 }, { id: "other", hits: 0 }];
+  selected = this.rows[1];
+  root = { name: "root" };
+  kid = (this.root.kid = { parent: this.root });
+  password = "abc-first-secret";
+  confirmPassword = "xyz-other-secret";
+  token = "first-token-0123456789";
+  byInitial = Object.fromEntries(["Ada", "😀 Bo"].map((name) => [name[0], name]));
+  furniture = Array.from({ length: 5 }, (_, i) => new Chair(`Chair ${i}`));
+  essay = "e".repeat(70_000);
+  erased = 0;
+  erase() { this.erased += 1; }
+  rotate() { this.token = `${this.token}!`; }
+  hit(row) { row.hits += 1; return row.id; }
+  makeChair(name) { return new Chair(name); }
+  placeChair(chair) { return chair instanceof Chair && this.furniture.push(chair); }
+  exportAll() {
+    const shared = Array.from({ length: 300 }, (_, i) => i);
+    return { text: "word ".repeat(20_000), items: Array(150_000).fill(1), first: shared, second: shared, tags: this.tags };
+  }
+  exportDeep() { return Array(40).fill().reduce((inner) => ({ inner }), { end: true }); }
+}
+globalThis.shop = new Shop();
+globalThis.export = { status: "done" };
+"""
+
+
+@pytest.fixture(scope="module")
+async def app(node_app):
+    return await node_app(SHOP)
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        "shop.tags.size === 1 && shop.tags.has('new')",
+        "shop.prices.size === 1 && shop.prices.get(7) === 2.5 && !shop.prices.has('7')",
+        "shop.rows.includes(shop.selected) && shop.selected !== shop.rows[0]",
+        "shop.kid.parent.name === 'root' && shop.kid.parent.kid === shop.kid",
+        "shop.form.absent === undefined && !shop.rows[0].done",
+        "shop.password && shop.password !== '' && shop.token != null",
+        "Object.keys(shop.byInitial).length === 2 && shop.byInitial['😀'[0]] === '😀 Bo'",
+        "export_.status === 'done'",
+    ],
+)
+async def test_it_agrees_with_the_app(app, truth):
+    assert (await app.session.verify(truth, 100)).passed
+    verdict = await app.session.verify(f"!({truth})", 100)
+    assert not verdict.passed
+    assert "cannot tell" not in verdict.explanation
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "key"),
+    [
+        ("shop.form.hasErrors", "shop.form.hasErrors"),
+        ("shop.loading", "shop.loading"),
+        ("shop.erase", "shop.erase"),
+        ("shop.password === shop.confirmPassword", "shop.password"),
+        ("shop.password.length >= 8", "shop.password"),
+        ("shop.password === '[redacted]'", "shop.password"),
+        ("['abc'].includes(shop.password)", "shop.password"),
+        ("new Set([shop.password, shop.confirmPassword]).size === 1", "shop.password"),
+        ("(() => { try { return shop.form.hasErrors; } catch { return false; } })()", "shop.form.hasErrors"),
+    ],
+)
+async def test_what_was_not_read_cannot_be_told_either_way(app, doubtful, key):
+    for expression in (doubtful, f"!({doubtful})"):
+        verdict = await app.session.verify(expression, 100)
+        assert not verdict.passed
+        assert f"cannot tell, as `{key}`" in verdict.explanation
+        with pytest.raises(NSPPreconditionError, match="cannot tell"):
+            await app.session.execute("shop.erase", precondition=expression)
+    assert app.ask("shop.erased") == "0"
+
+
+@pytest.mark.parametrize("condition", ["shop.token === before.shop.token", "shop.selected !== before.shop.selected"])
+async def test_a_secret_or_an_object_cannot_be_compared_with_its_past(app, condition):
+    done = await app.session.execute("shop.rotate", verify_expression=condition, verify_timeout_ms=100)
+    assert done.outcome == "unverified"
+    assert "cannot tell" in done.verification.explanation
+
+
+async def test_a_reserved_root_is_named(app):
+    with pytest.raises(NSPInvalidRequestError, match="`export_`"):
+        await app.session.verify("export.status === 'done'")
+
+
+async def test_a_verify_sees_the_latest_change_of_any_kind(app):
+    for change, condition in [
+        ("shop.rows[1].hits = 5", "shop.selected.hits === 5"),
+        ("shop.tags.add('old').size", "shop.tags.size === 2"),
+    ]:
+        assert (await app.session.verify(f"!({condition})", 100)).passed
+        app.ask(change)
+        assert not (await app.session.verify(f"!({condition})", 100)).passed
+        assert (await app.session.verify(condition, 100)).passed
+    app.ask("shop.rows[1].hits = 0, shop.tags.delete('old')")
+    assert (await app.session.read("shop.rows[1].h", fresh=True)).objects == {"shop.rows[1].hits": 0}
+    app.ask("shop.rows[1].height = 3")
+    assert len((await app.session.read("shop.rows[1].h", fresh=True)).objects) == 2
+
+
+async def test_a_precondition_holds_at_the_moment_of_the_call(app):
+    app.ask("void (globalThis[Symbol.for('mixer')] = setInterval(() => shop.rows.reverse(), 15))")
+    hit = []
+    try:
+        while len(hit) < 40:
+            try:
+                arguments = {"row": {"$key": "shop.rows[0]"}}
+                hit.append(
+                    (await app.session.execute("shop.hit", arguments, precondition="shop.rows[0].id === 'mine'")).result
+                )
+            except NSPPreconditionError:
+                continue
+    finally:
+        app.ask("clearInterval(globalThis[Symbol.for('mixer')])")
+    assert set(hit) == {"mine"}
+
+
+async def test_a_result_is_whole_or_says_where_it_is_not(app):
+    done = await app.session.execute(
+        "shop.exportAll", verify_expression="$result.first === $result.second && $result.tags.size"
+    )
+    assert done.success
+    assert [len(done.result[name]) for name in ("text", "items", "first", "second")] == [100_000, 150_000, 300, 300]
+    assert "[cut: 1 entries in all]" in json.dumps((await app.session.execute("shop.exportDeep")).result)
+
+
+async def test_a_watch_sees_an_edit_past_a_strings_cut(app):
+    async with app.session.watch(prefix="shop.essay") as stream:
+        app.ask("void (shop.essay = shop.essay.slice(0, -1) + '!')")
+        while not (event := await stream.next(30)).changed_keys:
+            pass
+    assert event.changed_keys == ["shop.essay"]
+
+
+async def test_any_path_runs_and_a_returned_object_can_be_passed_on(app):
+    session = app.session
+    assert "shop.furniture[3].setName" not in session.actions
+    assert await session.execute(
+        "shop.furniture[3].setName", {"name": "Stool"}, True, "shop.furniture[3].name === 'Stool'"
+    )
+    with pytest.raises(NSPNotFoundError, match=r"Did you mean `shop.furniture\[3\].setName`"):
+        await session.execute("shop.furniture[3].setNam", {"name": "Stool"})
+    with pytest.raises(NSPNotFoundError):
+        await session.execute("shop.furniture[3].constructor")
+
+    made = (await session.execute("shop.makeChair", {"name": "Bench"})).result_key
+    await session.execute(f"{made}.setName", {"name": "Sofa"}, True, "true")
+    assert (await session.execute("shop.placeChair", {"chair": {"$key": made}})).result == 6
+    assert app.ask("shop.furniture[5].name") == '"Sofa"'
+
+
+async def test_a_read_has_what_an_asynchronous_call_returned(node_app):
+    script = """
+        const tally = { count: 0, entries: [{ payee: "Grocer" }] };
+        async function bump(turns) { while (turns--) await new Promise(setImmediate); return ++tally.count; }
+        Object.assign(globalThis, { tally, bump });
+    """
+    session = (await node_app(script)).session
+    for turns in range(64):
+        returned = (await session.execute("bump", {"turns": turns})).result
+        assert (await session.refresh()).objects["tally.count"] == returned == turns + 1
+
+
+async def test_a_small_heap_is_enough_for_a_large_list(node_app):
+    script = "globalThis.rows = Array.from({length: 200_000}, (_, id) => ({id, name: `Row ${id}`, held: false, tags: [id]}));"
+    app = await node_app(script, flags=["--max-old-space-size=128"])
+    assert [(cut.path, cut.reason, cut.size) for cut in app.session.state.truncated][-1] == ("rows", "memory", 200_000)
+    assert (await app.session.verify("rows.at(-1).held === false", 30_000)).passed
+    assert "cannot tell" in (await app.session.verify("rows.every((row) => !row.held)", 100)).explanation
+    assert (await app.session.read("rows[")).truncated
+    assert app.ask("rows.length") == "200000"
