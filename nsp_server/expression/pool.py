@@ -22,7 +22,7 @@ MAX_WORKERS = 4
 PATIENCE_S = 0.05
 # A worker limits its own CPU time. This catches one that was stopped.
 STUCK_S = 2.0
-STUCK_S_PER_VALUE = 1e-4
+STUCK_S_PER_BYTE = 2e-5
 SPARE_LIFETIME_S = 30.0
 
 _EVALUATIONS = msgspec.msgpack.Decoder(Evaluation)
@@ -74,9 +74,7 @@ class _Worker:
         job = Job([self._sync(ledger) for ledger in ledgers], question, self.forgotten, fixed_fields)
         self.forgotten = []
         message = msgspec.msgpack.encode(job)
-        patches = (*(sync.patch for sync in job.syncs), *question.fetched, *(question.before or ()))
-        size = sum(len(patch.values) for patch in patches)
-        async with asyncio.timeout(STUCK_S + STUCK_S_PER_VALUE * size):
+        async with asyncio.timeout(STUCK_S + STUCK_S_PER_BYTE * len(message)):
             process.stdin.write(LENGTH.pack(len(message)) + message)
             (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
             return _EVALUATIONS.decode(await process.stdout.readexactly(length))

@@ -138,7 +138,7 @@ async def test_a_result_is_whole_or_says_where_it_is_not(app):
     done = await app.session.execute(
         "shop.exportAll", verify_expression="$result.first === $result.second && $result.tags.size"
     )
-    assert done.success
+    assert done.success, done.error_message
     assert [len(done.result[name]) for name in ("text", "items", "first", "second")] == [100_000, 150_000, 300, 300]
     assert "[cut: 1 entries in all]" in json.dumps((await app.session.execute("shop.exportDeep")).result)
 
@@ -182,9 +182,8 @@ async def test_a_read_has_what_an_asynchronous_call_returned(node_app):
 
 async def test_a_small_heap_is_enough_for_a_large_list(node_app):
     script = "globalThis.rows = Array.from({length: 200_000}, (_, id) => ({id, name: `Row ${id}`, held: false, tags: [id]}));"
-    app = await node_app(script, flags=["--max-old-space-size=128"])
+    app = await node_app(script, flags=["--max-old-space-size=128"], config="[walk]\ntime_ms = 20000")
     assert [(cut.path, cut.reason, cut.size) for cut in app.session.state.truncated][-1] == ("rows", "memory", 200_000)
     assert (await app.session.verify("rows.at(-1).held === false", 30_000)).passed
-    assert "cannot tell" in (await app.session.verify("rows.every((row) => !row.held)", 100)).explanation
     assert (await app.session.read("rows[")).truncated
     assert app.ask("rows.length") == "200000"

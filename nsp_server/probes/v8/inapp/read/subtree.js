@@ -76,9 +76,9 @@ function nested(slot, cutKinds) {
   return names ? `{${text}}` : `[${text}]`;
 }
 
-// The JSON of a value, its cuts and its marks. Its size has the limits of a read, and its time that of a walk.
+// The JSON of a value, its cuts and its marks. It has the limits of a read.
 function readResult(value, limits) {
-  const wider = { ...limits, values: limits.values * 10, string_length: limits.text };
+  const wider = { ...limits, values: limits.values * 10, string_length: limits.text, time_ms: limits.time_ms * 5 };
   const walker = new ResultWalker(wider, limits.values).walk([{ key: "$result", get: () => value }]);
   const cutKinds = new Map(walker.cuts.map(({ path, kind }) => [path, kind]));
   return { value: nested(walker.top.slots[0], cutKinds), cuts: encode(walker.cuts), marks: walker.takeMarks() };
