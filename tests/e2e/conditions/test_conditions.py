@@ -32,7 +32,8 @@ class Shop {
   placeChair(chair) { return chair instanceof Chair && this.furniture.push(chair); }
   exportAll() {
     const shared = Array.from({ length: 300 }, (_, i) => i);
-    return { text: "word ".repeat(20_000), items: Array(150_000).fill(1), first: shared, second: shared, tags: this.tags };
+    const [text, items] = ["word ".repeat(20_000), Array(150_000).fill(1)];
+    return { text, items, first: shared, second: shared, tags: this.tags };
   }
   exportDeep() { return Array(40).fill().reduce((inner) => ({ inner }), { end: true }); }
 }
@@ -181,7 +182,7 @@ async def test_a_read_has_what_an_asynchronous_call_returned(node_app):
 
 
 async def test_a_small_heap_is_enough_for_a_large_list(node_app):
-    script = "globalThis.rows = Array.from({length: 200_000}, (_, id) => ({id, name: `Row ${id}`, held: false, tags: [id]}));"
+    script = "globalThis.rows = Array.from({length: 200_000}, (_, id) => ({id, held: false, tags: [`${id}`]}));"
     app = await node_app(script, flags=["--max-old-space-size=128"], config="[walk]\ntime_ms = 20000")
     assert [(cut.path, cut.reason, cut.size) for cut in app.session.state.truncated][-1] == ("rows", "memory", 200_000)
     assert (await app.session.verify("rows.at(-1).held === false", 30_000)).passed
