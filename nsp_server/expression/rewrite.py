@@ -47,7 +47,8 @@ def rewritten(expression: str) -> str | None:
         else:
             (node,) = found["keyed"]
             wrap(node.start_byte, node.start_byte, node.end_byte, b"keyed(")
-    parts, at = [], 0
+    parts: list[bytes] = []
+    at = 0
     for start, _, end, text in sorted(edits):
         parts += (source[at:start], text)
         at = max(at, end)
