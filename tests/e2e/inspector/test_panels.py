@@ -5,20 +5,17 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from nsp_client import NSPError
 from nsp_client.testing import launch
 from nsp_client.testing.processes import NSP
 from nsp_server.cli.ui import inspector_link
-from tests.support.browser import Browser
+from tests.e2e.inspector.support import press, row, show
 from tests.support.tools import need_program
 
 HERE = Path(__file__).parent
 HTML = '<img src="x" onerror="window.ran = true"><script>window.ran = true</script>'
-PATIENCE_MS = 60_000
-
-expect.set_options(timeout=PATIENCE_MS)
 
 
 def shop_of(rows):
@@ -30,45 +27,6 @@ def shop_of(rows):
 def shop():
     with shop_of(20) as app:
         yield app
-
-
-@pytest.fixture(scope="module")
-async def chromium():
-    with Browser() as browser:
-        async with async_playwright() as playwright:
-            yield await playwright.chromium.connect_over_cdp(browser.address)
-
-
-@pytest.fixture
-async def page(chromium):
-    """It must raise no error, run none of the app's HTML, and ask only the gateway for anything."""
-    context = await chromium.new_context(viewport={"width": 1400, "height": 900})
-    context.set_default_timeout(PATIENCE_MS)
-    page = await context.new_page()
-    errors, page.urls = [], []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-    page.on("request", lambda request: page.urls.append(request.url))
-    yield page
-    assert await page.evaluate("window.ran") is None
-    assert await page.locator("body :is(img[src='x'], script, i)").count() == 0
-    assert errors == []
-    assert len({url.split("/")[2] for url in page.urls if not url.startswith("file:")}) == 1
-    await context.close()
-
-
-async def show(page, app):
-    await page.goto(inspector_link(app.daemon.base_url, app.daemon.key))
-    await expect(page.locator("#status")).to_have_text("live")
-
-
-def row(page, key):
-    return page.locator(f".row[data-key={json.dumps(key)}]")
-
-
-async def press(page, *keys):
-    for key in keys:
-        await page.keyboard.press(key)
 
 
 async def test_the_link_works_once_and_the_key_is_in_no_url(shop, page, tmp_path):
@@ -100,7 +58,7 @@ async def test_the_link_works_once_and_the_key_is_in_no_url(shop, page, tmp_path
 
 
 async def test_html_stays_text_in_every_panel_and_in_both_themes(shop, page):
-    await show(page, shop)
+    await show(page, shop.daemon)
     await expect(page.locator("h1")).to_have_text('<img src="x" onerror="window.ran = true">Shop')
     await expect(row(page, "shop.motto")).to_contain_text(json.dumps(HTML))
     await expect(row(page, "shop.big")).to_contain_text("9007199254740993")
@@ -124,7 +82,7 @@ async def test_html_stays_text_in_every_panel_and_in_both_themes(shop, page):
 
 
 async def test_by_keyboard_alone_it_completes_plots_and_acts(shop, page):
-    await show(page, shop)
+    await show(page, shop.daemon)
     await press(page, "e")
     for typed in ("sh", ".ro", ".filter(r => r.pr"):
         await page.keyboard.type(typed)
@@ -157,7 +115,7 @@ async def test_by_keyboard_alone_it_completes_plots_and_acts(shop, page):
 
 async def test_50000_keys_take_few_elements_and_the_irreversible_is_confirmed(page):
     with shop_of(10_000) as shop:
-        await show(page, shop)
+        await show(page, shop.daemon)
         await expect(page.locator("#facts")).to_contain_text("50,0")
         await press(page, "t", "End", "ArrowRight", "End")
         await expect(page.locator("#selected")).to_have_text("shop.rows[9999].note")
