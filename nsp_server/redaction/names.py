@@ -14,7 +14,7 @@ MAX_NAME_LENGTH = 100
 # Every name that can be a secret's holds one of these.
 HINTS = tuple(
     """pass pw psw secret token key cookie auth cred card ccn cc_ cvv cvc ssn secur pin otp jwt sess sid mnem seed
-    bearer code csrf xsrf salt pepper psk sig hmac licen kennwort senha contrase""".split()  # noqa: SIM905
+    _pat bearer code csrf xsrf salt pepper psk sig hmac licen kennwort senha contrase""".split()  # noqa: SIM905
 )
 
 _HINT = re.compile("|".join(HINTS))
@@ -30,7 +30,7 @@ _TEXT = re.compile(
 _RUN_TOGETHER = re.compile(r"(.*?)(token|key|pass|pin|code|auth|cookie|salt)(s?)")
 _PAIRS = {
     **dict.fromkeys(
-        ("pass word", "pass phrase", "card number", "card num", "card no", "cc number", "cc num", "security number"),
+        ("pass word", "pass phrase", "pass code", "card number", "card num", "cc number", "cc num", "security number"),
         Secrecy.ALL,
     ),
     **dict.fromkeys(
@@ -38,10 +38,12 @@ _PAIRS = {
         Secrecy.TEXT,
     ),
     **dict.fromkeys(("credit card", "secret id", "license cert"), Secrecy.MIXED),
+    **dict.fromkeys(("seed words", "wallet seed", "digest auth", "proxy auth", "http auth"), Secrecy.TEXT),
+    "card no": Secrecy.PIN,
     "account sid": Secrecy.NONE,
 }
 _VAGUE = {
-    **dict.fromkeys(("salt", "pepper"), Secrecy.MIXED),
+    **dict.fromkeys(("salt", "pepper", "pat"), Secrecy.MIXED),
     **dict.fromkeys(("sid", "session", "sig", "signature", "hmac", "seed", "license", "licence"), Secrecy.RANDOM),
 }
 
@@ -72,7 +74,8 @@ class Place(Struct, frozen=True, gc=False):
     def child(self, segment: Segment) -> "Place":
         if isinstance(segment, int):
             # A list of numbers under a secret's name is its bytes, unless it is a language model's tokens.
-            is_bytes = self.secrecy >= Secrecy.TEXT and not self.name.lower().endswith("tokens")
+            last = last_word(self.name) if self.secrecy >= Secrecy.WORD else ""
+            is_bytes = last == "token" or (self.secrecy >= Secrecy.TEXT and last != "tokens")
             return Place(self.name, Secrecy.ALL if is_bytes else self.secrecy, self.below, is_item=True)
         own, below, is_table = _meaning(segment, "" if self.is_item else self.name)
         if self.is_wording and own > Secrecy.MIXED:
@@ -124,7 +127,8 @@ def _parsed(name: str, outer: str) -> _Meaning:
     """The last word that can name a secret decides, along with the word before it and those after it."""
     found = [word.lower() for word in _WORDS.findall(name.replace("ñ", "n"))]
     for at in reversed(range(len(found))):
-        meaning = _term(found[at], found[at - 1] if at else "", outer)
+        before = "onetime" if found[max(at - 2, 0) : at] == ["one", "time"] else found[at - 1] if at else ""
+        meaning = _term(found[at], before, outer)
         if meaning is None:
             continue
         if not words.PREDICATES.isdisjoint(found[:at]):
@@ -132,14 +136,19 @@ def _parsed(name: str, outer: str) -> _Meaning:
         after = found[at + 1 :]
         said = after[: next((n for n, word in enumerate(after) if word in words.PREPOSITIONS), len(after))]
         rest = [word for word in said if word not in words.FORMS and word not in words.CONTAINERS and len(word) > 2]
-        if any(_describes(word) and word not in words.OWNERS for word in said):
+        is_owned = meaning.own == Secrecy.ALL and said in (["user"], ["email"])
+        if not is_owned and any(_describes(word) and word not in words.OWNERS for word in said):
             return _NOTHING
+        # Before anything but a form, `auth` only says which part of an app a setting is for.
+        if found[at] == "auth" and (rest or "to" in after):
+            return _Meaning(Secrecy.RANDOM)
         if not words.CONTAINERS.isdisjoint(after) and not rest:
-            return _Meaning(meaning.own, meaning.below, is_table=True)
+            least = Secrecy.WORD if found[at] == "tokens" and after[-1] in words.HOLDERS else Secrecy.NONE
+            return _Meaning(max(meaning.own, least), meaning.below, is_table=True)
         if not rest:
             return meaning
         # `DB_PASSWORD_BILLING` is a password. `Secret Garden` is a title, and `passRate` a figure.
-        is_sure = meaning.own >= Secrecy.TEXT and " " not in name and found[at] not in ("token", "pass", "cookie")
+        is_sure = meaning.own >= Secrecy.TEXT and " " not in name and found[at] not in ("pass", "cookie")
         own = meaning.own if is_sure or ("_" in name and at) else min(meaning.own, Secrecy.MIXED)
         return _Meaning(min(own, Secrecy.WORD), min(meaning.below, Secrecy.MIXED))
     return _NOTHING
@@ -149,6 +158,9 @@ def _term(word: str, before: str, outer: str) -> _Meaning | None:
     """`outer` is the last word of the enclosing name, which stands in where no word comes before."""
     kind = before or outer
     if (level := _PAIRS.get(f"{kind} {word}")) is not None:
+        # `card.number` may be a playing card's, and `boardingPass.code` a booking's.
+        level = min(level, Secrecy.PIN) if level == Secrecy.ALL and not before else level
+        level = Secrecy.NONE if (kind, before) == ("pass", "") else level
         return _Meaning(level, min(level, Secrecy.MIXED))
     if _PASSWORD.search(word):
         return _Meaning(Secrecy.ALL, Secrecy.TEXT, word == "passwords")
@@ -175,7 +187,7 @@ def _ambiguous(word: str, before: str, kind: str, *, is_plural: bool) -> _Meanin
     if word == "cookie":
         return _Meaning(Secrecy.TEXT, Secrecy.MIXED)
     if word == "auth":
-        return _Meaning(Secrecy.MIXED if before and before not in words.SECRET_KINDS else Secrecy.TEXT)
+        return _Meaning(Secrecy.WORD if before and before not in words.SECRET_KINDS else Secrecy.TEXT)
     if word == "salt":
         return _Meaning(Secrecy.MIXED)
     if before in words.PLAIN_KINDS:
@@ -186,11 +198,13 @@ def _ambiguous(word: str, before: str, kind: str, *, is_plural: bool) -> _Meanin
     is_sure = before in words.SECRET_KINDS or (not before and kind in words.SECRET_KINDS and kind not in words.ENTITIES)
     if word == "pass":
         # `ES_PASS`, but not `shadowPass`.
-        return _Meaning(Secrecy.TEXT if is_sure or (len(before) < 4 and not is_plural) else Secrecy.MIXED)
-    if is_sure or (word == "token" and not is_plural):
-        return _Meaning(Secrecy.TEXT, Secrecy.MIXED)
+        return _Meaning(
+            Secrecy.TEXT if is_sure or before.endswith("auth") or (len(before) < 4 and not is_plural) else Secrecy.MIXED
+        )
+    if is_sure and not (word == "key" and kind in words.NOT_BEFORE_KEY):
+        return _Meaning(Secrecy.TEXT, Secrecy.WORD if is_plural else Secrecy.MIXED)
     if word == "token":
-        return _Meaning(Secrecy.MIXED, Secrecy.MIXED)
+        return _Meaning(Secrecy.MIXED if is_plural else Secrecy.WORD, Secrecy.MIXED)
     if before:
         return _Meaning(Secrecy.MIXED, Secrecy.RANDOM if is_plural else Secrecy.NONE)
     return (

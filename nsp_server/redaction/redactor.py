@@ -202,7 +202,7 @@ class Redactor:
         for segment in keys.split(key):
             place = place.child(segment)
         ruling = self.rules.of(key)
-        if (place.secrecy >= Secrecy.TEXT if ruling is None else ruling) or self.holds_secret(key, state):
+        if (place.secrecy >= Secrecy.WORD if ruling is None else ruling) or self.holds_secret(key, state):
             raise NspError(
                 Code.FORBIDDEN,
                 "`instance` names a secret. If it is none, exempt it in a signature's [redact] table.",

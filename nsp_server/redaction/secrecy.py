@@ -14,7 +14,7 @@ class Secrecy(IntEnum):
     RANDOM = 1
     # Also any text that is no word, slug, path or address, under a name such as `tokens[0]` or `acmeKey`.
     MIXED = 2
-    # Also 4 to 12 digits: `pin: 4821`, but not `pin: 13`.
+    # Also 4 or more digits: `pin: 4821`, but not `pin: 13`.
     PIN = 3
     # Also a word, but no sentence, address or quantity: `DB_PASSWORD_BILLING`, or `passwordMismatch`.
     WORD = 4
@@ -46,13 +46,19 @@ _ORDINARY = re.compile(
       | [\d.,:TZ+%-]{1,32}+[a-z]{0,4} | [a-z-]++\(.*\) | 0x[0-9a-fA-F]{40} | [$@\#][A-Za-z_.-]++""",
     re.VERBOSE,
 )
-_SAYING = re.compile(rf"{_ORDINARY.pattern} | [A-Z][a-z]*+\ .*+ | [\d./:]++ | (?:[a-z]++\.){{2,}}\w++", re.VERBOSE)
+# A sentence, a ticker, an address, a quantity or a class's name.
+_SAYING = re.compile(
+    r"""[A-Z][a-z]*+(?:\ [A-Za-z',-]{1,16}+[.!?]?$|\ \S++\ .*+) | [A-Z]{2,5} | [a-z]++://.* | /[a-z][a-z0-9/._-]*+
+      | [\w.+-]++@[\w-]++\.[\w.]++ | \d{1,4}[a-z%]{1,4} | \d++[.:-][\d./:TZ-]++ | (?:[a-z]++\.){2,}\w++""",
+    re.VERBOSE,
+)
+_ALGORITHM = re.compile(r"argon2(?:id)?|[bs]crypt|pbkdf2\w{0,8}|sha-?(?:1|256|512)|md5", re.IGNORECASE)
 # Switches, and the names of ways to sign in.
 _SETTINGS = frozenset(
     """true false null none nil undefined yes no on off auto enabled disabled required optional include omit same-origin
-    basic bearer digest oauth oauth2 oidc ldap saml jwt plain login anonymous need want lax strict""".split()  # noqa: SIM905
+    basic bearer digest oauth oauth2 oidc ldap saml jwt plain login anonymous need want requested lax strict""".split()  # noqa: SIM905
 )
-_PIN = re.compile(r"[0-9]{4,12}|[0-9]{3}[ -][0-9]{3}")
+_PIN = re.compile(r"[0-9]{4,19}|[0-9]{3,4}(?:[ -][0-9]{1,6}){1,4}")
 
 
 def is_hidden(value: Value, secrecy: Secrecy) -> bool:
@@ -61,9 +67,9 @@ def is_hidden(value: Value, secrecy: Secrecy) -> bool:
         if type(value) not in (int, float) or not value:
             return False
         return secrecy == Secrecy.ALL or (secrecy == Secrecy.PIN and bool(_PIN.fullmatch(str(value))))
-    if not (secrecy and value) or (len(value) < 256 and _REFERENCE.fullmatch(value)):
+    if not (secrecy and value) or (len(value) < 256 and (_REFERENCE.fullmatch(value) or _ALGORITHM.fullmatch(value))):
         return False
-    if secrecy == Secrecy.WORD and len(value) < 256 and not _PIN.fullmatch(value) and _SAYING.fullmatch(value):
+    if secrecy == Secrecy.WORD and len(value) < 256 and _SAYING.fullmatch(value):
         return False
     if secrecy >= Secrecy.WORD:
         return secrecy == Secrecy.ALL or len(value) > 12 or not (value.lower() in _SETTINGS or _is_count(value))

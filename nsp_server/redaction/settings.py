@@ -12,8 +12,9 @@ from nsp_server.redaction.neighbours import secrets_in
 from nsp_server.redaction.secrecy import Secrecy, is_hidden, is_mixed
 
 # Besides those of `names`.
-HINTS = ("identified ", "curl ", "mysql", "mariadb", "redis-cli", "docker login", "ticket")
+HINTS = ("identified ", "curl ", "mysql", "mariadb", "redis-cli", "docker login", "ldap", "ticket")
 MAX_JSON_LENGTH = 1_000_000
+MAX_JUDGED_LENGTH = 300
 
 _SYNTAX = re.compile(r"""[=:"'<-]""")
 # In each pattern, `name` is followed by the value.
@@ -30,7 +31,8 @@ _ARGUMENTS = re.compile(
 _PAIRED = re.compile(
     r"""\b(?=(?i:name|key|type|id)\\?["']?+\ ?[=:>]\ ?\\?["']?+(?P<name>[\w.:-]{2,80}+)\\?["']?+(?>(?:</\w++>)?)
         (?>(?:[\s,]{0,80}+(?!(?i:value|content))[\w-]{1,20}+="[^"]{0,80}+"){0,4})
-        [\s,]{0,80}+(?:\\?["']?+(?i:value|content)\\?["']?+\ ?[=:]\ ?|<(?:value|string)>)(?P<tight>))""",
+        [\s,]{0,80}+(?:\\?["']?+(?i:value|content)\\?["']?+\ ?[=:]\ ?|<(?:value|string)>
+            |>(?=[^\s<]{1,4096}+</(?i:property|param|entry|setting|option|item)>))(?P<tight>))""",
     re.VERBOSE,
 )
 # `requirepass hunter2`, `the password is hunter2`, `PASSWORD 'sesame'`.
@@ -53,6 +55,7 @@ _COMMAND = re.compile(
         | \b(?:mysql\w*|mariadb)\b[^\n]{0,300}?\ -p["']?
         | (?:\bsshpass|\bdocker\ login\b[^\n]{0,300}?)\ -p\ ?["']? | \bredis-cli\b[^\n]{0,300}?\ -a\ ["']?
         | \b(?i:identified\ (?:with\ \w++\ )?by\ )["'] | (?m:^)(?:requirepass|masterauth)\ ["']?
+        | \bldap\w++\ [^\n]{0,300}?-w\ ["']? | -pass(?:in|out)?\ pass:
         | \bmachine\ \S++\s++login\ \S++\s++password\ )[^\s"']++""",
     re.VERBOSE,
 )
@@ -72,7 +75,7 @@ def without_settings(text: str) -> str:
     text = _COMMAND.sub(rf"\1{REDACTED}", _HEADER.sub(REDACTED, text))
     if "</" in text:
         text = _ELEMENT.sub(_without_content, text)
-    if any(sign in text for sign in ("alue", "<string>", "content=")):
+    if any(sign in text for sign in ("alue", "<string>", "content=", "</")):
         text = _without_values(_PAIRED, text)
     for pattern, sign in ((_ASSIGNED, ""), (_OPTION, "-"), (_ARGUMENTS, ","), (_STATED, "")):
         if sign in text:
@@ -115,13 +118,15 @@ def _without_values(pattern: re.Pattern[str], text: str) -> str:
         if setting.start() < position or not (secrecy or name in ("code", "ticket")):
             continue
         start = setting.end("tight") if pattern is _PAIRED else setting.end()
-        found = _VALUE.match(text, start, len(text) if secrecy >= Secrecy.TEXT else start + 4096)
+        # Its beginning decides, so that a long text that is no secret is not read again for each name in it.
+        found = _VALUE.match(text, start, start + MAX_JUDGED_LENGTH)
         assert found is not None and found.lastindex
         value = _secret_part(setting, secrecy, found[found.lastindex], is_quoted=found.lastindex < 4)
         if value:
-            start = found.start(found.lastindex)
-            parts += [text[position:start], REDACTED]
-            position = start + len(value)
+            parts += [text[position : found.start(found.lastindex)], REDACTED]
+            position = found.start(found.lastindex) + len(value)
+            if len(value) > MAX_JUDGED_LENGTH - 8 and (whole := _VALUE.match(text, start)):
+                position = whole.end()
     return "".join(parts) + text[position:]
 
 
@@ -132,10 +137,10 @@ def _secret_part(setting: re.Match[str], secrecy: Secrecy, value: str, *, is_quo
     if "stated" in said:
         value = value if is_quoted else value.rstrip(_PUNCTUATION + "!?:")
         is_secret = is_mixed(value) or (is_quoted and setting["name"] == "PASSWORD")
-        return value if secrecy >= Secrecy.TEXT and is_secret and setting["name"].lower() != "bearer" else ""
+        return value if secrecy >= Secrecy.WORD and is_secret and setting["name"].lower() != "bearer" else ""
     if is_quoted:
         return value if is_hidden(value, secrecy) else ""
-    if secrecy == Secrecy.TEXT and _COUNT.fullmatch(value):
+    if secrecy in (Secrecy.WORD, Secrecy.TEXT) and _COUNT.fullmatch(value):
         return ""
     before = setting.string[setting.start() - 1 : setting.start()]
     # A host and its port, or the parts of a URN.

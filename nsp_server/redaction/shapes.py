@@ -50,7 +50,7 @@ _BASIC = re.compile(r"(?<=Basic )[A-Za-z0-9+/]{6,}+={0,2}")
 _URL_USER = re.compile(r"(?<=://)([^\s/:@?#]*+:)?[^\s/?@]++(?>(?:@[^\s/?#@]++(?=@))*)(?=@)")
 # Go's and Oracle's connection strings, and one that lacks its scheme.
 _DSN_USER = re.compile(
-    r"""(?<![\w.:/@%+-])(?!(?:mailto|sips?|xmpp|npm):)[\w.%+-]{1,64}+:(?!//)[^\s"']{1,128}?
+    r"""(?<![\w.:/@%+-])(?!(?:mailto|sips?|xmpp|npm):)[A-Za-z_][\w.%+-]{0,63}+:(?!//)[^\s"']{1,128}?
         (?=@(?:(?:tcp[46]?|unix)?\(|/\w|(?!sha\d)[\w.-]{1,128}+:\d{2,5}\b))
       | (?<=:thin:)[\w$]{1,64}+/[^\s@]{1,128}+(?=@)""",
     re.VERBOSE,

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import ABSENT, Value
+from nsp_server.redaction.known import MIN_INSIDE_TEXT
 from nsp_server.redaction.names import Place
 from nsp_server.redaction.neighbours import NAMING_FIELDS, VALUE_FIELDS, named_secrecy, secrecy_after
 from nsp_server.redaction.redactor import Redactor
@@ -43,9 +44,9 @@ class StateFilter:
         # For each key, the secrets' names that stand beside it, by their own keys.
         self._named: dict[str, dict[str, str]] = {}
         self._namers: set[str] = set()
-        # What a signature's rules hide, with the names that it may have under other keys.
-        self._ruled: dict[str, list[tuple[str, Value]]] = {}
-        self._ruled_values: Counter[tuple[str, Value]] = Counter()
+        # What a signature's rules hide, with the names that it may have under other keys: by key, and by value.
+        self._ruled: dict[str, tuple[Value, set[str]]] = {}
+        self._ruled_values: dict[Value, Counter[str]] = {}
         self._has_new_ruled = False
         # The true values of hidden bytes, and of values that were shown until they were found to be copies.
         self._bytes: dict[str, Value] = {}
@@ -60,7 +61,9 @@ class StateFilter:
         """A read past a cut, which leaves this filter as it was."""
         beside = StateFilter(self._redactor, labels)
         beside._named = {key: dict(self._named[key]) for key in self._named.keys() & raw.keys()}
-        beside._ruled_values, beside._bytes = self._ruled_values.copy(), self._bytes.copy()
+        known = self._ruled_values.keys() & set(filter(_is_set, raw.values()))
+        beside._ruled_values = {value: self._ruled_values[value].copy() for value in known}
+        beside._bytes = self._bytes.copy()
         return beside._judge(raw, [])
 
     def sweep(self, skipping: Iterable[str] = ()) -> dict[str, Value]:
@@ -157,18 +160,20 @@ class StateFilter:
         return dict.fromkeys(items, REDACTED)
 
     def _hide_ruled(self, key: str, value: Value, place: Place) -> str:
-        self._ruled[key] = [(name, value) for name in self._redactor.rules.names_of(key, place.name)]
-        for named in self._ruled[key]:
-            self._ruled_values[named] += 1
-            self._has_new_ruled |= self._ruled_values[named] == 1
+        names = self._redactor.rules.names_of(key, place.name)
+        known = self._ruled_values.setdefault(value, Counter())
+        self._has_new_ruled |= not names <= known.keys()
+        self._ruled[key] = value, names
+        known.update(names)
         return self._redactor.hide(value, place.name, is_certain=True)
 
     def _copies_in(self, plain: dict[str, Value]) -> dict[str, Value]:
         found: dict[str, Value] = {**self._redactor.copies(plain, lambda key: self._labels[key].place.name)}
-        if ruled := self._ruled_values:
-            wanted = {value for _, value in ruled}
-            for key, value in plain.items():
-                if _is_set(value) and value in wanted and (field_name(self._labels[key].place.name), value) in ruled:
+        ruled = self._ruled_values
+        for key, value in plain.items() if ruled else ():
+            if _is_set(value) and (names := ruled.get(value)):
+                is_telling = type(value) is str and len(value) >= MIN_INSIDE_TEXT
+                if is_telling or field_name(self._labels[key].place.name) in names:
                     found[key] = REDACTED
         return found
 
@@ -190,10 +195,11 @@ class StateFilter:
             self._copies.pop(key, None)
             if self._bytes.pop(key, ABSENT) is not ABSENT:
                 lists.add(key[: key.rindex("[")])
-            for named in self._ruled.pop(key, ()):
-                self._ruled_values[named] -= 1
-                if not self._ruled_values[named]:
-                    del self._ruled_values[named]
+            if key in self._ruled:
+                value, names = self._ruled.pop(key)
+                self._ruled_values[value] -= Counter(names)
+                if not self._ruled_values[value]:
+                    del self._ruled_values[value]
             if key in self._namers:
                 self._namers.remove(key)
                 for each in _named_keys(key):

@@ -13,7 +13,7 @@ DESCRIPTORS = _words(
     delay delimiter desc description dialect dialog digits dir directory disabled display domain driver duration email
     enable enabled encoder encoding encryption end endpoint engine entropy env error errors event exp expiration expire
     expired expires expiry factory file filename files filter fingerprint flow folder format generator group handler
-    hasher hashers hashing help hint history holder host hostname hours href icon id identifier ids image index
+    hasher hashers hashing help hint holder host hostname hours href icon id identifier ids image index
     interval iss issued issuer iterations kid kind label last layout len length level life lifespan lifetime limit
     limits line link loader location locale lookup manager max maxage mechanism message method methods min minimum
     minutes mode model module modules months ms name names namespace note offset owner page param parameter path paths
@@ -24,7 +24,7 @@ DESCRIPTORS = _words(
     subject suffix supply symbol table tag target template tenant threshold time timeout timestamp title tooltip total
     ttl type types unit updated uri url urls usage used user username uuid validation validator validators validity
     var variable version view visibility warning widget width window year month brand
-    adapter cert certificate chain mask"""
+    acl cipher classes channel adapter cert certificate chain mask"""
 )
 # Of those, the ones that may also say whose secret it is: `PASSWORD_ADMIN`.
 OWNERS = _words("account admin api database db server service")
@@ -33,10 +33,10 @@ FORMS = _words(
     """again b base body buf buffer bytes chars clear confirm confirmation content current data default dev digest enc
     encoded encrypted fallback fallbacks hash hashed hb header hex input jar json live local new next old one
     original pem plain plaintext prev previous primary prod production raw repeat retype secondary stage staging str
-    string test text two v val value values verify"""
+    string test text two material v val value values verify"""
 )
 # What holds many secrets, each under a name of its own: `passwordsByUser`, `secretMap`.
-CONTAINERS = _words("by per map dict store cache list vault")
+CONTAINERS = _words("by cache dict history list map per store vault")
 # What follows one of these says whose secret it is: `passwordForAdmin`.
 PREPOSITIONS = _words("by for of per to")
 # A name with one of these before the secret's word is a switch, a limit or a caption: `forgotPassword`.
@@ -56,8 +56,8 @@ _SERVICES = """aws azure gcp google firebase github gitlab slack stripe twilio s
 SECRET_KINDS = _words(
     f"""access account admin aes agent api app application auth authentication authorization bearer bind bot chacha
     cipher client consumer cookie crypt crypto csrf database db decrypt decryption deploy des developer ecdsa ed
-    email enc encrypt encryption fernet ftp hmac id identity imap integration jwt key keystore ldap licence license
-    login mail master mongo mqtt mysql oauth otp pg postgres preshared priv private rabbitmq recovery redis refresh
+    email enc encrypt encryption fernet ftp gpg hmac id identity imap integration jwt key keystore ldap licence license
+    login mail master mongo mqtt mysql oauth otp pg pgp postgres preshared priv private rabbitmq recovery redis refresh
     reset root rsa secret security server service session shared sign signature signing smtp ssh ssl store stream
     subscription tls token totp truststore unseal user vault verification wallet webhook wifi write xsrf {_SERVICES}"""
 )
@@ -74,9 +74,13 @@ PLAIN_KINDS = _words(
 )
 # Before `code`, these make it one that lets its holder in.
 CODE_KINDS = _words(
-    """access activation auth authorization backup cvv door fa login mfa otp pass pin recovery reset secret security sms
+    """access activation auth authorization backup cvv door fa factor login mfa onetime otp pin recovery reset secret security sms
     totp unlock verification verify"""
 )
+# Of the first, those that say little before `key`: `idKey`, `storeKey`.
+NOT_BEFORE_KEY = _words("database db email id login mail root store")
+# Whom a table of tokens is kept by, when they are credentials.
+HOLDERS = _words("account client email provider service tenant user username")
 # Records, whose `key` is as often a row's key as a secret, and settings, whose `key` may well be one.
 ENTITIES = _words("account agent app application client email mail server service store user")
 SETTINGS = _words("config data env option query setting state")

@@ -27,7 +27,7 @@ async def chores(browser, chromium, serve):
 
 
 async def operate(page, name, verb):
-    control = page.locator(".row", has_text=f'name: "{name}"').first
+    control = page.locator(".row", has_text=f'"{name}"').first
     await control.hover()
     await control.get_by_role("button", name=f"{verb}…").click()
     return page.get_by_role("form", name=f"screen.{verb}")

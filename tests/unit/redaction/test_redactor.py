@@ -24,6 +24,8 @@ TOKEN_STARTS = ("sk_nsp_", "rk_live_", "sk-", "ghp_", "ghr_", "github_pat_", "gl
         ("Authorization: Basic YW5uOnNlc2FtZQ\r\nHost: a", "Authorization: [redacted]\r\nHost: a"),
         ("Cookie: theme=dark; id=sesame\nHost: a", "Cookie: [redacted]\nHost: a"),
         *((f"use {start}{'a1' * 12} here", "use [redacted] here") for start in TOKEN_STARTS),
+        (f'{{"password": "{"a b" * 500}", "page": 2}}', '{"password": "[redacted]", "page": 2}'),
+        (f"?token={'a1' * 500}&page=2", "?token=[redacted]&page=2"),
         ("card 4111 1111 1111 1111 was declined", "card [redacted] was declined"),
     ],
 )
@@ -47,7 +49,19 @@ def test_ordinary_text_is_kept(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["password=", "password: x ", 'token="\\', "pin: '", "cookie: ", "authorization: ", "eyJ", "://a:", " 4111"]
+    "unit",
+    [
+        "password=",
+        "password: x ",
+        'token="\\',
+        "pin: '",
+        "cookie: ",
+        "authorization: ",
+        "eyJ",
+        "://a:",
+        " 4111",
+        "key=",
+    ],
 )
 def test_hostile_text_takes_no_more_than_a_pass(unit):
     """Anything quadratic would run into the suite's time limit."""

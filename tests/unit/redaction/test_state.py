@@ -49,6 +49,8 @@ class App:
         *({name: "sesame"} for name in ("DB_PASSWORD_PROD", "passwordNew", "apiKeyV2", "aesKey", "stripeKey")),
         *({name: "sesame"} for name in ("PGPASSWORD", "secretBackup", "hmac_key", "smtpPass", "pwd2", "privkey")),
         {"passwordsByUser": {"admin": "sesame"}},
+        *({name: {"ann": "sesame"}} for name in ("passwordMap", "tokensByUser", "apiKeys", "secrets")),
+        *({name: "sesame"} for name in ("authTokenBackup", "proxyAuth", "twoFactorCode", "seedWords", "gpgKey")),
         {"basicAuth": "ann:sesame"},
         {"otp": {"code": "sesame"}},
         {"acmeKey": "sesame9Xk2Lq8Zr4"},
@@ -80,6 +82,7 @@ def test_a_secret_is_hidden_alike_in_the_state_and_in_a_result(tree):
         {"boardingPass": {"seat": "14C", "gate": "B12", "passenger": "Ann"}},
         {"mapPin": {"label": "Home", "lat": 51.5}, "ledPin": 13, "pin": 7},
         {"designTokens": {"primary": "#ff00aa", "space": ["4px", "1.5rem"]}},
+        {"fromToken": "USDC", "card": {"number": 7}, "otpChannel": "sms", "skiPass": {"code": "XK42"}},
         {"sku": "sk-2024-winter-boots-size-42"},
         {"prose": "The bearer responsibilities are those of a standard bearer internationally."},
         {"errors": {"password": "Too short"}, "passwordMinLength": 8, "forgotPassword": "Forgot it?"},
@@ -178,7 +181,7 @@ def test_a_signatures_rule_follows_the_value_to_its_other_keys(rule):
     rules = [rule.format("customer"), rule.format("discount"), "day.code"]
     app = App(f'[state]\n"day.sales" = "till.rows"\n"day.code" = "till.c"\n[redact]\nadd = {json.dumps(rules)}')
     sales = [{"customer": f"Customer {number}", "discount": 5, "items": 5} for number in range(3000)]
-    till = {"rows": sales, "c": 7, "last": "Customer 2999", "next": {"customer": "Nobody"}}
+    till = {"rows": sales, "c": 7, "last": "Customer 3", "next": {"customer": "Nobody"}}
     app.become(till=till)
     hidden = app.become(till=till, day={"sales": sales, "code": 7})
     assert {key for key in hidden if key.startswith("till")} == {

@@ -2,7 +2,7 @@
 
 import { make } from "./dom.js";
 import { isControl, verbFor } from "./screen.js";
-import { clip, count, isNumber, kindOf, literal, visible } from "./values.js";
+import { clip, count, isNumber, kindOf, literal, shown, visible } from "./values.js";
 
 const PREVIEW_FIELDS = 6;
 const MOST_CHARACTERS = 400;
@@ -31,7 +31,18 @@ function valueOf({ value }, query) {
   return make("span", { class: `value ${kindOf(value)}` }, ...marked(literal(text, MOST_CHARACTERS), query));
 }
 
+// `button "Save"`, and then what else the control says of itself.
+function controlOf(node) {
+  const { role, name, ...rest } = node.data;
+  const more = Object.entries(rest).map(([field, value]) => `${field}: ${literal(value, 60)}`);
+  return [
+    make("span", { class: "control" }, `${visible(`${role}`)} `, shown(name ?? "", 80)),
+    make("span", { class: "preview" }, more.join(", ")),
+  ];
+}
+
 function summaryOf(node, isOpen) {
+  if (isControl(node)) return controlOf(node);
   if (!node.size && node.cut?.reason === "unreadable") return [];
   if (isOpen || node.isList || !node.size) return [make("span", { class: "count" }, sizeOf(node))];
   const fields = node.children
