@@ -74,8 +74,8 @@ PLAIN_KINDS = _words(
 )
 # Before `code`, these make it one that lets its holder in.
 CODE_KINDS = _words(
-    """access activation auth authorization backup cvv door fa factor login mfa onetime otp pin recovery reset secret security sms
-    totp unlock verification verify"""
+    """access activation auth authorization backup cvv door fa factor login mfa onetime otp pin recovery reset secret
+    security sms totp unlock verification verify"""
 )
 # Of the first, those that say little before `key`: `idKey`, `storeKey`.
 NOT_BEFORE_KEY = _words("database db email id login mail root store")
