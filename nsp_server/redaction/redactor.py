@@ -201,8 +201,11 @@ class Redactor:
         key, place = keys.join(keys.split(instance)), Place()
         for segment in keys.split(key):
             place = place.child(segment)
-        ruling = self.rules.of(key)
-        if (place.secrecy >= Secrecy.WORD if ruling is None else ruling) or self.holds_secret(key, state):
+        is_secret = self.rules.of(key)
+        if is_secret is None and place.secrecy >= Secrecy.WORD:
+            # `auth` and `token` are as often objects with plain fields, whose methods are the app's own.
+            is_secret = place.below >= Secrecy.WORD or not any(held.startswith(f"{key}.") for held in state)
+        if is_secret or self.holds_secret(key, state):
             raise NspError(
                 Code.FORBIDDEN,
                 "`instance` names a secret. If it is none, exempt it in a signature's [redact] table.",

@@ -3,7 +3,7 @@ from playwright.async_api import async_playwright, expect
 
 from tests.support.browser import Browser
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from nsp_server.model.errors import NspError
 from nsp_server.redaction.known import MAX_REMEMBERED
 from nsp_server.redaction.redactor import Redactor
 from nsp_server.redaction.text import scrub
@@ -129,3 +130,11 @@ def test_a_parameter_is_as_secret_as_its_own_name_or_its_calls():
         "to": "[redacted]",
         "days": 3,
     }
+
+
+def test_methods_run_on_an_object_with_a_secretive_name_and_never_on_a_secret():
+    state = {"app.auth.user": "ann", "app.passwords.ann": "[redacted]", "app.link": "db://[redacted]@host"}
+    Redactor().check_instance("app.auth", state)
+    for key in ("app.passwords", "app.link", "app.past.the.cut.apiKey"):
+        with pytest.raises(NspError, match="names a secret"):
+            Redactor().check_instance(key, state)
