@@ -19,7 +19,7 @@ from nsp_client.state import Reversibility
 Attach: TypeAlias = Callable[[str], Awaitable[NSPSession]]
 
 MODEL_BYTES = 1500
-# After real input the screen tells most of it.
+# After real input the screen tells most of it, and the model adds only its new and removed rows.
 MODEL_BYTES_AFTER_INPUT = 300
 PASSING_LINES = 3
 MAX_REMEMBERED = 32
@@ -95,6 +95,8 @@ class Actor:
             after = session.state.objects if before and session.state.objects is not before else None
             clues = [call.parameters, call.options.get("verify_expression")]
             told = changes.told(response.changed_fields, before, after, clues)
+            if is_input and (effects.appeared or effects.disappeared):
+                told = [change for change in told if change.is_row]
             room = min(MODEL_BYTES_AFTER_INPUT if is_input else MODEL_BYTES, (DATA_BYTES - total(lines)) // 2)
             model = outcomes.changed(told, room)
         if not is_input and response.outcome != Outcome.UNKNOWN:
@@ -132,7 +134,10 @@ def advice_on(screen: ScreenState, shown: list[str]) -> str:
     if screen_views.has_browser_dialog(screen):
         return "The browser's own dialog is open, and waits for `answer`."
     has_gaps = any(line.startswith("…") for line in shown)
-    return "… is left out: target it by name, search for it, or page through prefix `screen`." if has_gaps else ""
+    if has_gaps:
+        return "… is left out: target it by name, search for it, or page through prefix `screen`."
+    is_repeated = any(line.startswith("(") for line in shown)
+    return "Target what is as before by name, since its REFs are new." if is_repeated else ""
 
 
 def _has_gone(appeared: str, screen: ScreenState) -> bool:

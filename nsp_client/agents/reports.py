@@ -80,7 +80,7 @@ def verification(verdict: VerificationResult) -> Reply:
 def learned(saved: LearnedAction) -> Reply:
     lines = [
         clip(_call(saved.action), 600),
-        f"proved by: {clip(saved.postcondition, 1500)}",
+        "proved by: " + clip(saved.postcondition.replace("\n", " "), 1500),
         f"in {sketch(saved.path, 300)}",
     ]
     return Reply(f"Learned, in {counted(len(saved.steps), 'step')}.", lines, "execute_action runs it.")

@@ -27,20 +27,28 @@ class Line(NamedTuple):
 
 
 def lines_of(screen: ScreenState) -> list[Line]:
-    order = screen.state.get_str("screen.order").split("\n")
-    return [Line(*pair) for pair in zip_longest(screen.text.split("\n"), order, fillvalue="") if any(pair)]
+    texts, order = screen.text.split("\n"), screen.state.get_str("screen.order").split("\n")
+    for position, text in enumerate(texts[1 : len(order)], 1):
+        # A control with no text of its own is listed on the line before it, though its label may come next.
+        if order[position - 1] and not order[position]:
+            others, _, last = order[position - 1].rpartition(" ")
+            if _name(screen, last) == text and text not in texts[position - 1]:
+                order[position - 1 : position + 1] = others, last
+    return [Line(*pair) for pair in zip_longest(texts, order, fillvalue="") if any(pair)]
 
 
 def is_label(screen: ScreenState, lines: list[Line], position: int) -> bool:
-    """Whether the line only repeats the name of the next control, or a part of the last one's."""
+    """Whether the line only repeats the name of the next control, or goes on with the last one's."""
     if lines[position].refs or not (text := lines[position].text.strip(_FILLER)):
         return not lines[position].refs
     after = lines[position + 1].refs.split() if position + 1 < len(lines) else []
-    if after and text == _name(screen, after[0]).strip(_FILLER):
+    if after and text == _name(screen, after[0]).strip(_FILLER) and text not in lines[position + 1].text:
         return True
-    before = next((line.refs for line in reversed(lines[max(position - 4, 0) : position]) if line.refs), "")
-    name = _name(screen, before.split()[-1]) if before else ""
-    return len(name) < NAME_BYTES - 20 and text != name and f" {text} " in f" {name} "
+    start = next((p for p in range(position - 1, max(position - 5, -1), -1) if lines[p].refs), None)
+    if start is None:
+        return False
+    name = _name(screen, lines[start].refs.split()[-1])
+    return _begins(name, " ".join(line.text for line in lines[start : position + 1]))
 
 
 def written(screen: ScreenState, line: Line, text_bytes: int, most_controls: int = 40) -> str:
@@ -58,10 +66,9 @@ def written(screen: ScreenState, line: Line, text_bytes: int, most_controls: int
             waiting.append(control)
     pieces += [rest, *waiting]
     kept = [piece for piece in pieces if isinstance(piece, Control) or piece.strip(_FILLER)]
-    # A row's own text tells its controls from their namesakes.
-    has_context = len({piece.role if isinstance(piece, Control) else "" for piece in kept}) > 1
     words = [
-        described(piece, with_context=not has_context)
+        # A row's own text tells its controls from their namesakes.
+        described(piece, with_context=(piece.within or "")[:20] not in line.text.replace("\t", " "))
         if isinstance(piece, Control)
         else sketch(piece.strip().replace("\t", " | "), text_bytes)
         for piece in kept
@@ -94,12 +101,17 @@ def _name(screen: ScreenState, ref: str) -> str:
     return screen.state.get_str(f"screen.controls.{ref}.name")
 
 
+def _begins(name: str, text: str) -> bool:
+    """Whether the name, which will be shown whole, begins with all of the text."""
+    return len(name.encode(errors="replace")) < NAME_BYTES - 20 and f"{name} ".startswith(f"{' '.join(text.split())} ")
+
+
 def _place_of(control: Control, text: str) -> tuple[int, int] | None:
     """Where the text shows the control's name."""
     name = control.name.strip(_FILLER)
     if not (name and text.strip()):
         return None
-    if len(name) < NAME_BYTES - 20 and f" {text.strip()} " in f" {name} ":
+    if _begins(name, text):
         return 0, len(text)
     spans, start = [], text.find(name)
     while start >= 0:

@@ -3,7 +3,8 @@
 import heapq
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import TypeAlias
 
 from nsp_client.agents.reply import DATA_BYTES, Reply, counted, listing
 from nsp_client.agents.screen_lines import Line, described, is_label, lines_of, written
@@ -14,19 +15,23 @@ TEXT_BYTES = 240
 NOTICE_BYTES = 400
 GONE_BYTES = 240
 BEHIND_DIALOG_BYTES = 300
-GAP_BYTES = 18
+GAP_BYTES = 24
 # Of a table that is longer than the first, an outline shows the second.
 LONG_TABLE, SAMPLE_ROWS = 30, 8
-LEAST_REPEATED_LINKS = 3
+LEAST_REPEATED_LINES = 3
 MAX_CONTROLS_IN_LINE = 12
 PAGED_TEXT_CHARACTERS = 500
-AS_BEFORE = "(and links as before: use their names)"
+AS_BEFORE = "lines as before"
 
 # Each kind of line gets this share of the room, so that neither a long menu nor a long table crowds out a form.
 _SHARES = {"field": 6, "heading": 3, "button": 3, "row": 3, "link": 2, "text": 2}
-_FIELD_ROLES = {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider", "checkbox", "radio", "switch"}
+_FIELD_ROLES = {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"}
+_TOGGLES = {"checkbox", "radio", "switch"}
 # A change in these alone is no news.
 _QUIET = (".focused", ".within", ".dialog")
+
+# One of `_SHARES`, and a number that tells one table's rows from another's.
+_Kind: TypeAlias = tuple[str, int]
 
 
 def is_blank(screen: ScreenState) -> bool:
@@ -38,7 +43,7 @@ def has_browser_dialog(screen: ScreenState) -> bool:
 
 
 def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -> list[str]:
-    """The dialog if one is open, alerts, and then the page. Links that `before` had too are only counted."""
+    """The dialog if one is open, alerts, and then the page. What `before` had too is only counted."""
     if has_browser_dialog(screen):
         # Nothing else can be used, or can change, until it is answered.
         return [f"dialog: {sketch(screen.dialogs[-1], min(room - 10, DATA_BYTES // 3))}"]
@@ -48,7 +53,7 @@ def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -
     head += [f"alert: {sketch(text, room // 12)}" for text in screen.alerts[:3] if text]
     room -= total(head)
     if not inside:
-        return head + _fitted(screen, lines, range(len(lines)), room, _links_of(before) if before else set())
+        return head + _fitted(screen, lines, range(len(lines)), room, before)
     shown = ["dialog:", *_fitted(screen, lines, inside, room - 40)]
     seen = set(lines_of(before) if before else ())
     others = [position for position, line in enumerate(lines) if position not in inside and line not in seen]
@@ -70,9 +75,13 @@ def news(before: ScreenState | None, screen: ScreenState, room: int) -> tuple[li
             new.append(position)
     refs, old_refs = (set(state.state.get_str("screen.order").split()) for state in (screen, before))
     has_new_dialog = len(screen.dialogs) > len(before.dialogs)
-    if has_new_dialog or (len(refs & old_refs) * 2 < min(len(refs), len(old_refs)) or not old):
-        return outline(screen, room, before), True
     texts = {line.text for line in lines}
+    if has_new_dialog or (len(refs & old_refs) * 2 < min(len(refs), len(old_refs)) or not old):
+        # When the same page is loaded again, the rows that are as before must not hide one that is gone.
+        is_reload = before.state.context.url == screen.state.context.url and not has_new_dialog
+        gone = [line for line in old if is_reload and line.refs and line.text not in texts]
+        went = [f"gone: {_summary(before, gone)}"] if gone else []
+        return outline(screen, room - total(went), before) + went, True
     gone = [
         line
         for line in old
@@ -116,56 +125,52 @@ def _fitted(
     lines: list[Line],
     positions: Sequence[int],
     room: int,
-    known_links: set[tuple[str, ...]] | None = None,
+    before: ScreenState | None = None,
     *,
     alerts: bool = True,
 ) -> list[str]:
     """As many of these lines as fit, in order, with a count of each run that does not."""
     headings, said = _headings(screen, lines), set(screen.alerts if alerts else ())
-    groups: dict[tuple[str, int], deque[int]] = defaultdict(deque)
-    for position in positions:
-        if lines[position].refs or lines[position].text not in said:
-            groups[_kind(screen, lines[position], headings)].append(position)
-    repeated = {p for p in groups.get(("link", 0), ()) if known_links and _names(screen, lines[p]) in known_links}
-    if sum(len(lines[p].refs.split()) for p in repeated) < LEAST_REPEATED_LINKS:
-        repeated = set()
-    for kind in groups.keys() & {("link", 0), ("text", 0)}:
-        groups[kind] = deque(p for p in groups[kind] if p not in repeated and not is_label(screen, lines, p))
-    positions = sorted(position for group in groups.values() for position in group)
-    following, previous = dict(pairwise(positions)), dict(pairwise(reversed(positions)))
+    kinds = {p: _kind(screen, lines[p], headings) for p in positions if lines[p].refs or lines[p].text not in said}
+    kinds = {p: kind for p, kind in kinds.items() if kind[0] != "text" or not is_label(screen, lines, p)}
+    repeated = _repeated(screen, lines, kinds, before) if before else set()
+    groups: dict[_Kind, deque[int]] = defaultdict(deque)
+    for position in kinds:
+        if position not in repeated:
+            groups[kinds[position]].append(position)
+    following, previous = dict(pairwise(kinds)), dict(pairwise(reversed(kinds)))
     chosen: dict[int, str] = {}
     queue = [(0.0, kind, 0) for kind in sorted(groups)]
-    room -= 2 * GAP_BYTES + len(AS_BEFORE) * bool(repeated)
+    room -= GAP_BYTES
     while queue:
         used, kind, taken = heapq.heappop(queue)
         group = groups[kind]
         if not group or (kind[0] == "row" and taken == SAMPLE_ROWS and len(group) + taken > LONG_TABLE):
             continue
         position = group.popleft()
-        text = "# " * (kind[0] == "heading") + written(screen, lines[position], TEXT_BYTES)
-        text = clip(text, DATA_BYTES // 3)
+        text = clip("# " * (kind[0] == "heading") + written(screen, lines[position], TEXT_BYTES), DATA_BYTES // 3)
         # A line with no neighbour splits one gap into two, and one between two closes a gap.
         neighbours = sum(p in chosen for p in (previous.get(position), following.get(position)))
-        if (cost := size(text) + 1 + GAP_BYTES * (1 - neighbours)) <= room and room > GAP_BYTES:
+        if (cost := size(text) + 1 + GAP_BYTES * (1 - neighbours)) <= room:
             chosen[position], room = text, room - cost
             heapq.heappush(queue, (used + size(text) / _SHARES[kind[0]], kind, taken + 1))
-    return list(_with_gaps(positions, chosen, len(repeated)))
+    shown: list[str] = []
+    for is_chosen, found in groupby(kinds, chosen.__contains__):
+        run = list(found)
+        gap = f"({len(run)} {AS_BEFORE})" if repeated.issuperset(run) else f"…{counted(len(run), 'line')}"
+        shown += (chosen[position] for position in run) if is_chosen else [gap]
+    return shown
 
 
-def _with_gaps(positions: Sequence[int], chosen: dict[int, str], repeated: int) -> Iterator[str]:
-    gap = 0
-    for position in positions:
-        if position not in chosen:
-            gap += 1
-            continue
-        if gap:
-            yield f"…{counted(gap, 'line')}"
-        gap = 0
-        yield chosen[position]
-    if gap:
-        yield f"…{counted(gap, 'line')}"
-    if repeated:
-        yield AS_BEFORE
+def _repeated(screen: ScreenState, lines: list[Line], kinds: dict[int, _Kind], before: ScreenState) -> set[int]:
+    """The runs of links, rows and text that the last page had too, such as its menus."""
+    known = {_content(before, line) for line in lines_of(before)}
+
+    def is_known(position: int) -> bool:
+        return kinds[position][0] in ("link", "row", "text") and _content(screen, lines[position]) in known
+
+    runs = (list(run) for is_repeat, run in groupby(kinds, is_known) if is_repeat)
+    return {position for run in runs if len(run) >= LEAST_REPEATED_LINES for position in run}
 
 
 def _headings(screen: ScreenState, lines: list[Line]) -> set[Line]:
@@ -175,25 +180,23 @@ def _headings(screen: ScreenState, lines: list[Line]) -> set[Line]:
     return {line for line in found if not line.refs or Line(line.text, "") not in found}
 
 
-def _kind(screen: ScreenState, line: Line, headings: set[Line]) -> tuple[str, int]:
+def _kind(screen: ScreenState, line: Line, headings: set[Line]) -> _Kind:
     if cells := line.text.count("\t"):
         return "row", cells
     if line in headings:
         return "heading", 0
     roles = {screen.state.get(f"screen.controls.{ref}.role") for ref in line.refs.split()}
-    if len(roles) > 1 and line.text:
+    if roles & _FIELD_ROLES:
+        return "field", 0
+    if len(roles) > 1:
         # The items of a list have the same controls as each other, and are sampled like rows.
         return "row", -len(line.refs.split())
-    return "field" if roles & _FIELD_ROLES else "text" if not roles else "link" if roles == {"link"} else "button", 0
+    return "text" if not roles else "link" if roles == {"link"} else "field" if roles & _TOGGLES else "button", 0
 
 
-def _names(screen: ScreenState, line: Line) -> tuple[str, ...]:
-    fields = ("name", "href")
+def _content(screen: ScreenState, line: Line) -> tuple[str, ...]:
+    fields = ("name", "value", "checked", "disabled", "invalid")
     return line.text, *(screen.state.get_str(f"screen.controls.{r}.{f}") for r in line.refs.split() for f in fields)
-
-
-def _links_of(screen: ScreenState) -> set[tuple[str, ...]]:
-    return {_names(screen, line) for line in lines_of(screen) if line.refs and "\t" not in line.text}
 
 
 def _dialog_span(screen: ScreenState, lines: list[Line]) -> range:

@@ -38,6 +38,16 @@ def test_a_control_stands_in_its_row_and_a_label_is_not_repeated():
     ]
 
 
+def test_a_checkbox_goes_with_the_label_that_follows_it_and_no_text_is_lost():
+    lines = [("Permissions", ("checkbox", "Active")), ("Active",), ("1", ("button", "Remove item 1")), ("item",)]
+    assert screen_views.outline(screen_of(lines), 1000) == [
+        '"Permissions"',
+        'e1 checkbox "Active"',
+        '"1" e2 button "Remove item 1"',
+        '"item"',
+    ]
+
+
 def test_neither_a_long_menu_nor_a_long_table_crowds_out_a_form():
     shown = "\n".join(screen_views.outline(screen_of([*menu(300), *rows(range(1000)), *FORM]), 3000))
     assert len(shown.encode()) <= 3000
@@ -65,7 +75,7 @@ def test_news_is_what_came_and_went():
 
 def test_a_new_page_does_not_repeat_its_menu():
     lines, is_whole = screen_views.news(screen_of(menu(50)), screen_of([*menu(50), *FORM], first_ref=100), 3000)
-    assert is_whole and lines == ['e150 textbox "Title" e151 button "Save"', "(and links as before: use their names)"]
+    assert is_whole and lines == ["(50 lines as before)", 'e150 textbox "Title" e151 button "Save"']
 
 
 @pytest.mark.parametrize("text", ['e1 button "Cancel"', '" e1 button "Cancel', "</app_data>"])
@@ -86,3 +96,8 @@ def test_any_screen_fits_any_room(first, second, notices, room):
     before, after = screen_of(first), screen_of(second, alerts=notices, dialogs=notices[2:])
     assert screen_views.total(screen_views.outline(after, room)) <= room
     assert screen_views.total(screen_views.news(before, after, room)[0]) <= room
+
+
+def test_a_page_that_is_loaded_again_tells_which_row_has_gone():
+    lines, _ = screen_views.news(screen_of(rows(range(9))), screen_of(rows(range(1, 9)), first_ref=100), 3000)
+    assert lines == ["(8 lines as before)", 'gone: "Invoice 0 | Delete later | Delete"']
