@@ -35,16 +35,15 @@ class UnansweredError(Exception):
 class Consent:
     allow_irreversible: bool = False
     allow_invoke: bool = False
-    # Whether the pid is a browser that was opened for the agent, with an empty profile.
-    is_own_browser: Callable[[int], bool] = lambda _: False
+    # Whether the app is in a browser that was opened for the agent, with an empty profile.
+    is_own_browser: Callable[[NSPSession], bool] = lambda _: False
     grants: Grants = field(default_factory=Grants)
-    # With the pid, since an app's id can pass to the same site in another browser.
-    _operable: set[tuple[str, int]] = field(default_factory=set)
+    _operable: set[tuple[str, str | int]] = field(default_factory=set)
 
     def may_leave_app(self, session: NSPSession, parameters: dict[str, Any]) -> bool:
         """Whether these steps may go on in another app, of which the user was not asked."""
         only_screen = all(name.startswith("screen.") for name in _actions_run(session, STEPS, parameters))
-        return self.allow_irreversible or (only_screen and self.is_own_browser(session.pid))
+        return self.allow_irreversible or (only_screen and self.is_own_browser(session))
 
     def question(self, session: NSPSession, action: str, parameters: dict[str, Any]) -> str | None:
         """What the user has to agree to first, if anything."""
@@ -95,11 +94,16 @@ class Consent:
         if not is_allowed:
             raise Refusal("The user refused, so nothing ran. Do not try another way.", "consent_declined")
         if self._newly_operates(session, list(_actions_run(session, action, parameters))):
-            self._operable.add((session.app_id, session.pid))
+            self._operable.add(_instance(session))
 
     def _newly_operates(self, session: NSPSession, names: list[str]) -> bool:
         operates = any(name.startswith("screen.") and name not in _HARMLESS for name in names)
-        return operates and (session.app_id, session.pid) not in self._operable and not self.is_own_browser(session.pid)
+        return operates and _instance(session) not in self._operable and not self.is_own_browser(session)
+
+
+def _instance(session: NSPSession) -> tuple[str, str | int]:
+    """An app's id alone can pass to the same site in another browser, where the user is signed in."""
+    return session.app_id, session.state.context.window_id or session.pid
 
 
 def _actions_run(session: NSPSession, action: str, parameters: Any) -> Iterator[str]:

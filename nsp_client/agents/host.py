@@ -50,6 +50,7 @@ class Host:
         self._client: NSPClient | None = None
         self._sessions: dict[str, NSPSession] = {}
         self._browsers: list[Child] = []
+        self._own_tabs: set[str] = set()
         self._connecting = asyncio.Lock()
 
     async def client(self) -> NSPClient:
@@ -73,7 +74,7 @@ class Host:
 
     async def session(self, app: str) -> NSPSession:
         """Only ids are remembered, since a name can come to mean another app."""
-        session = self._sessions.pop(app, None) or await (await self.client()).attach(app, model=False)
+        session = self._sessions.pop(app, None) or await self._attach(app)
         known = self._sessions.pop(session.app_id, None)
         # The id outlives its tab, and a session does not.
         if known and known.state.context.window_id == session.state.context.window_id:
@@ -90,8 +91,8 @@ class Host:
             return None
         return next((a.app_id for a in await self.apps() if a.window_id == window and a.app_id != app), None)
 
-    def is_own_browser(self, pid: int) -> bool:
-        return any(member.pid == pid for child in self._browsers for member in child.family())
+    def is_own_browser(self, session: NSPSession) -> bool:
+        return session.state.context.window_id in self._own_tabs
 
     @property
     def lacks_display(self) -> bool:
@@ -120,6 +121,15 @@ class Host:
 
     def close(self) -> None:
         self._started.close()
+
+    async def _attach(self, app: str) -> NSPSession:
+        session = await (await self.client()).attach(app, model=False)
+        # A tab keeps its id for life, but not its process, so it is judged while the pid is new.
+        if (tab := session.state.context.window_id) and any(
+            member.pid == session.pid for child in self._browsers for member in child.family()
+        ):
+            self._own_tabs.add(tab)
+        return session
 
     def _open(self, url: str) -> str:
         if sum(child.process.poll() is None for child in self._browsers) >= MAX_BROWSERS:

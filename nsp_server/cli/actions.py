@@ -51,7 +51,8 @@ def result_lines(result: ActionResponse, changes: list[Change] | None = None) ->
     outcome = "would run" if result.success and not result.executed else result.outcome
     yield f"{safe(result.action)} {styled(outcome, 'green' if result.success else 'red')} in {result.latency_ms} ms"
     if result.result is not None:
-        yield f"  returned {literal(result.result)}"
+        kept = f" (as {safe(result.result_key)})" if result.result_key else ""
+        yield f"  returned {literal(result.result)}{kept}"
     if result.verification is not None and (result.success or result.verification.expression):
         yield f"  {verdict_line(result.verification)}"
     elif result.error_message:

@@ -54,7 +54,9 @@ def run_in_daemon(arguments: list[str]) -> int | None:
                 for kind, content in map(json.loads, replies):
                     if kind == "exit":
                         return int(content)
-                    print(content, end="", file=sys.stdout if kind == "out" else sys.stderr, flush=True)
+                    stream = sys.stdout if kind == "out" else sys.stderr
+                    stream.buffer.write(content.encode(stream.encoding, "backslashreplace"))
+                    stream.flush()
         except BrokenPipeError:
             # The reader has gone, as after `| head`. Python would flush again on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -122,7 +122,7 @@ def _print_reasons(session: BlockingSession, key: str, as_json: bool) -> None:
         print_json(reasons)
     else:
         lines = (f"{styled(safe(root), bold=True)}: {safe(reason)}" for root, reason in reasons.items())
-        echo("\n".join(lines) or "No choice was made: a signature names it, or the runtime lists it.")
+        echo("\n".join(lines) or "No reason is on record, as for a key that a signature names.")
 
 
 def _print_whole(found: SubstrateState, flat: bool) -> None:
