@@ -18,7 +18,7 @@ from nsp_client.agents import reports, tools
 from nsp_client.agents.consent import Ask, Consent, UnansweredError
 from nsp_client.agents.host import Host
 from nsp_client.agents.reply import DATA_NOTICE, Refusal, Reply, refused
-from nsp_client.agents.toolbox import MODEL_BYTES, Toolbox
+from nsp_client.agents.toolbox import Toolbox
 from nsp_client.errors import NSPConnectionError, NSPError, NSPNotFoundError, NSPProcessDetachedError
 
 INSTRUCTIONS = (
@@ -84,7 +84,7 @@ async def _answer(tool: tools.Tool, host: Host, toolbox: Toolbox, ask: Ask) -> R
         return await toolbox.run(tool, await host.session(tool.app), ask)
     if isinstance(tool, tools.LaunchApp):
         session = await host.launch(tool.url)
-        reply = await toolbox.overview(session, model_bytes=MODEL_BYTES if session.state.cursor else 0)
+        reply = await toolbox.overview(session, with_model=bool(session.state.cursor))
         return replace(reply, advice=f"{reply.advice} {NO_DISPLAY}".strip()) if host.lacks_display else reply
     assert isinstance(tool, tools.ListApps)
     return reports.apps(await host.apps(), tool.page)

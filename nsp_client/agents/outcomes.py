@@ -10,7 +10,7 @@ from nsp_client.results import ActionResponse, Effects, NetworkRequest, Outcome
 
 RESULT_BYTES = 1200
 EXPLANATION_BYTES = 700
-REQUESTS_BYTES = 600
+REQUESTS_BYTES = 450
 MAX_LISTED = 3
 
 _HEADINGS = {
@@ -88,5 +88,5 @@ def _request(request: NetworkRequest, page_url: str | None) -> str:
     origin = "{}://{}/".format(*urlsplit(page_url or ""))
     url = request.url[len(origin) - 1 :] if request.url.startswith(origin) else request.url
     end = request.status or (sketch(request.error, 80) if request.error else "no answer yet")
-    body = f" {sketch(request.json, 240 if _went_wrong(request) else 100)}" if request.json is not None else ""
+    body = f" {sketch(request.json, 240 if _went_wrong(request) else 60)}" if request.json is not None else ""
     return f"{clip(request.method, 10)} {sketch(url, 120)} → {end}{body}"

@@ -61,10 +61,17 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def listing(
-    noun: str, total: int, lines: Iterable[str], page: int, advice: str = "", plural: str = "", first_page: int = 1
+    noun: str,
+    total: int,
+    lines: Iterable[str],
+    page: int,
+    advice: str = "",
+    plural: str = "",
+    first_page: int = 1,
+    room: int = DATA_BYTES,
 ) -> Reply:
     """A page of lines, one for each thing."""
-    skipped, shown, has_more = paged(lines, page, first_page=first_page)
+    skipped, shown, has_more = paged(lines, page, room, first_page)
     part = f", showing {skipped + 1} to {skipped + len(shown)}" if shown and len(shown) < total else ""
     more = f"For more, pass page={page + 1}." if has_more else ""
     return Reply(f"{counted(total, noun, plural)}{part}.", shown, " ".join(filter(None, (more, advice))))

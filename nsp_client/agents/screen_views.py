@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
 from typing import TypeAlias
 
 from nsp_client.agents.reply import DATA_BYTES, Reply, counted, listing
@@ -13,22 +13,23 @@ from nsp_client.screen import ScreenState
 
 TEXT_BYTES = 240
 NOTICE_BYTES = 400
-GONE_BYTES = 240
+GONE_BYTES = 160
 BEHIND_DIALOG_BYTES = 300
 GAP_BYTES = 24
 # Of a table that is longer than the first, an outline shows the second.
 LONG_TABLE, SAMPLE_ROWS = 30, 8
 LEAST_REPEATED_LINES = 3
 MAX_CONTROLS_IN_LINE = 12
+MAX_CONTROLS_REPEATED = 3
 PAGED_TEXT_CHARACTERS = 500
 AS_BEFORE = "lines as before"
 
 # Each kind of line gets this share of the room, so that neither a long menu nor a long table crowds out a form.
-_SHARES = {"field": 6, "heading": 3, "button": 3, "row": 3, "link": 2, "text": 2}
+_SHARES = {"field": 6, "heading": 3, "button": 3, "row": 5, "link": 2, "text": 2}
 _FIELD_ROLES = {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"}
 _TOGGLES = {"checkbox", "radio", "switch"}
 # A change in these alone is no news.
-_QUIET = (".focused", ".within", ".dialog")
+_QUIET = (".focused", ".within", ".dialog", ".href")
 
 # One of `_SHARES`, and a number that tells one table's rows from another's.
 _Kind: TypeAlias = tuple[str, int]
@@ -48,47 +49,47 @@ def outline(screen: ScreenState, room: int, before: ScreenState | None = None) -
         # Nothing else can be used, or can change, until it is answered.
         return [f"dialog: {sketch(screen.dialogs[-1], min(room - 10, DATA_BYTES // 3))}"]
     lines = lines_of(screen)
-    inside = _dialog_span(screen, lines)
+    inside, behind = _split_by_dialog(screen, lines)
+    alerts = [text for text in screen.alerts if text and not (inside and before and text in before.alerts)]
     head = [] if inside else [f"dialog: {sketch(text, room // 5)}" for text in screen.dialogs[-2:]]
-    head += [f"alert: {sketch(text, room // 12)}" for text in screen.alerts[:3] if text]
+    head += [f"alert: {sketch(text, room // 12)}" for text in alerts[:3]]
     room -= total(head)
     if not inside:
-        return head + _fitted(screen, lines, range(len(lines)), room, before)
-    shown = ["dialog:", *_fitted(screen, lines, inside, room - 40)]
-    seen = set(lines_of(before) if before else ())
-    others = [position for position, line in enumerate(lines) if position not in inside and line not in seen]
-    behind = _fitted(screen, lines, others, min(room - total(shown) - 20, BEHIND_DIALOG_BYTES))
-    return [*shown, *head, *(["behind it:", *behind] if behind else [])]
+        return head + _fitted(screen, lines, room, before)
+    shown = ["dialog:", *_fitted(screen, inside, room - 60), *head]
+    if before and before.state.context.url == screen.state.context.url:
+        return shown
+    return [*shown, "behind it:", *_fitted(screen, behind, min(room - total(shown) - 20, BEHIND_DIALOG_BYTES))]
 
 
 def news(before: ScreenState | None, screen: ScreenState, room: int) -> tuple[list[str], bool]:
     """What has appeared, changed and gone; or, if most of it is new, the outline and True."""
-    if before is None:
-        return outline(screen, room), True
+    if before is None or len(screen.dialogs) > len(before.dialogs):
+        return outline(screen, room, before), True
     if before.state.objects is screen.state.objects:
         return [], False
-    old, lines, changed = lines_of(before), lines_of(screen), _changed_refs(before, screen)
-    left, new = Counter(old), []
-    for position, line in enumerate(lines):
-        left[line] -= 1
-        if left[line] < 0 or (changed and not changed.isdisjoint(line.refs.split())):
-            new.append(position)
+    old, lines = lines_of(before), lines_of(screen)
     refs, old_refs = (set(state.state.get_str("screen.order").split()) for state in (screen, before))
-    has_new_dialog = len(screen.dialogs) > len(before.dialogs)
+    is_new_page = len(refs & old_refs) * 2 < min(len(refs), len(old_refs)) or not old
+    # That the last page has gone is no news. That a row has, from a page that is otherwise as before, is.
     texts = {line.text for line in lines}
-    if has_new_dialog or (len(refs & old_refs) * 2 < min(len(refs), len(old_refs)) or not old):
-        # When the same page is loaded again, the rows that are as before must not hide one that is gone.
-        is_reload = before.state.context.url == screen.state.context.url and not has_new_dialog
-        gone = [line for line in old if is_reload and line.refs and line.text not in texts]
-        went = [f"gone: {_summary(before, gone)}"] if gone else []
-        return outline(screen, room - total(went), before) + went, True
     gone = [
         line
-        for line in old
-        if left[line] > 0 and refs.isdisjoint(line.refs.split()) and (line.refs or line.text not in texts)
+        for line in (old if before.state.context.url == screen.state.context.url else ())
+        if (line.text not in texts if line.text else not is_new_page)
+        and refs.isdisjoint(line.refs.split())
+        and (line.refs or not is_new_page)
     ]
     went = [f"gone: {_summary(before, gone)}"] if gone else []
-    came = _fitted(screen, lines, new, room - total(went) - 5, alerts=False)
+    room -= total(went)
+    if is_new_page:
+        return outline(screen, room, before) + went, True
+    changed, left, new = _changed_refs(before, screen), Counter(line.text for line in old), []
+    for line in lines:
+        left[line.text] -= 1
+        if left[line.text] < 0 or (changed and not changed.isdisjoint(line.refs.split())):
+            new.append(_without_known_icons(screen, line, changed))
+    came = _fitted(screen, new, room - 5, alerts=False)
     return ["new:"] * bool(came) + came + went, False
 
 
@@ -123,7 +124,6 @@ def _pieces(line: Line) -> Iterator[Line]:
 def _fitted(
     screen: ScreenState,
     lines: list[Line],
-    positions: Sequence[int],
     room: int,
     before: ScreenState | None = None,
     *,
@@ -131,7 +131,7 @@ def _fitted(
 ) -> list[str]:
     """As many of these lines as fit, in order, with a count of each run that does not."""
     headings, said = _headings(screen, lines), set(screen.alerts if alerts else ())
-    kinds = {p: _kind(screen, lines[p], headings) for p in positions if lines[p].refs or lines[p].text not in said}
+    kinds = {p: _kind(screen, line, headings) for p, line in enumerate(lines) if line.refs or line.text not in said}
     kinds = {p: kind for p, kind in kinds.items() if kind[0] != "text" or not is_label(screen, lines, p)}
     repeated = _repeated(screen, lines, kinds, before) if before else set()
     groups: dict[_Kind, deque[int]] = defaultdict(deque)
@@ -199,26 +199,39 @@ def _content(screen: ScreenState, line: Line) -> tuple[str, ...]:
     return line.text, *(screen.state.get_str(f"screen.controls.{r}.{f}") for r in line.refs.split() for f in fields)
 
 
-def _dialog_span(screen: ScreenState, lines: list[Line]) -> range:
-    if not screen.dialogs:
-        return range(0)
-    inside = [
-        position
-        for position, line in enumerate(lines)
-        if any(screen.state.get(f"screen.controls.{ref}.dialog") for ref in line.refs.split())
-    ]
-    if not inside:
-        return range(0)
-    start, end, text = inside[0], inside[-1] + 1, " ".join(" ".join(screen.dialogs).split())
+def _split_by_dialog(screen: ScreenState, lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines of the open modal dialog, and the others."""
 
-    def belongs(position: int) -> bool:
-        return not lines[position].refs and " ".join(lines[position].text.split()) in text
+    def is_inside(ref: str) -> bool:
+        return screen.state.get_bool(f"screen.controls.{ref}.dialog")
 
-    while start > 0 and belongs(start - 1):
+    found = [p for p, line in enumerate(lines) if any(map(is_inside, line.refs.split()))] if screen.dialogs else []
+    if not found:
+        return [], lines
+    start, end, text = found[0], found[-1] + 1, " ".join(" ".join(screen.dialogs).split())
+
+    def has_its_text(line: Line) -> bool:
+        return " ".join(line.text.split()) in text
+
+    while start > 0 and not lines[start - 1].refs and has_its_text(lines[start - 1]):
         start -= 1
-    while end < len(lines) and belongs(end):
+    while end < len(lines) and not lines[end].refs and has_its_text(lines[end]):
         end += 1
-    return range(start, end)
+    inside = [Line(line.text, " ".join(filter(is_inside, line.refs.split()))) for line in lines[start:end]]
+    # Its first control may have no text, and is then listed on the last line before the dialog.
+    if not has_its_text(inside[0]):
+        inside[0] = Line("", inside[0].refs)
+    outside = (Line(line.text, " ".join(filterfalse(is_inside, line.refs.split()))) for line in lines[start:end])
+    return inside, [*lines[:start], *(line for line in outside if line.refs), *lines[end:]]
+
+
+def _without_known_icons(screen: ScreenState, line: Line, changed: set[str]) -> Line:
+    """A toolbar's buttons have no text, so they all stand on one line, of which one may have changed."""
+    refs = line.refs.split()
+    if len(refs) <= MAX_CONTROLS_REPEATED:
+        return line
+    kept = (r for r in refs if r in changed or screen.state.get_str(f"screen.controls.{r}.name") in line.text)
+    return Line(line.text, " ".join(kept))
 
 
 def _changed_refs(before: ScreenState, after: ScreenState) -> set[str]:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from nsp_client import tree
 from nsp_client.agents.reply import DATA_BYTES, KEY_BYTES, Reply, counted, listing
 from nsp_client.agents.screen_lines import Line, described, lines_of, written
+from nsp_client.agents.screen_views import total
 from nsp_client.agents.sketch import SAMPLES, clip, is_collection, is_container, need, quote, sketch
 from nsp_client.errors import NSPError
 from nsp_client.results import SearchHit
@@ -15,6 +16,7 @@ from nsp_client.screen import ScreenState
 from nsp_client.session import NSPSession
 
 MOST_HITS = 500
+MOST_LINES = 60
 RECORD_BYTES = 600
 TEXT_BYTES = 300
 # A member of a collection that is larger than this holds records, rather than being one.
@@ -33,6 +35,7 @@ async def search(session: NSPSession, query: str, prefix: str, page: int) -> Rep
     screen = _ScreenHits(await session.screen.read(), query) if "screen" in kinds else None
     if kinds & {"key", "value"}:
         await session.refresh()
+    # By the position of a line of the screen, or else by key.
     writers: dict[object, _Writer] = {}
     fetched = 0
     for hit in found.hits:
@@ -49,7 +52,12 @@ async def search(session: NSPSession, query: str, prefix: str, page: int) -> Rep
     notes = [f"Only the best {MOST_HITS} of {found.total} hits are listed."] * (found.total > len(found.hits))
     if found.unsearched:
         notes.append(f"The search did not reach {counted(len(found.unsearched), 'cut part')}; an expression does.")
-    return listing("match", len(writers), (write() for write in writers.values()), page, " ".join(notes), "matches")
+    # What is on the screen is most likely what was wanted, and a model may hold many copies of it.
+    places = sorted(writers, key=lambda place: not isinstance(place, int))
+    on_screen = [writers[place]() for place in places[:MOST_LINES] if isinstance(place, int)]
+    room = min(total(on_screen) + RECORD_BYTES + 100, DATA_BYTES) if on_screen else DATA_BYTES
+    lines = (writers[place]() for place in places)
+    return listing("match", len(places), lines, page, " ".join(notes), "matches", room=room)
 
 
 class _ScreenHits:

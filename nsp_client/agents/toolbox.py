@@ -19,8 +19,8 @@ from nsp_client.session import NSPSession
 from nsp_client.state import Reversibility, SubstrateState, ranked
 
 SHORTEST_WAIT_MS = 100
-# What the screen must leave of an outline for the model, and all that the model gets of a new page's.
-MODEL_BYTES = 700
+# Beside a screen, the model gets only enough of an outline to show where to read on.
+MODEL_BYTES = 480
 MAX_REMEMBERED_CALLS = 100
 
 
@@ -76,26 +76,21 @@ class Toolbox:
             self._done[_tab(session)].append((session.app_id, response.action_id))
         return reply
 
-    async def overview(self, session: NSPSession, *, model_bytes: int = DATA_BYTES) -> Reply:
+    async def overview(self, session: NSPSession, *, with_model: bool = True) -> Reply:
         """What a person sees, then the model."""
         screen = await self.actor.look(session)
         if screen_views.is_blank(screen):
             return outline(await session.refresh(), session.tree)
-        head = [identity(screen.state)]
-        room = DATA_BYTES - screen_views.total(head) - 20
-        has_model = False
+        head = [identity(screen.state), "screen:"]
+        model = Reply("")
         # The model cannot be read while the browser shows a dialog.
         with suppress(NSPError):
-            if model_bytes:
-                has_model = bool((await session.refresh()).objects or ranked(session.actions.values()))
-        shown = screen_views.outline(screen, room - MODEL_BYTES * has_model)
-        lines, advice = [*head, "screen:", *shown], advice_on(screen, shown)
-        if not has_model:
-            return Reply("", lines, advice)
-        room -= screen_views.total(shown)
-        model = outline(session.state, session.tree, min(room, model_bytes))
-        advice = f"{advice} A prefix or an expression reads more of the data.".strip()
-        return Reply(model.heading, [*lines, "data:", *model.lines[1:]], advice)
+            if with_model and ((await session.refresh()).objects or ranked(session.actions.values())):
+                model = outline(session.state, session.tree, MODEL_BYTES + screen_views.total(head))
+        data = ["data:", *model.lines[1:]] if model.lines else []
+        shown = screen_views.outline(screen, DATA_BYTES - screen_views.total(head + data))
+        advice = f"{advice_on(screen, shown)} {'For more data: page=2, or a prefix.' * bool(data)}".strip()
+        return Reply(model.heading, head + shown + data, advice)
 
     async def _get_state(self, tool: tools.GetState, session: NSPSession) -> Reply:
         if tool.expression and tool.prefix:

@@ -22,7 +22,7 @@ _AS_OPTIONS = {
     "pass page=": "pass --page=",
     "page=2 and on": "--page=2 and on",
     "get_state with a prefix or an expression": "--prefix or --eval",
-    "A prefix or an expression": "--prefix or --eval",
+    "page=2, or a prefix": "--page=2, --prefix or --all",
     "search_state": "`nsp find`",
     "search for it, or page through prefix `screen`": "`nsp find` it, or use `nsp screen --page`",
     "launch_app": "`nsp launch`",

@@ -3,6 +3,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from nsp_client import ScreenState
 from nsp_client.agents import screen_views
@@ -52,6 +53,20 @@ def test_neither_a_long_menu_nor_a_long_table_crowds_out_a_form():
     shown = "\n".join(screen_views.outline(screen_of([*menu(300), *rows(range(1000)), *FORM]), 3000))
     assert len(shown.encode()) <= 3000
     assert all(part in shown for part in ('"Section 0"', "Invoice 0", "…992 lines", 'button "Save"'))
+
+
+def test_an_open_dialog_leads_without_what_is_behind_it():
+    lines = [("Footer", ("link", "Footer"), ("button", "Close")), ("Rename run",), ("Save", ("button", "Save"))]
+    objects = screen_of(lines, dialogs=[{"text": "Rename run\nSave"}]).state.objects
+    screen = ScreenState(
+        structs.replace(state_of({}), objects=objects | {f"screen.controls.e{n}.dialog": True for n in (2, 3)})
+    )
+    assert screen_views.outline(screen, 1000)[:4] == [
+        "dialog:",
+        'e2 button "Close"',
+        '"Rename run"',
+        'e3 button "Save"',
+    ]
 
 
 def test_pages_hold_every_control_once():
