@@ -1,0 +1,152 @@
+"""What a function's source says of how to call it. JavaScript declares no types, so each is a guess."""
+
+import re
+from functools import cache, lru_cache
+
+import tree_sitter_javascript
+from msgspec import Struct
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
+
+from nsp_server.model.actions import Parameter, TypeName
+
+# What a wrapper is taken to pass on, as its own source does not say.
+UNKNOWN_ARITY = 3
+MAX_PARAMETERS = 12
+# In a longer function, a parameter may be optional in ways that no pattern sees.
+MAX_PLAIN_SOURCE = 600
+
+_MADE_UP = re.compile(
+    r"[_$]*(?!(?:id|[xyzwh]|to|cc|ok|at|on|ip|db|ui|os|ts|by|[xy][012])$)([A-Za-z][\w$]?|0x\w+)?[_$]*|arg\d+"
+)
+_USUALLY_OPTIONAL = re.compile(r"opt(ion)?s?|config|context|event|force|silent", re.IGNORECASE)
+_CALLBACK = re.compile(r"_*(callback|cb|cbk|done)_*\d?|\w+(Callback|Cb)")
+_GUESSES: dict[str, TypeName] = {
+    **dict.fromkeys(("opt", "opts", "option", "options", "config", "attrs", "props", "fields"), "object"),
+    **dict.fromkeys(("amount", "count", "index", "quantity", "x", "y"), "number"),
+}
+_TYPES: dict[str, TypeName] = {
+    **dict.fromkeys(("object", "object_pattern"), "object"),
+    **dict.fromkeys(("array", "array_pattern"), "array"),
+    **dict.fromkeys(("true", "false", "!"), "boolean"),
+    **dict.fromkeys(("number", "-"), "number"),
+}
+_HARMLESS_METHODS = re.compile(r"filter|map|find|some|every|reduce|includes|slice|join|get|has|to\w+Case")
+# These take memory by the size of an argument, and V8 cannot stop them halfway.
+_ALLOCATES = {"Array", "Buffer", "RegExp", "repeat", "padStart", "padEnd", "fill", "from", "alloc"}
+
+_USES = """
+(unary_expression operator: ["!" "typeof"] argument: (identifier) @tested)
+(if_statement condition: (parenthesized_expression (identifier) @tested))
+(ternary_expression condition: (identifier) @tested)
+(binary_expression left: (identifier) @tested operator: ["||" "&&" "??"])
+(binary_expression left: (identifier) @tested right: [(null) (undefined) (unary_expression operator: "void")])
+(binary_expression left: [(null) (undefined) (unary_expression operator: "void")] right: (identifier) @tested)
+(_ . (identifier) @tested . (optional_chain))
+(call_expression function: (identifier) @called)
+(call_expression function: (identifier) @given_null arguments: (arguments . (null)))
+(call_expression function: (member_expression property: (property_identifier) @method))
+(new_expression constructor: (identifier) @called)
+((identifier) @arguments (#eq? @arguments "arguments"))
+(return_statement (_)) @returns
+[(assignment_expression) (augmented_assignment_expression) (update_expression) (throw_statement)] @writes
+[(await_expression) (yield_expression) (unary_expression operator: "delete")] @writes
+[(while_statement) (do_statement)] @loops
+(for_statement condition: (_) @bound)
+"""
+
+
+class Function(Struct, frozen=True):
+    parameters: tuple[Parameter, ...]
+    # The position of a last parameter that takes a callback. It is not among `parameters`.
+    callback: int | None = None
+    callback_is_optional: bool = False
+    # A parameter that must be a function, which no caller can give.
+    needs_function: str | None = None
+    # It gives a value at once, and nothing in it could take memory or time without bound.
+    may_be_read: bool = False
+    # It is not sure to be a read, even where it changes nothing with made-up arguments.
+    may_write: bool = True
+
+
+@cache
+def _grammar() -> tuple[Language, Query]:
+    language = Language(tree_sitter_javascript.language())
+    return language, Query(language, _USES)
+
+
+@lru_cache(10_000)
+def described(source: str) -> Function:
+    """`source` is what `toString` gives, or the start of that. It is empty where a function hides its own."""
+    declared, body, tree = _parse(source)
+    found = QueryCursor(_grammar()[1]).captures(tree)
+    uses = {name: {_text(node) for node in nodes} for name, nodes in found.items() if name != "writes"}
+    tested, called = uses.get("tested", set()), uses.get("called", set())
+    nodes = [node for node in declared or () if node.type != "rest_pattern"][:MAX_PARAMETERS]
+    is_open = declared is None or len(nodes) < len(declared) or "arguments" in uses
+    names = [_text(target) if (target := _target(node)).type == "identifier" else "" for node in nodes]
+
+    last = names[-1] if names else ""
+    has_callback = bool(_CALLBACK.fullmatch(last)) or last in uses.get("given_null", ())
+    parameters: list[Parameter] = []
+    is_required = len(source) < MAX_PLAIN_SOURCE and not is_open
+    for node, name in list(zip(nodes, names, strict=True))[: len(nodes) - has_callback]:
+        is_named = not _MADE_UP.fullmatch(name)
+        is_required &= is_named and node.type == "identifier" and name not in tested
+        is_required &= not _USUALLY_OPTIONAL.fullmatch(name)
+        parameters.append(_parameter(node, name if is_named else f"arg{len(parameters) + 1}", is_required))
+    if is_open and not has_callback:
+        count = min(MAX_PARAMETERS, max(UNKNOWN_ARITY, len(parameters) + 1))
+        parameters += (_unnamed(i) for i in range(len(parameters), count))
+
+    methods = uses.get("method", set())
+    is_bounded = all(re.search(r"\.(length|size)\b", bound) for bound in uses.get("bound", ()))
+    is_bounded &= "loops" not in uses and _ALLOCATES.isdisjoint(called | methods)
+    gives_value = "returns" in uses or (body is not None and body.type != "statement_block")
+    return Function(
+        tuple(parameters),
+        len(nodes) - 1 if has_callback else None,
+        has_callback and (last in tested or nodes[-1].type != "identifier"),
+        next((p.name for p in parameters if p.required and p.name in called), None),
+        may_be_read=gives_value and is_bounded and not (has_callback or source.startswith("async")),
+        may_write=bool(called or "writes" in found or not all(map(_HARMLESS_METHODS.fullmatch, methods))),
+    )
+
+
+def _parse(source: str) -> tuple[list[Node] | None, Node | None, Node]:
+    """Its parameters and its body, as far as they can be found, and its tree."""
+    parser = Parser(_grammar()[0])
+    # A method's source is no expression by itself.
+    is_method = not re.match(r"(async\s*)?(function\b|\(|[\w$]+\s*=>)", source)
+    root = parser.parse((f"({{{source}}})" if is_method else f"({source})").encode(errors="replace")).root_node
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        body = node.child_by_field_name("body")
+        if lone := node.child_by_field_name("parameter") if node.type == "arrow_function" else None:
+            return [lone], body, root
+        if node.type == "formal_parameters":
+            body = node.parent.child_by_field_name("body") if node.parent else None
+            return [each for each in node.named_children if each.type != "comment"], body, root
+        waiting += reversed(node.named_children)
+    return None, None, root
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _target(parameter: Node) -> Node:
+    return parameter.child_by_field_name("left") or parameter
+
+
+def _parameter(node: Node, name: str, is_required: bool) -> Parameter:
+    target, initial = _target(node), node.child_by_field_name("right")
+    example = initial.children[0] if initial and initial.type == "unary_expression" else initial
+    kind = _TYPES.get(target.type) or _TYPES.get(example.type if example else "") or _GUESSES.get(name, "string")
+    fields = target.named_children if target.type == "object_pattern" else ()
+    listed = ", ".join(_text(field.child_by_field_name("key") or _target(field)) for field in fields)
+    return Parameter(name[:512], kind, is_required, listed and f"With {listed}.", type_is_guess=True)
+
+
+def _unnamed(position: int) -> Parameter:
+    return Parameter(f"arg{position + 1}", "string", required=False, type_is_guess=True)

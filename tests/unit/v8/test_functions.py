@@ -1,0 +1,61 @@
+import pytest
+
+from nsp_server.probes.v8.functions import described
+
+# The agent sends only the start of a long function.
+CUT = "{ const total = rows.map((row) => { if (row.open) { return `${row.name} ("
+
+
+def signature(source):
+    return ", ".join(f"{p.name}{'' if p.required else '?'}: {p.type_name}" for p in described(source).parameters)
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("order(sku, amount = 1, {gift} = {}) {}", "sku: string, amount?: number, arg3?: object"),
+        ("async function save(/* a, */ title, quiet = !0) {}", "title: string, quiet?: boolean"),
+        ("name => name", "name: string"),
+        ("function(e, t) { return e + t }", "arg1?: string, arg2?: string"),
+        ("greet(name = ')', tags = [1, 2]) {}", "name?: string, tags?: array"),
+        ("move(id, note) { note?.trim() }", "id: string, note?: string"),
+        ("move(id, note) { if (void 0 === note) return }", "id: string, note?: string"),
+        ("(first, ...rest) => 0", "first?: string, arg2?: string, arg3?: string"),
+        ("", "arg1?: string, arg2?: string, arg3?: string"),
+        (f"rename(id, title) {CUT}", "id: string, title: string"),
+        (f"function (id, title) {CUT}", "id: string, title: string"),
+        (f"async (id, title) => {CUT}", "id: string, title: string"),
+    ],
+)
+def test_parameters(source, expected):
+    assert signature(source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "position", "is_optional"),
+    [
+        ("removePackage(name, callback) { this.store.remove(name, callback) }", 1, False),
+        ("function(e, t) { fs.stat(e, (n, r) => n ? t(n) : t(null, r)) }", 1, False),
+        ("close(cb) { if (cb) cb() }", 0, True),
+        ("each(rows, visit) { visit(rows[0]) }", None, False),
+    ],
+)
+def test_a_last_callback_is_no_parameter(source, position, is_optional):
+    function = described(source)
+    assert (function.callback, function.callback_is_optional) == (position, is_optional)
+    assert position in (None, len(function.parameters))
+
+
+@pytest.mark.parametrize(
+    ("source", "is_read"),
+    [
+        ("countOpen() { return this.rows.filter((row) => row.open).length }", True),
+        ("sum() { let total = 0; for (let i = 0; i < this.rows.length; i++) total += 1; return total }", True),
+        ("getSum(n) { let total = 0; for (let i = 0; i < n; i++) total += i; return total }", False),
+        ("getAny() { for (;;); return 1 }", False),
+        ("getRule(n) { return '-'.repeat(n) }", False),
+        ("async getRows() { return this.rows }", False),
+    ],
+)
+def test_only_what_is_bounded_may_be_a_read(source, is_read):
+    assert described(source).may_be_read == is_read
