@@ -1,5 +1,6 @@
 """Times work, and gathers the figures into one table."""
 
+import asyncio
 import inspect
 import statistics
 import time
@@ -9,6 +10,8 @@ from dataclasses import dataclass, field
 import psutil
 
 WARM_UP_RUNS = 5
+# Between calls in real use, caches and processors go cold.
+PAUSE_S = 0.04
 
 
 @dataclass
@@ -43,6 +46,20 @@ async def measure(work, *, prepare=None, seconds=0.5, least=5, most=1000, warm_u
         await _call(work)
         samples.append((time.perf_counter() - started) * 1000)
     return Timing(samples[warm_up:])
+
+
+async def in_turns(works, turns, prepare=None, warm_up=WARM_UP_RUNS):
+    """A `Timing` for each of `works`, which take turns. `prepare` and a pause come before each run."""
+    samples = [[] for _ in works]
+    for _ in range(warm_up + turns):
+        for work, taken in zip(works, samples, strict=True):
+            if prepare:
+                await prepare()
+            await asyncio.sleep(PAUSE_S)
+            started = time.perf_counter()
+            await work()
+            taken.append((time.perf_counter() - started) * 1000)
+    return [Timing(taken[warm_up:]) for taken in samples]
 
 
 def middle(figure):

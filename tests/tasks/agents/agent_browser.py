@@ -1,12 +1,9 @@
 """agent-browser: each turn is one batch, which ends with a snapshot of the controls alone."""
 
-import asyncio
 import json
-import os
-import platform
 from contextlib import asynccontextmanager
 
-from tests.support.tools import need_cached
+from tests.support.agent_browser import run_batch
 from tests.tasks.agents.peer import Peer, tabs_of
 from tests.tasks.locator import INTO_FRAME
 
@@ -54,18 +51,7 @@ def _commands(step):
 
 class AgentBrowser(Peer):
     async def run(self, commands):
-        # The program itself, without the Node script that would start it.
-        name = f"agent-browser-linux-{'x64' if platform.machine() == 'x86_64' else 'arm64'}"
-        program = need_cached("agent-browser", "node_modules", "agent-browser", "bin", name)
-        process = await asyncio.create_subprocess_exec(
-            *(program, "--cdp", self._stage.browser.websocket, "batch", "--bail"),
-            env={"PATH": os.environ["PATH"], "HOME": str(self._stage.folder)},
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.STDOUT,
-        )
-        output, _ = await process.communicate(json.dumps(commands).encode())
-        return process.returncode == 0, output.decode()
+        return await run_batch(self._stage.browser.websocket, self._stage.folder, commands)
 
     async def _call(self, *commands):
         return await self.count(commands, self.run(commands))
