@@ -1,8 +1,9 @@
 """MiniWoB++: scripted solvers with only the screen and its actions, judged by each page's own reward and time limit.
 
-`TASKS=click-*,enter-date` chooses tasks.
+`TASKS=click-*,enter-date` chooses tasks. On a busy machine, `PATIENCE=5` multiplies the time limits.
 """
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -17,6 +18,12 @@ from tests.tasks.miniwob.hands import Hands
 from tests.tasks.tally import at_least
 
 SEEDS = 5
+PATIENCE = float(os.environ.get("PATIENCE", 1))
+# Some pages give it a moment after the last action.
+REWARD = """(async () => {
+  for (let turn = 0; turn < 40 && !WOB_DONE_GLOBAL; turn++) await new Promise((wake) => setTimeout(wake, 50));
+  return WOB_RAW_REWARD_GLOBAL;
+})()"""
 # A solver that misreads the screen ends in one of these.
 MISREAD = (NSPError, LookupError, ValueError, TypeError, AttributeError, RuntimeError)
 
@@ -24,15 +31,12 @@ MISREAD = (NSPError, LookupError, ValueError, TypeError, AttributeError, Runtime
 async def _episode(screen, tab, url, solver, seed):
     """Why the episode earned no full reward, if it did not."""
     await screen.goto(url, verify_expression="screen.text.includes('START')")
-    await evaluate(tab, f"Math.seedrandom('{seed}'), core.startEpisodeReal()")
+    await evaluate(tab, f"core.EPISODE_MAX_TIME *= {PATIENCE}, Math.seedrandom('{seed}'), core.startEpisodeReal()")
     try:
         await solver(Hands(screen, (await screen.read()).text.partition("\n")[0]))
     except MISREAD as error:
         return f"{error!r}\n{(await screen.read()).text}"
-    # Some pages give the reward a moment after the last action, and every page at its time limit.
-    reward = await evaluate(
-        tab, "(async () => { while (!WOB_DONE_GLOBAL) await new Promise(setTimeout); return WOB_RAW_REWARD_GLOBAL })()"
-    )
+    reward = await evaluate(tab, REWARD)
     return None if reward == 1 else f"reward {reward}: {await evaluate(tab, 'WOB_REWARD_REASON')}"
 
 
