@@ -1,5 +1,6 @@
 """What an action set off, gathered over its steps, and made fit for its caller to see."""
 
+import re
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -18,6 +19,7 @@ MAX_URL_LENGTH = 2000
 MAX_JSON_BYTES_IN_ALL = 200_000
 
 _READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+_NO_SERVER = re.compile(r"ERR_(?:CONNECTION_|EMPTY_RESPONSE|TIMED_OUT|INTERNET_DISCONNECTED|ADDRESS_UNREACHABLE)")
 
 
 def is_write(request: Request) -> bool:
@@ -26,6 +28,11 @@ def is_write(request: Request) -> bool:
 
 def has_failed(request: Request) -> bool:
     return request.error is not None or (request.status or 0) >= 400
+
+
+def is_outage(request: Request) -> bool:
+    """The server is down or broken, as opposed to the page giving the request up, or the server saying no."""
+    return (request.status or 0) >= 500 or bool(_NO_SERVER.search(request.error or ""))
 
 
 def own_writes(report: ActivityReport) -> list[SeenRequest]:

@@ -31,6 +31,8 @@ class Seen(Struct, kw_only=True):
     verification: Verification | None = None
     # None where nobody asked.
     saw_change: bool | None = None
+    # What came of its last input or call, where `report` begins after that.
+    last_report: ActivityReport = field(default_factory=ActivityReport)
 
 
 class Verdict(Struct, frozen=True):
@@ -59,6 +61,9 @@ def judge(seen: Seen, redactor: Redactor) -> Verdict:
         return Verdict(Outcome.UNVERIFIED, why, verification)
     if verification or seen.saw_change is None:
         return Verdict(Outcome.SUCCEEDED, None, verification)
+    if read := _lost_read(seen.last_report) or _lost_read(report):
+        message = f"The action ran, but {_trouble(read, redactor)}, so what changed may be only an error message."
+        return Verdict(Outcome.UNVERIFIED, message, _unconditional(False, message))
     if seen.saw_change or seen.took_value:
         what = "The field holds the value" if seen.took_value else "The app changed"
         return Verdict(Outcome.SUCCEEDED, None, _unconditional(True, f"{what}, but no condition was checked."))
@@ -82,10 +87,17 @@ def failed_write(report: ActivityReport) -> SeenRequest | None:
     return None
 
 
-def _trouble(write: SeenRequest, redactor: Redactor) -> str:
-    request = write.request
+def _lost_read(report: ActivityReport) -> SeenRequest | None:
+    """One that the app's server could not answer. An app often checks a form by a read, and then sends no write."""
+    latest = {seen.request.url: seen for seen in report.requests if seen.is_own_site}
+    return next((seen for seen in latest.values() if effects.is_outage(seen.request)), None)
+
+
+def _trouble(seen: SeenRequest, redactor: Redactor) -> str:
+    request = seen.request
+    kind = "write" if effects.is_write(request) else "request"
     came = f"failed ({request.error})" if request.error else f"got {request.status or 'no answer in time'}"
-    return f"its write {request.method} {effects.url_of(request.url, redactor)[:300]} {came}"
+    return f"its {kind} {request.method} {effects.url_of(request.url, redactor)[:300]} {came}"
 
 
 def _overruled(verification: Verification | None, message: str) -> Verification:

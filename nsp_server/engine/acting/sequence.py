@@ -112,6 +112,7 @@ class Sequence(Performance):
     async def _prove(self) -> outcome.Verdict:
         """The count of steps is no evidence that anything came of them."""
         result, self.seen.result = self.seen.result, self.seen.result if self._has_result or self.condition else None
+        self.seen.last_report = (self._shared.gathered.reports or [ActivityReport()])[-1]
         is_active = any(report != ActivityReport() for report in self._shared.gathered.reports)
         with self.subject.tracker.kept_open():
             if self.condition and self.subject.tracker.ended is None:
