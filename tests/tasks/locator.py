@@ -11,6 +11,7 @@ _NARROW = """(elements, within) => {
   const rank = (element) => {
     if (modal && !modal.contains(element)) return -1;
     if (!within) return 0;
+    if (element.value === within) return Infinity;
     let holder = element;
     while (holder && !(holder.innerText ?? holder.textContent).toLowerCase().includes(within.toLowerCase()))
       holder = holder.parentElement;

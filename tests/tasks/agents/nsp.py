@@ -53,7 +53,9 @@ class Nsp(Agent):
     async def act(self, steps, task=None):
         flat = [{"action": step["action"].removeprefix("screen."), **step["parameters"]} for step in steps]
         expression = task and condition(task)
-        return await self.call("operate", steps=flat, **({"verify_expression": expression} if expression else {}))
+        worked = await self.call("operate", steps=flat, **({"verify_expression": expression} if expression else {}))
+        # As among steps that are sent together, one that merely shows no effect stops nothing.
+        return worked or (task is None and "nothing changed" in self.reply)
 
     async def learn(self, name, values):
         """Saves the task that was just done."""

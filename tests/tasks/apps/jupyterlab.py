@@ -36,7 +36,7 @@ TASKS = [
         [
             click(text="{old}", button="right"),
             click("menuitem", "Rename"),
-            fill("textbox", None, "{new}", within="agenda.txt"),
+            fill("textbox", None, "{new}", within="{old}"),
             press("Enter"),
         ],
         lambda site, old, new: (site.home / new).exists() and not (site.home / old).exists(),

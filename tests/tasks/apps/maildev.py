@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tests.targets.web import servers
 from tests.tasks.backend import api
-from tests.tasks.task import App, Task, accept, click
+from tests.tasks.task import App, Task, click
 
 SUBJECTS = ("Invoice 7", "Invoice 71", "Welcome aboard", "Your parcel", "Quarterly report", "Lunch on Friday")
 
@@ -30,7 +30,7 @@ TASKS = [
     Task(
         "delete-mail",
         "Delete the mail “{subject}”.",
-        [click(text="{subject}"), click("button", "Delete email"), accept()],
+        [click(text="{subject}"), click("button", "Delete email")],
         lambda site, subject: subject not in mails(site) and "Invoice 71" in mails(site),
         {"subject": ("Invoice 7", "Your parcel")},
     ),

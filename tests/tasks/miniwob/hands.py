@@ -3,6 +3,7 @@
 import re
 
 SOLVERS = {}
+SCOREBOARD = ("Last reward", "Last 10 average", "Time left", "Episodes done")
 
 
 def solves(*names):
@@ -28,9 +29,8 @@ class Hands:
         return groups[0] if len(groups) == 1 else groups
 
     async def lines(self):
-        """The text between the instruction and the page's scoreboard."""
-        text = (await self.read()).text
-        return text.partition("\n")[2].partition("Last reward")[0].splitlines()
+        """The text, without the instruction and the scoreboard."""
+        return [line for line in (await self.read()).text.splitlines()[1:] if not line.startswith(SCOREBOARD)]
 
     async def controls(self, role=None, name=None):
         """Here a name must match in case too, as the pages offer both "ok" and "Ok"."""
