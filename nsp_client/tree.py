@@ -43,7 +43,8 @@ def is_name(segment: Segment) -> bool:
 def child(parent: str, segment: Segment) -> str:
     if is_name(segment):
         return f"{parent}.{segment}" if parent else str(segment)
-    return f"{parent}[{json.dumps(segment, ensure_ascii=False)}]"
+    # Half a surrogate pair stays an escape, as it cannot be encoded.
+    return f"{parent}[{json.dumps(segment, ensure_ascii=False).encode(errors='backslashreplace').decode()}]"
 
 
 def join(segments: Iterable[Segment]) -> str:

@@ -4,7 +4,12 @@ It knows nothing of NSP. Its model, under the key `Warehouse.root`:
 
     name "Central", open true, ratio 0.5, big 9007199254740993, revision 0, calls 0, token_count 12,
     password PASSWORD, items [{sku "A-1", quantity 3}, {sku "B-2", quantity 0}], notes [], rows [],
-    and, declared before `items`, featured null
+    annex null, and, declared before `items`, featured null
+
+The annex, once it is opened, is the object graph that every walker is held to:
+
+    name "Annex", tags set {"new"}, seen set {}, prices map {7: 2.5}, labels map {}, shelf [rows 0 and 1],
+    picked (the second of those), door {room: the annex}, and a computed hasErrors that is true
 
 Its methods, where the runtime has actions without a signature:
 
@@ -12,10 +17,16 @@ Its methods, where the runtime has actions without a signature:
     echo(text)            returns the text
     fail()                throws "the door is locked: " + password
     hang()                never answers, while the app goes on running
+    ROW.resize(size)      sets the row's size
+    annex.makeRow(id)     returns a new row
+    annex.shelve(row)     adds that very row to the shelf
+    annex.dashes(count)   returns that many dashes
 
 It prints `ready`, then answers each line on standard input with one line:
 
     bump     revision += 1
+    annex    opens a new annex
+    label H  sets a label of the annex to 1; H is `x` and the name's UTF-8 in hexadecimal
     calls    answers with `calls`
     feature  featured = items[0], the same object
     rows N   rows becomes N of {id i, sender "user<i>@example.com", subject "Subject <i>", size i, unread true}

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 #include <iostream>
+#include <map>
+#include <set>
 #include <sstream>
 #include <string>
 #include <thread>
@@ -21,6 +23,20 @@ struct Row {
   bool unread;
 };
 
+struct Annex {
+  struct Door {
+    Annex *room;
+  };
+  std::string name = "Annex";
+  std::set<std::string> tags = {"new"}, seen;
+  std::map<int, double> prices = {{7, 2.5}};
+  std::map<std::string, int> labels;
+  std::vector<Row> shelf = {{0, "user0@example.com", "Subject 0", 0, true}, {1, "user1@example.com", "Subject 1", 1, true}};
+  Row *picked = &shelf[1];
+  Door door{this};
+  bool hasErrors() const { return !tags.empty(); }
+};
+
 struct Warehouse {
   std::string name = "Central";
   bool open = true;
@@ -34,6 +50,7 @@ struct Warehouse {
   std::vector<Item> items = {{"A-1", 3}, {"B-2", 0}};
   std::vector<std::string> notes;
   std::vector<Row> rows;
+  Annex *annex = nullptr;
 };
 
 Warehouse warehouse;
@@ -67,6 +84,12 @@ int main() {
     int number = 0;
     std::istringstream(line) >> command >> number;
     if (command == "bump") warehouse.revision++;
+    if (command == "annex") warehouse.annex = new Annex;
+    if (command == "label") {
+      std::string name;
+      for (std::size_t i = sizeof "label x" - 1; i < line.size(); i += 2) name += std::stoi(line.substr(i, 2), 0, 16);
+      warehouse.annex->labels[name] = 1;
+    }
     if (command == "calls") answer = std::to_string(warehouse.calls);
     if (command == "feature") warehouse.featured = &warehouse.items[0];
     if (command == "rows") make_rows(number);

@@ -1,6 +1,43 @@
 // The model that tests/targets/warehouse.py describes, for a page and for Node alike.
 "use strict";
 
+class Row {
+  constructor(id) {
+    Object.assign(this, { id, sender: `user${id}@example.com`, subject: `Subject ${id}`, size: id, unread: true });
+  }
+
+  resize(size) {
+    this.size = size;
+  }
+}
+
+class Annex {
+  name = "Annex";
+  tags = new Set(["new"]);
+  seen = new Set();
+  prices = new Map([[7, 2.5]]);
+  labels = new Map();
+  shelf = [new Row(0), new Row(1)];
+  picked = this.shelf[1];
+  door = { room: this };
+
+  get hasErrors() {
+    return this.tags.size > 0;
+  }
+
+  makeRow(id) {
+    return new Row(id);
+  }
+
+  shelve(row) {
+    this.shelf.push(row);
+  }
+
+  dashes(count) {
+    return "-".repeat(count);
+  }
+}
+
 class Warehouse {
   name = "Central";
   open = true;
@@ -17,6 +54,7 @@ class Warehouse {
   ];
   notes = [];
   rows = [];
+  annex = null;
 
   restock(sku, amount) {
     const item = this.items.find((each) => each.sku === sku);
@@ -47,18 +85,16 @@ globalThis[Symbol.for("obey")] = (() => {
     bump() {
       warehouse.revision += 1;
     },
+    annex() {
+      warehouse.annex = new Annex();
+    },
+    label: (_, hex) => void warehouse.annex.labels.set(decodeURIComponent(hex.slice(1).replace(/../g, "%$&")), 1),
     calls: () => warehouse.calls,
     feature() {
       warehouse.featured = warehouse.items[0];
     },
     rows(length) {
-      warehouse.rows = Array.from({ length }, (_, i) => ({
-        id: i,
-        sender: `user${i}@example.com`,
-        subject: `Subject ${i}`,
-        size: i,
-        unread: true,
-      }));
+      warehouse.rows = Array.from({ length }, (_, i) => new Row(i));
     },
     churn() {
       for (let i = 0; i < warehouse.rows.length; i += 20) warehouse.rows[i].size += 1;
@@ -70,6 +106,6 @@ globalThis[Symbol.for("obey")] = (() => {
   };
   return (line) => {
     const [order, number] = line.split(" ");
-    return String(orders[order](Number(number)) ?? "ok");
+    return String(orders[order](Number(number), number) ?? "ok");
   };
 })();

@@ -2,12 +2,43 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Text;
 using System.Threading;
 
 public record Row(int id, string sender, string subject)
 {
     public int size { get; set; } = id;
     public bool unread { get; set; } = true;
+
+    public void resize(int size) => this.size = size;
+}
+
+public class Door
+{
+    public Annex room;
+}
+
+public class Annex
+{
+    public string name = "Annex";
+    public HashSet<string> tags = ["new"], seen = [];
+    public Dictionary<int, double> prices = new() { [7] = 2.5 };
+    public Dictionary<string, int> labels = [];
+    public List<Row> shelf = [Row(0), Row(1)];
+    public Row picked;
+    public Door door = new();
+
+    public Annex() => (picked, door.room) = (shelf[1], this);
+
+    public bool hasErrors => tags.Count > 0;
+
+    internal static Row Row(int id) => new(id, $"user{id}@example.com", $"Subject {id}");
+
+    public Row makeRow(int id) => Row(id);
+
+    public void shelve(Row row) => shelf.Add(row);
+
+    public string dashes(int count) => new('-', count);
 }
 
 public class Item(string sku, int quantity)
@@ -28,6 +59,7 @@ public class Warehouse
     public List<Item> items = [new("A-1", 3), new("B-2", 0)];
     public List<string> notes = [];
     public List<Row> rows = [];
+    public Annex annex;
 
     public int restock(string sku, int amount)
     {
@@ -52,19 +84,23 @@ static class Program
         Console.WriteLine(warehouse.open ? "ready" : "closed");
         while (Console.ReadLine() is { } line)
         {
-            int number = line.Split(' ') is [_, var digits] ? int.Parse(digits) : 0;
+            int number = line.Split(' ') is [not "label", var digits] ? int.Parse(digits) : 0;
             switch (line.Split(' ')[0])
             {
                 case "bump":
                     Interlocked.Increment(ref warehouse.revision);
                     break;
+                case "annex":
+                    warehouse.annex = new Annex();
+                    break;
+                case "label":
+                    warehouse.annex.labels[Encoding.UTF8.GetString(Convert.FromHexString(line["label x".Length..]))] = 1;
+                    break;
                 case "feature":
                     warehouse.featured = warehouse.items[0];
                     break;
                 case "rows":
-                    warehouse.rows = [
-                        .. Enumerable.Range(0, number).Select(i => new Row(i, $"user{i}@example.com", $"Subject {i}"))
-                    ];
+                    warehouse.rows = [.. Enumerable.Range(0, number).Select(Annex.Row)];
                     break;
                 case "churn":
                     for (int index = 0; index < warehouse.rows.Count; index += 20)

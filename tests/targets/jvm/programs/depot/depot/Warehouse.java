@@ -2,8 +2,14 @@ package depot;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
@@ -32,6 +38,45 @@ public class Warehouse {
             subject = "Subject " + number;
             size = number;
         }
+
+        public void resize(int size) {
+            this.size = size;
+        }
+    }
+
+    static class Door {
+        Annex room;
+    }
+
+    static class Annex {
+        String name = "Annex";
+        final Set<String> tags = new HashSet<>(Set.of("new"));
+        final Set<String> seen = new HashSet<>();
+        final Map<Integer, Double> prices = new HashMap<>(Map.of(7, 2.5));
+        final Map<String, Integer> labels = new HashMap<>();
+        final List<Row> shelf = new ArrayList<>(List.of(new Row(0), new Row(1)));
+        Row picked = shelf.get(1);
+        final Door door = new Door();
+
+        Annex() {
+            door.room = this;
+        }
+
+        public boolean hasErrors() {
+            return !tags.isEmpty();
+        }
+
+        public Row makeRow(int id) {
+            return new Row(id);
+        }
+
+        public void shelve(Row row) {
+            shelf.add(row);
+        }
+
+        public String dashes(int count) {
+            return "-".repeat(count);
+        }
     }
 
     String name = "Central";
@@ -46,6 +91,7 @@ public class Warehouse {
     final List<Item> items = new ArrayList<>(List.of(new Item("A-1", 3), new Item("B-2", 0)));
     final List<String> notes = new ArrayList<>();
     List<Row> rows = new ArrayList<>();
+    Annex annex;
     private volatile Thread ticker;
 
     Warehouse() {
@@ -76,6 +122,13 @@ public class Warehouse {
         switch (words[0]) {
             case "bump":
                 revision++;
+                break;
+            case "annex":
+                annex = new Annex();
+                break;
+            case "label":
+                String escaped = words[1].substring(1).replaceAll("..", "%$0");
+                annex.labels.put(URLDecoder.decode(escaped, StandardCharsets.UTF_8), 1);
                 break;
             case "calls":
                 return String.valueOf(calls);
