@@ -43,8 +43,8 @@ class TabActivity:
         self._is_started = False
         self._sleep: asyncio.TimerHandle | None = None
         self._thrower: Document | None = None
-        # Errors that the page has had with no action under way.
-        self._usual_errors = OrderedDict[str, None]()
+        # How often the page has had each error with no action under way.
+        self._usual_errors = OrderedDict[str, int]()
         self._unsubscribe: list[Callable[[], None]] = []
         frames.hear("threw", self._handler_threw)
         frames.hear("download", lambda *_: self._expect("download", _DOWNLOAD_S))
@@ -62,10 +62,10 @@ class TabActivity:
         try:
             with suppress(DialogError):
                 await self._dialogs.unless_open(self._frames.start())
+            if not self._is_started:
+                await self._start()
         except GONE as error:
             raise NspError(Code.PROBE_DETACHED, self._frames.session.closed or str(error)) from None
-        if not self._is_started:
-            self._start()
         await self.wake()
         for document in self._frames.documents.values():
             document.post("mark")
@@ -96,15 +96,16 @@ class TabActivity:
             self._sleep.cancel()
         self.requests.close()
 
-    def _start(self) -> None:
+    async def _start(self) -> None:
         self._is_started = True
         self.requests.start()
-        self._browser.post("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]})
         self._unsubscribe += [
             self._browser.on("Target.targetCreated", self._tab_created),
             self._browser.on("Target.targetInfoChanged", self._tab_changed),
             self._browser.on("Target.targetDestroyed", self._tab_closed),
         ]
+        # This first tells of the tabs that are open already.
+        await self._browser.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]})
 
     def _stay_awake(self) -> None:
         if self._sleep:
@@ -138,14 +139,12 @@ class TabActivity:
         details = event["exceptionDetails"]
         thrower, self._thrower = self._thrower, None
         message = _message(details)
-        usual = (
-            f"{details.get('url')}:{details['lineNumber']}:{details['columnNumber']} {re.sub('[0-9]+', '', message)}"
-        )
-        if not self._observations and not thrower:
-            self._usual_errors[usual] = None
+        usual = re.sub("[0-9]+", "", message)
+        if not thrower and not self._observations:
+            self._usual_errors[usual] = self._usual_errors.pop(usual, 0) + 1
             if len(self._usual_errors) > _MAX_ERRORS:
                 self._usual_errors.popitem(last=False)
-        if usual in self._usual_errors and not thrower:
+        if not thrower and self._usual_errors.get(usual, 0) > 1:
             return
         frame = self._frames.frame_of(session, details.get("executionContextId", 0))
         if frame is None:
@@ -207,7 +206,7 @@ class TabActivity:
         for observation in self._observations:
             # A tab that a click with a modifier opens has no opener.
             is_ours = tab["openerId"] == self._frames.top if "openerId" in tab else observation.expected.get("tab")
-            if is_ours and not tab.get("subtype") and not identity_of(tab["url"]):
+            if is_ours and not tab.get("subtype"):
                 observation.tabs[tab["targetId"]] = False
 
     def _tab_changed(self, event: Json) -> None:

@@ -136,8 +136,9 @@ function describe(record, read) {
   let traits = record.isInline ? INLINE : 0;
   record.field = null;
   // A custom control often keeps a field of the browser's out of sight, for its form's sake.
-  const isOperable = OPERABLE.has(role) && !(element.ariaHidden === "true" && element.tabIndex < 0 && record.isFaint);
-  if (!isOperable && !isBareControl(record, role)) {
+  const isSpare = OPERABLE.has(role) && element.ariaHidden === "true" && element.tabIndex < 0 && (record.isFaint || element.readOnly);
+  const isOperable = OPERABLE.has(role);
+  if (isSpare || (!isOperable && !isBareControl(record, role))) {
     if (role === "dialog" || role === "alertdialog") {
       read(null);
       if (isModal(element)) traits |= MODAL;
