@@ -27,8 +27,9 @@ class DialogError(Exception):
 
 class Dialogs:
     def __init__(self, frames: Frames) -> None:
-        # The event that opened the one that is open.
+        # The events that opened the one that is open, and the latest.
         self.open: Json | None = None
+        self.last: Json = {}
         self._frames = frames
         self._waits: set[asyncio.Timeout] = set()
         self._last_text = ""
@@ -77,7 +78,7 @@ class Dialogs:
             raise NoAnswerError(error.reason) from None
 
     def _opened(self, dialog: Json) -> None:
-        self.open = dialog
+        self.open = self.last = dialog
         self._last_text = _LEAVING if dialog["type"] == "beforeunload" else dialog["message"]
         while self._waits:
             self._waits.pop().reschedule(0)

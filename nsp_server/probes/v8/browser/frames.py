@@ -107,7 +107,7 @@ class Frames:
             session.on(event, partial(handler, session))
 
     def hear(self, kind: str, listener: Callable[[Document, Any], None]) -> None:
-        """For what a helper tells between calls."""
+        """For what a helper tells between calls, and for `created`, which is told of each new document."""
         self._listeners.setdefault(kind, []).append(listener)
 
     def enable(self, method: str, parameters: Json) -> None:
@@ -206,6 +206,7 @@ class Frames:
         elif context["name"] == self._name:
             document = Document(session, context, next(self._numbers))
             self.documents[document.frame] = document
+            self._announce("created", document, None)
             self.bell.ring()
 
     def _drop(self, session: Session, context: int | None = None) -> None:
@@ -225,8 +226,11 @@ class Frames:
             ):
                 with suppress(msgspec.DecodeError):
                     kind, value = msgspec.json.decode(event["payload"])
-                    for listener in self._listeners.get(kind, ()):
-                        listener(document, value)
+                    self._announce(kind, document, value)
+
+    def _announce(self, kind: str, document: Document, value: Any) -> None:
+        for listener in self._listeners.get(kind, ()):
+            listener(document, value)
 
     def _logged(self, session: Session, _: Json) -> None:
         self._logs += 1

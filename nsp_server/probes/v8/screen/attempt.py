@@ -1,8 +1,8 @@
 """One try at delivering an input: the steps that all kinds of input share."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -18,6 +18,8 @@ from nsp_server.probes.v8.screen.reader import Reader, View
 Point: TypeAlias = tuple[float, float]
 Command: TypeAlias = tuple[str, Json]
 
+# A frame that hangs takes no input either, and gets its fence first when it goes on.
+_FENCE_S = 0.5
 _BUTTONS = {"none": 0, "left": 1, "right": 2, "middle": 4}
 
 
@@ -106,14 +108,17 @@ class Attempt:
         finally:
             self._activity.is_handling_input = False
 
-    @contextmanager
-    def fenced(self, view: View, kind: str) -> Iterator[None]:
+    @asynccontextmanager
+    async def fenced(self, view: View, kind: str) -> AsyncIterator[None]:
         """Keeps the input from every other frame, and takes all the guards down afterwards."""
         views = self._reader.shown()
-        for other in views:
-            if other is not view:
-                other.document.post("fence", kind)
         try:
+            if fences := [
+                asyncio.wait_for(each.document.call(object, "fence", kind), _FENCE_S)
+                for each in views
+                if each is not view
+            ]:
+                await asyncio.gather(*fences, return_exceptions=True)
             yield
         finally:
             for each in views:
@@ -122,7 +127,7 @@ class Attempt:
     async def press(self, view: View, commands: Iterable[Command]) -> str:
         """Sends input that the view's guard is ready for. Returns its verdict, or raises if it stopped everything."""
         was_sent, self.verdicts = self.is_sent, {}
-        with self.fenced(view, "press"):
+        async with self.fenced(view, "press"):
             await self.send(commands)
             verdict = await self.verdict(view)
         if verdict == "changed":

@@ -28,10 +28,12 @@ class _Reading(Struct):
 async def press(attempt: Attempt, input: Press) -> Delivery:
     commands = strokes(input.keys)
     if input.aim is None:
+        # Input overtakes what has been posted to the page, unless that is waited for.
+        await attempt.view(None).document.call(str, "disarm")
         await attempt.send(commands)
         return Delivered()
     view = attempt.view(input.aim)
-    with attempt.fenced(view, "keys"):
+    async with attempt.fenced(view, "keys"):
         await attempt.step(view, "focus", input.aim, attempt.are_scripts_loading)
         await attempt.send(commands)
         _check(attempt, await attempt.verdict(view))
@@ -50,7 +52,7 @@ async def fill(attempt: Attempt, input: Fill) -> Delivery:
     elif plan.kind == "toggle":
         reading = await _toggle(attempt, view, input)
     else:
-        with attempt.fenced(view, "keys"):
+        async with attempt.fenced(view, "keys"):
             reading = await _type(attempt, view, input, plan)
     return Delivered() if reading.holds else NotTaken(_DIFFERS, reading.value)
 
@@ -84,9 +86,7 @@ async def _type(attempt: Attempt, view: View, input: Fill, plan: Step) -> _Readi
     if plan.kind == "slider":
         return await _slide(attempt, view, float(plan.text))
     if plan.kind == "editor":
-        # An editor keeps a selection of its own, and hears of the browser's a moment later.
-        await attempt.send(strokes(keyboard.SELECT_ALL))
-        await attempt.next_frame(view)
+        await _select_all(attempt, view)
         await attempt.send([_insert(plan.text)] if plan.text else strokes("Backspace"))
     elif plan.kind == "text":
         await attempt.send(_typing(plan.text))
@@ -95,13 +95,23 @@ async def _type(attempt: Attempt, view: View, input: Fill, plan: Step) -> _Readi
     attempt.is_sent = True
     reading = await _read_back(view)
     _check(attempt, reading.verdict)
-    if plan.kind == "editor" and not reading.holds:
-        await attempt.send(strokes(keyboard.SELECT_ALL))
-        await attempt.next_frame(view)
+    if plan.kind != "editor" or reading.holds or not plan.text:
+        return reading
+    await _select_all(attempt, view)
+    copied = await _read_back(view, byCopy=True, isQuick=True)
+    if copied.value and not copied.holds:
+        await view.document.call(object, "paste")
+        await _read_back(view)
+        await _select_all(attempt, view)
         copied = await _read_back(view, byCopy=True, isQuick=True)
-        await attempt.send(strokes("ArrowRight"))
-        return copied if copied.holds and plan.text else reading
-    return reading
+    await attempt.send(strokes("ArrowRight"))
+    return copied if copied.value else reading
+
+
+async def _select_all(attempt: Attempt, view: View) -> None:
+    """An editor keeps a selection of its own, and hears of the browser's a moment later."""
+    await attempt.send(strokes(keyboard.SELECT_ALL))
+    await attempt.next_frame(view)
 
 
 def _insert(text: str) -> Command:

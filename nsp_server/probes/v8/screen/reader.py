@@ -10,6 +10,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.screen import Details, Node, ScreenCapture
 from nsp_server.probes.v8.browser.frames import GONE, IDS_PER_DOCUMENT, Document, Frames
 from nsp_server.probes.v8.devtools import DevToolsError
+from nsp_server.tasks import Tasks
 
 # A page that is still arriving after this long is read as far as it has come.
 PARSING_S = 3.0
@@ -61,6 +62,7 @@ class Reader:
         self._frames = frames
         self._views: dict[int, View] = {}
         self._is_behind = True
+        self._tasks = Tasks()
 
     def view_of(self, node: int) -> View | None:
         base = node - node % IDS_PER_DOCUMENT
@@ -96,6 +98,11 @@ class Reader:
                 with suppress(*GONE, TimeoutError):
                     nodes += await asyncio.wait_for(self.select(css, child), FRAME_S)
         return nodes
+
+    async def look_around(self, document: Document) -> None:
+        """Finds closed shadow roots between captures."""
+        if offered := await document.call(list[int], "offers"):
+            await self._look_into(self._view(document), offered)
 
     def _view(self, document: Document) -> View:
         if document.base not in self._views:
@@ -155,7 +162,9 @@ class Reader:
         document = view.document
         reply = await document.call(_Reply, "capture", document.base, full)
         for _ in range(_MAX_ROUNDS):
-            is_stale = bool(reply.offered) and await self._look_into(view, reply.offered)
+            is_stale = bool(reply.offered) and await asyncio.shield(
+                self._tasks.start(self._look_into(view, reply.offered))
+            )
             if (
                 reply.is_loading
                 and view.parent is None
@@ -172,7 +181,10 @@ class Reader:
         document, session = view.document, view.document.session
         options = {"serialization": "deep", "maxDepth": 2, "additionalParameters": {"maxNodeDepth": 0}}
         listed = await document.run(
-            functionDeclaration="() => helper.offered()", serializationOptions=options, objectGroup=_GROUP
+            functionDeclaration="(ids) => helper.elements(ids)",
+            arguments=[{"value": offered}],
+            serializationOptions=options,
+            objectGroup=_GROUP,
         )
         roots = []
         for node, element in zip(offered, listed["deepSerializedValue"]["value"], strict=True):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import TypeVar, get_args
 
 from nsp_server.model.errors import Code, NspError
@@ -35,6 +35,7 @@ from nsp_server.probes.v8.devtools import DevToolsError
 from nsp_server.probes.v8.screen import fields, pointer
 from nsp_server.probes.v8.screen.attempt import Attempt, BlockedError
 from nsp_server.probes.v8.screen.reader import Reader
+from nsp_server.probes.v8.screen.recorder import Recorder
 from nsp_server.probes.v8.screen.uploads import Uploads
 
 # A script can set a field's value or a style rule with no sign at all, so a watcher looks this often.
@@ -54,6 +55,7 @@ class TabScreen:
         self._activity = activity
         self._reader = Reader(frames)
         self._uploads = Uploads()
+        self._recorder = Recorder(frames, dialogs, self._reader)
         self._attempt: Attempt | None = None
         self._last = ScreenCapture()
         self._has_changed = False
@@ -123,7 +125,11 @@ class TabScreen:
             raise (NoAnswerError(problem) if attempt.is_sent else NspError(Code.INTERNAL, problem)) from None
 
     async def record(self) -> AsyncGenerator[Gesture | None, None]:
-        yield None
+        with suppress(DialogError):
+            await self._reading(self._frames.start)
+        async with aclosing(self._recorder.record()) as gestures:
+            async for gesture in gestures:
+                yield gesture
 
     async def _deliver(self, attempt: Attempt, input: Input, may_see: Callable[[str], bool]) -> Delivery:
         await self._activity.wake()

@@ -36,7 +36,7 @@ class Uploads:
             if len(input.files) > 1 and not plan.is_multiple:
                 raise NspError(Code.INVALID_REQUEST, _ONLY_ONE)
             paths = await asyncio.to_thread(self._save, input.files)
-            field = await view.document.run(functionDeclaration="() => helper.offered()[0]")
+            field = await view.document.run(functionDeclaration="() => helper.fileInput")
             attempt.is_sent = True
             await view.document.session.send("DOM.setFileInputFiles", {"objectId": field["objectId"], "files": paths})
             view.document.session.post("Runtime.releaseObject", {"objectId": field["objectId"]})

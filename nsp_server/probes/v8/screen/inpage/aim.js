@@ -50,10 +50,14 @@ function check({ node, witnesses }) {
 const isSizable = ({ width, height }) => width >= MIN_SIZE && height >= MIN_SIZE;
 const isOnPage = (box) => box.right + scrollX > 0 || document.dir === "rtl";
 
+// A code editor takes its keys through an element that shows nothing, and draws the text beside it.
+const isInputOnly = (element) =>
+  element.editContext ? !element.firstChild : element.localName === "textarea" && Boolean(liveRecord(element)?.isFaint);
+
 // What a person would press: for a field that is drawn by its label or its wrapper, that.
 function surfaceOf(element) {
   const fits = (each) => [...each.getClientRects()].some((box) => isSizable(box) && isOnPage(box));
-  if (fits(element)) return element;
+  if (fits(element) && !isInputOnly(element)) return element;
   const inner = [...labelsOf(element), ...element.querySelectorAll("*")].find(fits);
   const isField = element.matches("input, textarea, select, [role=textbox]");
   return inner ?? (isField ? lineage(element).slice(1, 5).find(fits) : undefined) ?? element;
@@ -219,7 +223,7 @@ function largestScroller([x, y]) {
   return best;
 }
 
-module.exports = {
+module.exports = { isInputOnly,
   largestScroller,
   Blocked,
   check,

@@ -51,6 +51,7 @@ function watch(root) {
   // `:user-invalid` begins to match at these.
   for (const type of ["invalid", "focusout"])
     root.addEventListener(type, ({ target }) => touched.set(target, touched.get(target)), options);
+  root.addEventListener("load", ({ target }) => state.tree?.offerAgain(target), options);
   if (root === document) addEventListener("resize", announce, options);
 }
 

@@ -1,5 +1,5 @@
 // Works out how a person would put a value in a field, readies the field for that, and reads it back.
-const { Blocked, controlAround } = require("aim");
+const { Blocked, controlAround, isInputOnly } = require("aim");
 const changes = require("changes");
 const { checkedOf, isDisabled, valueOf } = require("describe");
 const { focused, isWithin, lineage, referred, squeeze } = require("dom");
@@ -61,6 +61,7 @@ function kindOf(field) {
   if (field.type === "file") throw new Refused("That is a file input. Use `screen.upload`.");
   const isTyped = field.localName === "textarea" || (field.localName === "input" && role !== "button");
   const opensList = role === "combobox" || /^(?:listbox|menu|true)$/.test(field.ariaHasPopup);
+  if (isInputOnly(field)) return "editor";
   if (isTyped && !(opensList && field.readOnly)) return "text";
   if (isEditor(field)) return "editor";
   if (role === "slider" || role === "spinbutton") return "slider";
@@ -186,7 +187,14 @@ function copied() {
   current.field.dispatchEvent(
     new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }),
   );
-  return clipboardData.getData("text/plain").replace(/\r\n/g, "\n");
+  return (clipboardData.getData("text/plain") || (current.field.value ?? "")).replace(/\r\n/g, "\n");
+}
+
+// A code editor indents and closes brackets as one types, and takes pasted text as it is.
+function paste() {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", current.value);
+  current.field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
 }
 
 function holds(held = read()) {
@@ -284,4 +292,4 @@ function fileInputOf(record) {
   return element.type === "file" ? element : null;
 }
 
-module.exports = { Refused, fileInputOf, findOption, focus, holds, noteOptions, plan, prepare, readBack };
+module.exports = { Refused, fileInputOf, findOption, focus, holds, noteOptions, paste, plan, prepare, readBack };

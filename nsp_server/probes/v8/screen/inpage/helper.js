@@ -1,18 +1,18 @@
 // What the daemon calls. This runs in an isolated world, where the page can neither patch nor see it.
 const { Blocked, check, checkAlive, checkEnabled, locate, largestScroller, surfaceOf, throughFrame } = require("aim");
 const changes = require("changes");
-const { tell } = require("daemon");
+const { encode, tell } = require("daemon");
 const { focused, lineage } = require("dom");
 const fields = require("fields");
 const guard = require("guard");
 const page = require("page");
+const { record } = require("recorder");
 const { finishWork, mark, nextFrame, pause, settle } = require("settle");
 const { GONE } = require("styles");
 
 // Past this many elements that could have a closed shadow root, only the likely ones are looked into.
 const MAX_OFFERS = 300;
 
-let offered = [];
 const elementOf = (id) => changes.state.tree.live.get(id)?.element;
 
 page.on("threw", () => tell("threw"));
@@ -33,20 +33,29 @@ const methods = {
     changes.start(base);
     const tree = changes.refresh(true);
     changes.state.onChange = () => tell("changed");
-    const isLikely = ({ tag, element }) => !/^(?:div|span|p)$/.test(tag) || !element.firstChild;
-    offered = tree.offers.splice(0);
-    if (offered.length > MAX_OFFERS) offered = offered.filter(isLikely);
     return {
       nodes: tree.take(isFull),
       top: tree.top?.id ?? 0,
       frames: [...tree.frames].map(({ id }) => id),
-      offered: offered.map(({ id }) => id),
+      offered: methods.offers(),
       focus: focusedNode(tree),
       title: document.title,
       is_loading: document.readyState === "loading",
       is_cut: tree.isCut,
       walk_ms: performance.now() - began,
     };
+  },
+
+  offers() {
+    const { offers } = changes.state.tree;
+    const isLikely = ({ tag, element, wasOffered }) => !/^(?:div|span|p|h\d)$/.test(tag) || (tag === "div" && !element.firstChild) || wasOffered === "filled";
+    if (offers.size > MAX_OFFERS) for (const record of offers) if (!isLikely(record)) offers.delete(record);
+    return [...offers].map(({ id }) => id);
+  },
+
+  record(base, isOn) {
+    changes.start(base);
+    record(isOn);
   },
 
   parsed(limitMs) {
@@ -174,13 +183,14 @@ const methods = {
   planUpload(aim) {
     const input = fields.fileInputOf(check(aim));
     if (input?.matches(":disabled")) throw new Blocked("disabled");
-    offered = input ? [{ element: input }] : [];
+    globalThis.helper.fileInput = input;
     return { is_done: Boolean(input), is_multiple: Boolean(input?.multiple) };
   },
 
   fence: (kind) => void guard.arm(kind),
   disarm: guard.disarm,
   readBack: fields.readBack,
+  paste: fields.paste,
   nextFrame,
 
   // Effects.
@@ -215,14 +225,6 @@ const methods = {
   },
 };
 
-const wellFormed = (text) =>
-  text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) => (found === "\\\\" ? found : "\ufffd"));
-
-function encode(value) {
-  const text = JSON.stringify(value ?? null);
-  return text.includes("\\ud") ? wellFormed(text) : text;
-}
-
 function refusal(error) {
   if (error instanceof Blocked) return encode({ blocked: error.reason, by: error.by, point: error.pointAt });
   if (error instanceof fields.Refused) return encode(error);
@@ -239,6 +241,9 @@ globalThis.helper = {
       return refusal(error);
     }
   },
-  offered: () => offered.map(({ element }) => element),
+  elements(ids) {
+    const { live, offers } = changes.state.tree;
+    return ids.map((id) => (offers.delete(live.get(id)), live.get(id)?.element ?? null));
+  },
   adopt: (root) => changes.state.tree.adopt(root),
 };

@@ -56,7 +56,7 @@ class Tree {
   roots = new Set();
   frames = new Set();
   // Elements that may have a closed shadow root, and frames, which only the daemon can look into.
-  offers = [];
+  offers = new Set();
   isCut = false;
   #unsent = new Set();
   #dropped = [];
@@ -132,6 +132,12 @@ class Tree {
     return nodes;
   }
 
+  // A frame that has been moved is another frame.
+  offerAgain(element) {
+    const record = this.records.get(element);
+    if (this.frames.has(record)) this.offers.add(record);
+  }
+
   adopt(root) {
     closedRoots.set(root.host, root);
     this.touch(root.host, true);
@@ -160,6 +166,8 @@ class Tree {
   #forget(record) {
     this.live.delete(record.id);
     for (const set of [this.#unsent, this.#volatile, this.frames]) set.delete(record);
+    // A frame that is put back is another frame.
+    if (this.offers.delete(record) || FRAMES.has(record.tag)) record.wasOffered = false;
     for (const child of record.children) if (child.parent === record) this.#forget(child);
     Object.assign(record, { node: null, sent: null, parent: null, children: [], dirt: DEEP });
   }
@@ -248,7 +256,7 @@ class Tree {
     if (isCustom ? !record.element.matches(":defined") : !record.mayHost && !FRAMES.has(record.tag)) return;
     // A shadow root that came later shows as an element with a size and nothing in it.
     const state = !isCustom && !record.element.firstChild && record.element.offsetHeight > 0 ? "filled" : "new";
-    if (record.wasOffered !== state && record.wasOffered !== "filled") this.offers.push(record);
+    if (record.wasOffered !== state && record.wasOffered !== "filled") this.offers.add(record);
     if (record.wasOffered !== "filled") record.wasOffered = state;
   }
 
