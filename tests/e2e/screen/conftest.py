@@ -56,7 +56,7 @@ class Tab:
 
     async def fill(self, target, value):
         response = await self.attempt("fill", target, value=value)
-        assert response.outcome == "succeeded", response
+        assert response.outcome == "succeeded", response.error_message
 
     async def screen(self):
         return (await self.client.get_state(self.session.app_id, prefix="screen", fresh=True)).objects

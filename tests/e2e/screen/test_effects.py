@@ -162,3 +162,11 @@ async def test_a_page_that_does_not_load(visit, site):
     assert (response.outcome, "ERR_EMPTY_RESPONSE" in response.error_message) == ("failed", True)
     site.routes["/broken"] = "Mended"
     await tab.do("goto", url="/broken", proof="screen.text === 'Mended'")
+
+
+async def test_a_dead_button_on_a_page_with_no_model(visit):
+    tab = await visit("<button>Dead</button><a href=''>Again</a>")
+    await tab.do("click", "Again")
+    for _ in range(2):
+        assert (await tab.attempt("click", "Dead")).outcome == "unverified"
+    assert set((await tab.client.get_state(tab.session.app_id, fresh=True)).objects) <= {"log"}

@@ -25,7 +25,11 @@ function some(list, test) {
   for (let i = 0; i < list.length; i++) if (test(list[i])) return true;
   return false;
 }
-function listen(target, type, listener) {
+// Our listeners. The search for the app's model looks into closures, and cannot see through a proxy.
+const own = new WeakSet();
+function listen(target, type, handler) {
+  const listener = new Proxy(handler, {});
+  own.add(listener);
   apply(addEventListener, target, [type, listener, true]);
   undo[undo.length] = () => apply(removeEventListener, target, [type, listener, true]);
 }
@@ -86,7 +90,6 @@ serve("handlers", (root) => {
   return places;
 });
 
-const own = new WeakSet();
 serve("isHeard", (element) => {
   const hears = (listeners) => (type) => listeners[type] && some(listeners[type], ({ listener }) => !own.has(listener));
   for (let node = element; node; node = node.parentNode ?? node.host ?? node.defaultView) {
@@ -158,7 +161,6 @@ function watchWork() {
     chain.until = -1;
     if (!lastInput?.eventPhase && event.isTrusted) lastInput = event;
   };
-  own.add(noteInput);
   each(INPUT, (type) => listen(window, type, noteInput));
   each(EDITS, (type) => listen(window, type, noteInput));
   // An event has a phase only while its handlers run.
