@@ -1,4 +1,4 @@
-"""An owner for work that must outlive the request that began it, and a way to wake work that waits."""
+"""An owner for work that must outlive the request that began it."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -30,17 +30,3 @@ class Tasks:
         # An error is for those who await the task, and they may all have gone.
         if not task.cancelled():
             task.exception()
-
-
-class Bell:
-    """Wakes those who are waiting when it rings. Unlike an event, it does not stay set."""
-
-    def __init__(self) -> None:
-        self._event = asyncio.Event()
-
-    def ring(self) -> None:
-        self._event.set()
-        self._event.clear()
-
-    async def wait(self) -> None:
-        await self._event.wait()

@@ -13,7 +13,6 @@ from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
 from nsp_server.engine.sources.source import SLOW_WORK_TIMEOUT_S, Source
-from nsp_server.engine.wakeup import Wakeup
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Candidate
@@ -23,6 +22,7 @@ from nsp_server.probes.interface import AttachOptions, Connection, Probe
 from nsp_server.redaction.redactor import Redactor
 from nsp_server.screen import actions as screen_actions
 from nsp_server.signatures.model import LearnedAction, Signature
+from nsp_server.wakeup import Wakeup
 
 
 class Tracker:

@@ -24,7 +24,8 @@ FIRST_READS = 8
 PAGE = f"""<!doctype html><title>Invoices</title><h1>Invoices</h1><p role="status" id="note">None paid</p>
 <table><thead><tr><th>Invoice<th>Customer<th>State<th>Action</thead><tbody id="rows"></tbody></table><script>
 const app = {{invoices: Array.from({{length: {ROWS}}}, (_, i) => ({{id: i, paid: false}}))}};
-rows.innerHTML = app.invoices.map(({{id}}) => `<tr><td>Invoice ${{id}}<td>Customer ${{id % 37}}<td>Open<td><button>Pay</button>`).join("");
+rows.innerHTML = app.invoices.map(({{id}}) => `<tr><td>Invoice ${{id}}<td>Customer ${{id % 37}}<td>Open<td>
+  <button>Pay</button>`).join("");
 let payments = 0;
 rows.onclick = ({{target}}) => {{
   const row = target.closest("tr");
@@ -41,7 +42,9 @@ def launched(url):
     """Yields the launcher's pid, and the address of a port that the browser opens for Playwright."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         flags = shlex.join([*FLAGS, "--remote-debugging-port=0", f"--user-data-dir={home}/profile"])
-        process = subprocess.Popen([*NSP, "launch", url], env=os.environ | {"NSP_HOME": home, "NSP_BROWSER_FLAGS": flags})
+        process = subprocess.Popen(
+            [*NSP, "launch", url], env=os.environ | {"NSP_HOME": home, "NSP_BROWSER_FLAGS": flags}
+        )
         try:
             announced = Path(home, "profile", "DevToolsActivePort")
             port = until(lambda: announced.exists() and announced.read_text().split(), "the browser's port")[0]

@@ -17,7 +17,8 @@ def summary(effects):
 async def test_signing_in_through_another_origin(visit, site):
     site.routes |= {
         "/login": redirect(f"{site.other}/sso"),
-        "/sso": "<form method=post action=/check><input name=user aria-label=User><input name=pass type=password aria-label=Password><button>Sign in</button></form>",
+        "/sso": """<form method=post action=/check><input name=user aria-label=User>
+            <input name=pass type=password aria-label=Password><button>Sign in</button></form>""",
         "/check": redirect(f"{site.url}/home"),
         "/home": "<h1>Welcome</h1>",
     }
@@ -43,7 +44,8 @@ async def test_signing_in_through_another_origin(visit, site):
 async def test_a_form_with_two_buttons_and_going_back(visit, site):
     site.routes["/issue"] = lambda request: f"<p>Did {request.form['do']}</p>"
     tab = await visit("""<form method="post" action="/issue"><textarea name="text" aria-label="Comment"></textarea>
-        <button name="do" value="close">Close with comment</button><button name="do" value="comment">Comment</button></form>""")
+        <button name="do" value="close">Close with comment</button>
+          <button name="do" value="comment">Comment</button></form>""")
     await tab.fill({"role": "textbox"}, "Hello")
     effects = await tab.do("click", {"role": "button", "name": "Comment"})
     assert site.posts == [("/issue", {"text": "Hello", "do": "comment"})]
@@ -72,7 +74,8 @@ async def test_writes_of_workers_and_functions_and_to_a_server_that_is_down(visi
     site.routes |= {"/worker.js": "onmessage = () => fetch('/api/work', {method: 'POST'})", "/api/down": lambda _: None}
     tab = await visit("""<button onclick="worker.postMessage(0); setTimeout(() => {}, 400)">Work</button><script>
         worker = new Worker("/worker.js");
-        app = {notes: [{title: "a"}], rename(title) { this.notes[0].title = title; fetch("/api/down", {method: "POST"}).catch(() => {}) }}</script>""")
+        app = {notes: [{title: "a"}], rename(title) { this.notes[0].title = title; fetch("/api/down",
+          {method: "POST"}).catch(() => {}) }}</script>""")
     response = await tab.session.execute("app.rename", {"title": "b"}, verify_expression="app.notes[0].title === 'b'")
     assert (response.outcome, response.effects.requests[0].error) == ("unverified", "net::ERR_EMPTY_RESPONSE")
     assert summary(await tab.do("click", "Work")) == [("POST", "/api/work", 200)]
@@ -84,7 +87,8 @@ async def test_a_page_that_is_never_quiet(visit, site):
         site.closing.wait()
 
     site.routes |= {"/api/stream": stream, "/api/long": lambda _: site.closing.wait(0.4) or {}}
-    html = """<style>@keyframes spin { to { rotate: 1turn } }</style><p style="animation: spin 1s infinite">o</p><p id="clock"></p>
+    html = """<style>@keyframes spin { to { rotate: 1turn } }</style><p style="animation: spin 1s infinite">o</p>
+          <p id="clock"></p>
         <button onclick="act()">Act</button><script>
         const read = (url, options) => fetch(url, options).then((reply) => reply.text());
         setInterval(() => read(`/api/poll?t=${Date.now()}`).then(() => log.push(0)), 150);
@@ -105,7 +109,8 @@ async def test_a_page_that_is_never_quiet(visit, site):
 
 async def test_errors_of_handlers_and_of_what_they_put_off(visit):
     tab = await visit("""<button onclick="null.x">Now</button>
-        <button onclick="this.after('ok'); setTimeout(() => { throw Error('late') }); Promise.reject(Error('refused'))">Later</button>""")
+        <button onclick="this.after('ok');
+          setTimeout(() => { throw Error('late') }); Promise.reject(Error('refused'))">Later</button>""")
     for _ in range(2):
         response = await tab.attempt("click", "Now")
         assert (response.outcome, "TypeError" in response.error_message) == ("failed", True)
@@ -115,7 +120,8 @@ async def test_errors_of_handlers_and_of_what_they_put_off(visit):
 
 async def test_dialogs_wait_for_their_answer(visit, site):
     site.routes["/next"] = "Next"
-    tab = await visit("""<button onclick="alert('Hi'); log.push(confirm('Sure?'), prompt('Name?', 'x')); fetch('/api/done', {method: 'POST'})">Ask</button>
+    tab = await visit("""<button onclick="alert('Hi'); log.push(confirm('Sure?'), prompt('Name?', 'x'));
+          fetch('/api/done', {method: 'POST'})">Ask</button>
         <a href="/next">Leave</a><script>onbeforeunload = (e) => e.preventDefault()</script>""")
     assert (await tab.do("click", "Ask")).dialog == "Hi"
     assert (await tab.screen())["screen.dialogs[0].text"] == "Hi"
@@ -144,7 +150,8 @@ async def test_popups(visit, site):
 async def test_downloads_in_a_row(visit, site, daemon):
     site.routes["/report"] = 200, {"Content-Disposition": "attachment; filename=report.csv"}, "a,b"
     tab = await visit("""<a href="/report">Served</a> <a href="/report" target="_blank">Blank</a>
-        <button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'report.csv'}).click()">Made</button>""")
+        <button onclick="Object.assign(document.createElement('a'),
+          {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'report.csv'}).click()">Made</button>""")
     paths = set()
     for name in ("Served", "Made", "Made", "Blank"):
         effects = await tab.do("click", name)

@@ -15,9 +15,11 @@ FORM = """<form id="form">
 <label>Count <input name="count" type="number"></label> <label>Day <input name="day" type="date"></label>
 <label>Time <input name="time" type="time"></label> <label>Tint <input name="tint" type="color"></label>
 <label>Level <input name="level" type="range" max="10"></label> <label><input name="news" type="checkbox"> News</label>
-<label><input name="size" type="radio" value="s" checked> Small</label> <label><input name="size" type="radio" value="l"> Large</label>
+<label><input name="size" type="radio" value="s" checked> Small</label> <label>
+  <input name="size" type="radio" value="l"> Large</label>
 <input id="h" name="styled" type="checkbox" hidden><label for="h">Styled</label>
-<label>Land <select name="land"><option value="">Choose<option value="no">Norway<option value="pe">Peru<option disabled>Mu</select></label>
+<label>Land <select name="land">
+  <option value="">Choose<option value="no">Norway<option value="pe">Peru<option disabled>Mu</select></label>
 <label>Tags <select name="tags" multiple><option>a<option>b<option>c</select></label>
 <label>Code <input name="code" maxlength="3"></label> <label>Fixed <input readonly></label>
 <label>Digits <input oninput="setTimeout(() => (this.value = this.value.replace(/\\D/g, '')))"></label>
@@ -46,6 +48,8 @@ async def test_the_browsers_own_fields(visit):
         "name=Zoë+O'Neil&notes=one\ntwo&count=12&day=2031-12-31&time=18:30&tint=#ff8800&level=0&news=on&size=l"
         "&styled=on&land=no&tags=a&tags=c&code="
     )
+    await tab.do("click", {"role": "option", "name": "b"})
+    assert (await tab.control("b"))["selected"] is True
     await tab.fill("Name", "")
     await tab.fill("News", False)
     await tab.fill("News", False)
@@ -77,7 +81,8 @@ async def test_widgets_that_the_page_draws(visit):
         <div role="switch" aria-checked="false" onclick="this.ariaChecked = this.ariaChecked !== 'true'">Dark</div>
         <input id="city" aria-label="City"><ul id="hints"></ul><script>
         pick.onmousedown = () => setTimeout(() => {
-          document.body.insertAdjacentHTML("beforeend", "<ul role=listbox id=fruits><li role=option>Apple<li role=option>Pineapple</ul>");
+          document.body.insertAdjacentHTML("beforeend",
+            "<ul role=listbox id=fruits><li role=option>Apple<li role=option>Pineapple</ul>");
           fruits.onclick = (e) => { pick.textContent = e.target.textContent; fruits.remove() };
         }, 100);
         knob.onkeydown = (e) => (knob.ariaValueNow = +knob.ariaValueNow + (e.key === "ArrowUp" ? 5 : -5));
@@ -128,17 +133,18 @@ async def test_rich_text_editors(visit, site, editors, editor):
     tab = await visit(f"""<link rel="stylesheet" href="/{editor}.css"><div id="editor" style="height: 200px"></div>
         <script src="/{editor}.js"></script>""")
     long = "\n".join(f"  line({number}) {{" for number in range(150 if editor in ("codemirror", "monaco") else 0))
-    for text in filter(None, ["First (line)\nSecond <b>", "x", long]):
-        await tab.fill({"role": "textbox"}, text)
-        assert await tab.run("ownText()") == text
-    await tab.fill({"role": "textbox"}, "")
-    assert await tab.run("ownText()") == ""
+    for text in ["First (line)\nSecond <b>", "x", long or "y", ""]:
+        response = await tab.attempt("fill", {"role": "textbox"}, value=text)
+        assert (await tab.run("ownText()"), response.outcome) == (text, "succeeded")
 
 
 async def test_uploads_through_a_hidden_input_and_a_chooser(visit):
-    tab = await visit("""<div hidden><input id="hidden" type="file" multiple></div><label>Photo <input id="shown" type="file"></label>
-        <button onclick="const i = document.createElement('input'); i.type = 'file'; i.onchange = read; setTimeout(() => i.click(), 50)">Attach</button>
-        <script>const read = async (e) => { for (const f of e.target.files) log.push(`${f.name} ${await f.text()}`) }; onchange = read</script>""")
+    tab = await visit("""<div hidden><input id="hidden" type="file" multiple></div>
+          <label>Photo <input id="shown" type="file"></label>
+        <button onclick="const i = document.createElement('input'); i.type = 'file'; i.onchange = read;
+          setTimeout(() => i.click(), 50)">Attach</button>
+        <script>const read = async (e) => { for (const f of e.target.files) log.push(`${f.name} ${await f.text()}`) };
+          onchange = read</script>""")
     files = [{"name": name, "base64": base64.b64encode(name.upper().encode()).decode()} for name in ("a.txt", "é.csv")]
     await tab.do("upload", {"css": "#hidden"}, files=files)
     await tab.until("log.length === 2")

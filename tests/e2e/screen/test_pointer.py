@@ -13,7 +13,8 @@ async def refusal(work):
 
 async def test_a_click_is_trusted_and_in_a_mouses_order(visit):
     tab = await visit("""<button id="b">Go</button><canvas id="c" width=200 height=100></canvas><script>
-        for (const type of "pointerover mousemove pointerdown mousedown focus pointerup mouseup click dblclick contextmenu".split(" "))
+        const types = "pointerover mousemove pointerdown mousedown focus pointerup mouseup click dblclick contextmenu";
+        for (const type of types.split(" "))
           b.addEventListener(type, (e) => log.push(e.isTrusted && type + (e.shiftKey ? "+shift" : "")));
         c.onclick = (e) => log.push([e.offsetX, e.offsetY])</script>""")
     await tab.do("click", "Go")
@@ -38,8 +39,10 @@ async def test_a_menu_that_opens_on_hover(visit):
 
 async def test_sticky_bars_toasts_and_animations(visit):
     tab = await visit("""<style>@keyframes slide { from { translate: 500px } }</style>
-        <header style="position: fixed; top: 0; height: 70%; width: 100%; background: grey" onclick="log.push('header')">Bar</header>
-        <div style="height: 2000px"></div><button id="b" onclick="log.push(this.getAnimations().length)">Save</button><div style="height: 2000px"></div>
+        <header style="position: fixed; top: 0; height: 70%; width: 100%; background: grey"
+          onclick="log.push('header')">Bar</header>
+        <div style="height: 2000px"></div><button id="b" onclick="log.push(this.getAnimations().length)">Save</button>
+          <div style="height: 2000px"></div>
         <div id="toast" hidden style="position: fixed; inset: 0" onclick="log.push('toast')">Cookies</div>""")
     await tab.do("click", "Save")
     await tab.run("toast.hidden = false")
@@ -59,10 +62,13 @@ async def test_a_disabled_button_is_waited_for(visit):
 
 
 ROWS = """<ul id="list"></ul><script>
-    for (const name of ["Ada", "Bob", "Cy"]) list.insertAdjacentHTML("beforeend", `<li><span>${name}</span> <button style="position: absolute; left: 200px">Delete</button>`);
-    for (const type of ["mousedown", "click"]) list.addEventListener(type, (e) => log.push(`${type} ${e.target.closest("li")?.firstChild.textContent}`));
+    for (const name of ["Ada", "Bob", "Cy"]) list.insertAdjacentHTML("beforeend", `<li><span>${name}</span>
+      <button style="position: absolute; left: 200px">Delete</button>`);
+    for (const type of ["mousedown", "click"]) list.addEventListener(type, (e) =>
+      log.push(`${type} ${e.target.closest("li")?.firstChild.textContent}`));
     const reorder = () => list.append(list.firstChild);
-    const recycle = () => { const [a, b] = list.querySelectorAll("span"); [a.textContent, b.textContent] = [b.textContent, a.textContent] };
+    const recycle = () => { const [a, b] = list.querySelectorAll("span");
+      [a.textContent, b.textContent] = [b.textContent, a.textContent] };
     </script>"""
 
 
@@ -79,15 +85,18 @@ async def test_a_list_that_changes_under_the_pointer(visit, trick):
 
 async def test_a_frame_that_slides_over_the_target_gets_no_press(visit):
     tab = await visit("""<button onmousemove="f.style.top = 0" onclick="log.push('button')">Go</button>
-        <iframe id="f" style="position: fixed; top: 300px; left: 0" srcdoc="<body onmousedown='parent.log.push(0)' style='margin: 0; height: 99px'>"></iframe>""")
+        <iframe id="f" style="position: fixed; top: 300px; left: 0"
+          srcdoc="<body onmousedown='parent.log.push(0)' style='margin: 0; height: 99px'>"></iframe>""")
     assert (await refusal(tab.attempt("click", "Go", timeout_ms=2000))).code == "target_blocked"
     assert await tab.run("log") == []
 
 
 async def test_virtual_and_endless_lists(visit):
-    tab = await visit("""<div id="port" role="list" aria-label="Rows" style="height: 200px; overflow: auto"><div id="all" style="height: 20000px; position: relative"></div></div>
+    tab = await visit("""<div id="port" role="list" aria-label="Rows" style="height: 200px; overflow: auto">
+          <div id="all" style="height: 20000px; position: relative"></div></div>
         <script>
-        for (let i = 0; i < 12; i++) all.insertAdjacentHTML("beforeend", `<div role="listitem" style="position: absolute"><span></span> <button>Open</button></div>`);
+        for (let i = 0; i < 12; i++) all.insertAdjacentHTML("beforeend", `<div role="listitem"
+          style="position: absolute"><span></span> <button>Open</button></div>`);
         all.onclick = (e) => log.push(e.target.previousElementSibling.textContent);
         (port.onscroll = () => [...all.children].forEach((row, i) => {
           const n = Math.floor(port.scrollTop / 20) + i;
@@ -101,7 +110,9 @@ async def test_virtual_and_endless_lists(visit):
     assert (await tab.do("scroll")).appeared
 
     tab = await visit("""<div id="feed" style="min-height: 150vh"></div><p id="end">Loading</p><script>
-        new IntersectionObserver(([e]) => e.isIntersecting && fetch("/api/more").then(() => feed.insertAdjacentHTML("beforeend", `<p style="height: 200vh">Page ${feed.children.length}`))).observe(end)</script>""")
+        new IntersectionObserver(([e]) => e.isIntersecting && fetch("/api/more").then(() =>
+          feed.insertAdjacentHTML("beforeend",
+            `<p style="height: 200vh">Page ${feed.children.length}`))).observe(end)</script>""")
     for page in range(2):
         assert (await tab.do("scroll", {"text": "Loading"})).appeared == [f"Page {page}"]
 
@@ -110,7 +121,8 @@ async def test_drag_and_drop_of_both_kinds(visit):
     tab = await visit("""<p id="card" draggable="true">Card</p><p id="knob" style="user-select: none">Knob</p>
         <p id="near" style="height: 80px">Near</p><p id="far" style="margin-top: 3000px; height: 80px">Far</p><script>
         card.ondragstart = (e) => e.dataTransfer.setData("text", "card");
-        knob.onpointerdown = () => addEventListener("pointerup", (e) => log.push(`knob on ${e.target.id}`), {once: true});
+        knob.onpointerdown = () => addEventListener("pointerup", (e) => log.push(`knob on ${e.target.id}`),
+          {once: true});
         for (const zone of [near, far]) {
           zone.ondragover = (e) => e.preventDefault();
           zone.ondrop = (e) => log.push(`${e.dataTransfer.getData("text")} on ${zone.id}`);
@@ -121,9 +133,11 @@ async def test_drag_and_drop_of_both_kinds(visit):
     assert await tab.run("log") == ["card on near", "card on far", "knob on near", "knob on far"]
 
 
-async def test_a_modal_keeps_what_it_covers_from_competing(visit):
-    tab = await visit("""<button onclick="log.push('page')">Save</button><div style="position: fixed; inset: 0"></div>
-        <div role="dialog" style="position: fixed; top: 40%; left: 40%"><button onclick="log.push('dialog')">Save</button></div>""")
+@pytest.mark.parametrize("mark", ["role=dialog", "class=modal"])
+async def test_a_modal_keeps_what_it_covers_from_competing(visit, mark):
+    tab = await visit(f"""<button onclick="log.push('page')">Save</button><div style="position: fixed; inset: 0"></div>
+        <div {mark} style="position: fixed; top: 40%; left: 40%">
+          <button onclick="log.push('dialog')">Save</button></div>""")
     await tab.do("click", "Save")
     assert await tab.run("log") == ["dialog"]
 
@@ -144,7 +158,8 @@ async def test_a_tab_in_the_background_acts_now(visit, browser, state):
 
     tab = await visit(
         """<button onclick="app.paint()">Paint</button><script>
-        app = {marks: ["first"], paint() { return new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(this.marks.push("next")), 20))) }}
+        app = {marks: ["first"], paint() { return new Promise((done) => requestAnimationFrame(() => setTimeout(() =>
+          done(this.marks.push("next")), 20))) }}
         </script>""",
         before=put_away,
     )

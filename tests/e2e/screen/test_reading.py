@@ -18,7 +18,8 @@ NAMES = """
 <input aria-label="City" list="cities"><datalist id="cities"><option>Oslo</datalist>
 <select multiple aria-label="Many"><option>a</select> <input type="password" aria-label="Key">
 <div role="tablist"><div role="tab" tabindex=0>One</div></div> <div role="switch" aria-checked="true">Dark</div>
-<div role="menu"><a role="menuitem" href="/m">Item</a></div> <details><summary>More</summary><a href="/in">In</a></details>
+<div role="menu"><a role="menuitem" href="/m">Item</a></div> <details><summary>More</summary>
+  <a href="/in">In</a></details>
 <ul role="tree"><li role="treeitem">Root<ul role="group"><li role="treeitem">Leaf</li></ul></li></ul>
 <input type="date" aria-label="Day"> <input type="file" aria-label="Photo"> <input type="radio" aria-label="Yes">
 <div contenteditable role="textbox" aria-label="Body"></div> <button role="presentation">Still</button>
@@ -59,9 +60,14 @@ async def test_bare_elements_and_nameless_controls(visit):
         <button><svg data-testid="EditIcon" width=9 height=9></svg></button><button data-tooltip="Print it"></button>
         <div><span>Street:</span><div><input></div></div><p><input type="checkbox"> Agree</p><input name="zipCode">
         <input id="h" type="checkbox" hidden checked><label for="h">Styled</label></div>
+        <div role="combobox" aria-label="Sort"><div onclick="1" style="cursor: pointer">Step</div></div>
+        <div onclick="1" style="cursor: pointer"><div><div onclick="1" class="touch-target" style="height: 9px"></div>
+          <input type="checkbox" id="m"></div><label for="m">Wrapped</label></div>
+        <label role="switch" aria-checked="true" aria-label="Power">o<input type="checkbox" hidden></label>
         <script>bare.addEventListener("click", () => {}); app.addEventListener("click", () => {})</script>""")
     buttons = ("Listener", "Pointer child", "Attribute", "trash", "edit", "Print it")
     others = {("textbox", "Street"), ("checkbox", "Agree"), ("textbox", "zip code"), ("checkbox", "Styled")}
+    others |= {("combobox", "Sort"), ("checkbox", "Wrapped"), ("switch", "Power")}
     assert await tab.names() == {("button", name) for name in buttons} | others
     assert (await tab.control("Styled"))["checked"] is True
 
@@ -111,7 +117,8 @@ async def test_frames_of_another_site_and_closed_roots_are_operated(visit, site)
         customElements.define("x-form", class extends HTMLElement { connectedCallback() {
           const root = this.attachShadow({mode: "closed"});
           root.innerHTML = "<label>Card <input></label><div>Pay</div><p></p>";
-          root.children[1].addEventListener("click", (e) => root.lastChild.append(`Paid ${root.querySelector("input").value} ${e.isTrusted}`));
+          root.children[1].addEventListener("click", (e) =>
+            root.lastChild.append(`Paid ${root.querySelector("input").value} ${e.isTrusted}`));
         }})</script>"""
     site.routes["/outer"] = (
         f"<p>Middle</p><iframe src='{site.url}/inner' style='border: 9px solid; padding: 7px'></iframe>"
@@ -129,8 +136,10 @@ async def test_a_strict_policy_and_patched_built_ins(visit, site):
     site.routes["/app.js"] = """
         const errors = [];
         addEventListener("error", (event) => document.body.append(event.message));
-        document.querySelector("div").addEventListener("click", () => document.body.append("Sent " + document.querySelector("input").value));
-        for (const name of ["map", "push", "filter", "some", "includes", Symbol.iterator]) Array.prototype[name] = () => { throw Error("patched") };
+        document.querySelector("div").addEventListener("click", () =>
+          document.body.append("Sent " + document.querySelector("input").value));
+        for (const name of ["map", "push", "filter", "some", "includes", Symbol.iterator])
+          Array.prototype[name] = () => { throw Error("patched") };
         Array.prototype.toJSON = JSON.stringify = () => "lies";
         Element.prototype.getBoundingClientRect = Document.prototype.elementFromPoint = () => null;"""
     policy = "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'"

@@ -7,7 +7,8 @@ from playwright.async_api import async_playwright
 
 async def test_a_persons_work_across_page_loads(visit, site, browser):
     site.routes["/form"] = """<form method="post" action="/saved"><label>Title <input name="title"></label>
-        <label>Notes <textarea name="notes"></textarea></label><label><input type="checkbox" name="urgent"> Urgent</label>
+        <label>Notes <textarea name="notes"></textarea></label><label>
+          <input type="checkbox" name="urgent"> Urgent</label>
         <label>Owner <select name="owner"><option>Ada<option>Bob</select></label>
         <label>Password <input type="password"></label><button hidden></button></form>"""
     site.routes["/saved"] = """<p draggable="true">Card</p><p ondragover="return false" style="height: 99px">Done</p>

@@ -34,9 +34,9 @@ class TabActivity:
         self._dialogs = dialogs
         self._browser = browser
         self._downloads = downloads
-        self._bell = frames.bell
-        self.requests = Requests(frames, self._bell, self._claim)
-        self.loads = Loads(frames, self._bell)
+        self._wakeup = frames.wakeup
+        self.requests = Requests(frames, self._claim)
+        self.loads = Loads(frames)
         # The page is handling input, so what it sends is no poll.
         self.is_handling_input = False
         self._observations: dict[TabObservation, Callable[[], None]] = {}
@@ -69,7 +69,7 @@ class TabActivity:
         await self.wake()
         for document in self._frames.documents.values():
             document.post("mark")
-        observation = TabObservation(self._frames, self._dialogs, self.requests, self.loads, self._bell, self._end)
+        observation = TabObservation(self._frames, self._dialogs, self.requests, self.loads, self._end)
         self._observations[observation] = self._downloads.divert(
             lambda transfer: self._transferred(observation, transfer)
         )
@@ -154,7 +154,7 @@ class TabActivity:
                 observation.errors[session, details["exceptionId"]] = SeenError(
                     message, self._frames.identity(frame), bool(thrower)
                 )
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     def _revoked(self, session: Session, event: Json) -> None:
         """A rejection has been handled after all."""
@@ -167,7 +167,7 @@ class TabActivity:
             for observation in self._observations:
                 if "frame" in event or observation.navigated_to or event["url"] != observation.url_before:
                     observation.navigated_to = self._frames.url(frame)
-            self._bell.ring()
+            self._wakeup.wake_all()
 
     def _requested(self, _: Session, event: Json) -> None:
         if event["disposition"] in ("newTab", "newWindow"):
@@ -191,7 +191,7 @@ class TabActivity:
     def _socket_received(self, *_: object) -> None:
         for observation in self._observations:
             if observation.fulfil("reply"):
-                self._bell.ring()
+                self._wakeup.wake_all()
 
     def _transferred(self, observation: TabObservation, transfer: Transfer) -> None:
         is_ours = self._frames.has(transfer.frame) or transfer.frame in observation.tabs
@@ -199,7 +199,7 @@ class TabActivity:
             transfer.is_claimed = True
             observation.transfers.append(transfer)
             observation.fulfil("tab" if transfer.frame in observation.tabs else "download")
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     def _tab_created(self, event: Json) -> None:
         tab = event["targetInfo"]
@@ -215,13 +215,13 @@ class TabActivity:
             if observation.tabs.get(tab["targetId"]) is False and identity_of(tab["url"]):
                 observation.tabs[tab["targetId"]] = True
                 observation.fulfil("tab")
-                self._bell.ring()
+                self._wakeup.wake_all()
 
     def _tab_closed(self, event: Json) -> None:
         for observation in self._observations:
             if observation.tabs.get(event["targetId"]):
                 del observation.tabs[event["targetId"]]
-                self._bell.ring()
+                self._wakeup.wake_all()
 
 
 def _message(details: Json) -> str:

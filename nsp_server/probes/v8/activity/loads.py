@@ -5,7 +5,6 @@ import time
 
 from nsp_server.probes.v8.browser.frames import Frames
 from nsp_server.probes.v8.devtools import Json, Session
-from nsp_server.tasks import Bell
 
 # A page that asks for a load may never get one, as with a `mailto:` link.
 _TO_BEGIN_S = 0.5
@@ -14,9 +13,9 @@ _TO_FINISH_S = 3.0
 
 
 class Loads:
-    def __init__(self, frames: Frames, bell: Bell) -> None:
+    def __init__(self, frames: Frames) -> None:
         self._frames = frames
-        self._bell = bell
+        self._wakeup = frames.wakeup
         # By frame: when its load began, and until when it is worth waiting for.
         self._loads: dict[str, tuple[float, float]] = {}
         self._loaders: dict[str, str] = {}
@@ -42,12 +41,12 @@ class Loads:
 
     def _set(self, frame: str, wait_s: float) -> None:
         self._loads[frame] = time.monotonic(), time.monotonic() + wait_s
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     def _end(self, frame: str) -> None:
         self._loads.pop(frame, None)
         self._loaders.pop(frame, None)
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     def _requested(self, _: Session, event: Json) -> None:
         if event["disposition"] == "currentTab" and event["frameId"] not in self._loaders:

@@ -13,7 +13,6 @@ from nsp_server.probes.v8.activity.loads import Loads
 from nsp_server.probes.v8.activity.requests import Leg, Requests
 from nsp_server.probes.v8.browser.dialogs import DialogError, Dialogs
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames, HelperError
-from nsp_server.tasks import Bell
 
 # Longer timers take a message away or repeat something. Shorter ones put off the action's own work.
 SHORT_TIMER_S = 1.0
@@ -35,7 +34,6 @@ class TabObservation:
         dialogs: Dialogs,
         requests: Requests,
         loads: Loads,
-        bell: Bell,
         on_close: Callable[["TabObservation"], None],
     ) -> None:
         self.began = time.monotonic()
@@ -53,7 +51,7 @@ class TabObservation:
         self._dialogs = dialogs
         self._requests = requests
         self._loads = loads
-        self._bell = bell
+        self._wakeup = frames.wakeup
         self._on_close: Callable[[TabObservation], None] | None = on_close
         self._dialog_before = dialogs.open
         self._reported = ActivityReport()
@@ -74,7 +72,7 @@ class TabObservation:
 
     async def changed(self) -> None:
         while self._report() == self._reported and self._frames.session.closed is None:
-            await self._bell.wait()
+            await self._wakeup.wait()
 
     async def answered(self) -> None:
         await self._wait("finishWork", READ_BEFORE_WRITE_S)
@@ -127,7 +125,8 @@ class TabObservation:
     async def _outside(self, read_s: float) -> None:
         while (left := self._deadline(read_s) - time.monotonic()) > 0:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._bell.wait(), None if left == math.inf else left)
+                async with asyncio.timeout(None if left == math.inf else left):
+                    await self._wakeup.wait()
 
     def _deadline(self, read_s: float) -> float:
         if self._frames.session.closed is not None:

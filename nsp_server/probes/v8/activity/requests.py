@@ -15,7 +15,7 @@ from nsp_server.probes import wire
 from nsp_server.probes.v8.activity.polling import Polling, Sighting
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames
 from nsp_server.probes.v8.devtools import Json, Session
-from nsp_server.tasks import Bell, Tasks
+from nsp_server.tasks import Tasks
 
 # The browser keeps bodies for us, in the page's process.
 _BUFFERS = {
@@ -75,10 +75,10 @@ class Leg:
 
 
 class Requests:
-    def __init__(self, frames: Frames, bell: Bell, claim: Callable[[Leg], float | None]) -> None:
+    def __init__(self, frames: Frames, claim: Callable[[Leg], float | None]) -> None:
         """`claim` is given each new request, and returns when the action that is under way began, if one is."""
         self._frames = frames
-        self._bell = bell
+        self._wakeup = frames.wakeup
         self._claim = claim
         self._polling = Polling()
         self._open: dict[str, Leg] = {}
@@ -116,7 +116,7 @@ class Requests:
     def _remembered(self, _: Document, timings: list[tuple[str, float, float]]) -> None:
         for url, began, ended in timings:
             self._polling.note(Sighting(url, began, ended))
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     def _sent(self, session: Session, event: Json) -> None:
         request, kind = event["request"], event.get("type", "")
@@ -139,14 +139,14 @@ class Requests:
             self.judge(leg)
         elif kind not in _CODE:
             self._polling.note(sighting)
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     def _answered(self, session: Session, event: Json) -> None:
         if leg := self._open.get(event["requestId"]):
             response = event["response"]
             leg.session, leg.status, leg.answered_at = session, response["status"], time.monotonic()
             leg.is_json = response["mimeType"].endswith("json")
-            self._bell.ring()
+            self._wakeup.wake_all()
 
     def _finished(self, _: Session, event: Json) -> None:
         if (leg := self._open.pop(event["requestId"], None)) is None:
@@ -156,7 +156,7 @@ class Requests:
             self._tasks.start(self._read_body(leg, event["requestId"]))
         else:
             leg.is_over = True
-            self._bell.ring()
+            self._wakeup.wake_all()
 
     def _failed(self, _: Session, event: Json) -> None:
         if leg := self._open.pop(event["requestId"], None):
@@ -165,7 +165,7 @@ class Requests:
             if leg.status is None:
                 cause = event.get("corsErrorStatus", {}).get("corsError") or event.get("blockedReason")
                 leg.error = f"{event['errorText']} ({cause})" if cause else event["errorText"]
-            self._bell.ring()
+            self._wakeup.wake_all()
 
     def _left(self, frame: str, loader: str = "") -> None:
         """The browser says no more of the requests of a document that has gone."""
@@ -177,7 +177,7 @@ class Requests:
             ):
                 del self._open[number]
                 leg.is_over, leg.error = True, None if leg.status else _LEFT
-        self._bell.ring()
+        self._wakeup.wake_all()
 
     async def _read_body(self, leg: Leg, number: str) -> None:
         with suppress(*GONE, NspError, ValueError):
@@ -186,7 +186,7 @@ class Requests:
             if len(body) <= MAX_JSON_BYTES:
                 leg.json = _bounded(wire.decode(body, object))
         leg.is_over = True
-        self._bell.ring()
+        self._wakeup.wake_all()
 
 
 def _bounded(value: object, depth: int = MAX_NESTING) -> Value:

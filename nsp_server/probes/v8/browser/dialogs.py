@@ -82,8 +82,8 @@ class Dialogs:
         self._last_text = _LEAVING if dialog["type"] == "beforeunload" else dialog["message"]
         while self._waits:
             self._waits.pop().reschedule(0)
-        self._frames.bell.ring()
+        self._frames.wakeup.wake_all()
 
     def _closed(self, _: Json) -> None:
         self.open = None
-        self._frames.bell.ring()
+        self._frames.wakeup.wake_all()

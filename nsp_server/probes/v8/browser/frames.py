@@ -15,7 +15,8 @@ from nsp_server.probes import wire
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
 from nsp_server.probes.v8.screen import scripts
-from nsp_server.tasks import Bell, Tasks
+from nsp_server.tasks import Tasks
+from nsp_server.wakeup import Wakeup
 
 # Each document numbers its nodes within a span of its own.
 IDS_PER_DOCUMENT = 2**32
@@ -61,8 +62,8 @@ class Frames:
         self.session = session
         self.top = top
         self.documents: dict[str, Document] = {}
-        # Rings when a document comes or goes, or the tab closes.
-        self.bell = Bell()
+        # For all who wait on something in the tab.
+        self.wakeup = Wakeup()
         self._client = client
         self._name = f"nsp_{secrets.token_hex(8)}"
         self._urls: dict[str, str] = {}
@@ -143,7 +144,7 @@ class Frames:
         while (document := self.documents.get(self.top)) is None:
             if self.session.closed is not None:
                 raise ClosedError(self.session.closed, sent=False)
-            await self.bell.wait()
+            await self.wakeup.wait()
         return document
 
     async def _enter(self, session: Session, *, is_worker: bool) -> None:
@@ -192,7 +193,7 @@ class Frames:
         task = self._tasks.start(self._enter(session, is_worker=event["targetInfo"]["type"] == "worker"))
         self._entering.add(task)
         task.add_done_callback(self._entering.discard)
-        task.add_done_callback(lambda _: self.bell.ring())
+        task.add_done_callback(lambda _: self.wakeup.wake_all())
 
     def _left(self, session: Session) -> None:
         self._sessions.remove(session)
@@ -207,7 +208,7 @@ class Frames:
             document = Document(session, context, next(self._numbers))
             self.documents[document.frame] = document
             self._announce("created", document, None)
-            self.bell.ring()
+            self.wakeup.wake_all()
 
     def _drop(self, session: Session, context: int | None = None) -> None:
         known = self._contexts.get(session, {})
@@ -215,7 +216,7 @@ class Frames:
         for frame, document in list(self.documents.items()):
             if document.session is session and context in (None, document.context):
                 del self.documents[frame]
-        self.bell.ring()
+        self.wakeup.wake_all()
 
     def _told(self, session: Session, event: Json) -> None:
         for document in list(self.documents.values()):

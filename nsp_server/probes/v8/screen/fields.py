@@ -15,6 +15,7 @@ from nsp_server.probes.v8.screen.reader import View
 
 # A list that the page draws may have to fetch its options.
 OPTIONS_S = 3.0
+_PASTE_MS = 250
 _MAX_SLIDER_KEYS = 2000
 _DIFFERS = "The field did not take the value."
 
@@ -95,17 +96,17 @@ async def _type(attempt: Attempt, view: View, input: Fill, plan: Step) -> _Readi
     attempt.is_sent = True
     reading = await _read_back(view)
     _check(attempt, reading.verdict)
-    if plan.kind != "editor" or reading.holds or not plan.text:
+    if plan.kind != "editor" or reading.holds:
         return reading
     await _select_all(attempt, view)
     copied = await _read_back(view, byCopy=True, isQuick=True)
-    if copied.value and not copied.holds:
+    if plan.text and copied.value is not None and not copied.holds:
         await view.document.call(object, "paste")
-        await _read_back(view)
+        await view.document.call(object, "settle", _PASTE_MS, 4 * _PASTE_MS)
         await _select_all(attempt, view)
         copied = await _read_back(view, byCopy=True, isQuick=True)
     await attempt.send(strokes("ArrowRight"))
-    return copied if copied.value else reading
+    return reading if copied.value is None else copied
 
 
 async def _select_all(attempt: Attempt, view: View) -> None:

@@ -142,7 +142,7 @@ class Reader:
             async with asyncio.timeout(FRAME_S):
                 # The helper reaches a frame in another process a moment after that frame's parent.
                 while frame not in self._frames.documents and self._frames.is_entering:
-                    await self._frames.bell.wait()
+                    await self._frames.wakeup.wait()
                 if (document := self._frames.documents.get(frame)) is None:
                     return None, 0
                 view = self._view(document)

@@ -71,7 +71,7 @@ class Recorder:
 
     async def _closed(self) -> None:
         while self._frames.session.closed is None:
-            await self._frames.bell.wait()
+            await self._frames.wakeup.wait()
 
     def _add(self, input: Input, screen: ScreenCapture) -> None:
         for queue in self._queues:

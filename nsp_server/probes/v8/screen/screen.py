@@ -81,7 +81,7 @@ class TabScreen:
         with suppress(TimeoutError):
             async with asyncio.timeout(UNANNOUNCED_S):
                 while not self._has_changed and self._surroundings() == self._captured_in:
-                    await self._frames.bell.wait()
+                    await self._frames.wakeup.wait()
 
     async def select(self, css: str) -> list[int]:
         try:
@@ -215,7 +215,7 @@ class TabScreen:
 
     def _note_change(self, *_: object) -> None:
         self._has_changed = True
-        self._frames.bell.ring()
+        self._frames.wakeup.wake_all()
 
     def _note_verdict(self, document: Document, verdict: str) -> None:
         if self._attempt:

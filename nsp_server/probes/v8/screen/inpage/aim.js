@@ -5,7 +5,7 @@ const { elementAt, isWithin, lineage } = require("dom");
 const { labelsOf } = require("names");
 const page = require("page");
 const { nextFrame } = require("settle");
-const { isSame } = require("tree");
+const { isSame } = require("records");
 
 const MIN_SIZE = 4;
 // An element that a script has moved this lately may still be on its way.
@@ -223,7 +223,8 @@ function largestScroller([x, y]) {
   return best;
 }
 
-module.exports = { isInputOnly,
+module.exports = {
+  isInputOnly,
   largestScroller,
   Blocked,
   check,

@@ -2,17 +2,10 @@
 const { Tree } = require("tree");
 
 // These restyle elements or change fields, with no mutation.
-const SIGNS = [
-  "input",
-  "change",
-  "focusin",
-  "focusout",
-  "pointerover",
-  "toggle",
-  "transitionend",
-  "animationend",
-  "load",
-];
+const SIGNS = (
+  "input change reset invalid focusin focusout pointerover pointerout pointerdown pointerup keydown beforetoggle " +
+  "transitionend animationend load scroll fullscreenchange"
+).split(" ");
 const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
 // Past this many in one go, it is quicker to read everything.
 const MAX_MUTATIONS = 5000;
@@ -24,11 +17,33 @@ const state = { tree: null, base: null, startedAt: 0, count: 0, onChange: null }
 // Kept until the next refresh, so that a page that nobody reads pays little.
 let touched = new Map();
 let isOverrun = false;
+let lastSurroundings = "";
 
 function announce() {
   const { onChange } = state;
   state.onChange = null;
   onChange?.();
+}
+
+function restyled() {
+  if (state.tree) state.tree.mayBeRestyled = true;
+  announce();
+}
+
+// One text put in place of another changes no other element's style.
+function isRewording({ type, target, addedNodes, removedNodes }) {
+  const isText = (nodes) => nodes.length === 1 && nodes[0].nodeType === Node.TEXT_NODE;
+  return type === "characterData"
+    ? target.length > 0
+    : type === "childList" && isText(addedNodes) && isText(removedNodes);
+}
+
+// Differs when a style may have changed with no event yet.
+function surroundings() {
+  const sheets = [...state.tree.roots].flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
+  const sizeOf = (sheet) => (sheet.disabled ? -1 : sheet.href ? 0 : sheet.cssRules.length);
+  const isAnimated = document.getAnimations().some(({ playState }) => playState === "running");
+  return `${sheets.map(sizeOf)} ${innerWidth} ${innerHeight} ${location.hash} ${isAnimated && performance.now()}`;
 }
 
 function note(mutations) {
@@ -40,19 +55,20 @@ function note(mutations) {
   }
   isOverrun ||= touched.size > MAX_MUTATIONS;
   state.count++;
-  announce();
+  if (mutations.every(isRewording)) announce();
+  else restyled();
 }
 
 function watch(root) {
   observer.observe(root, EVERYTHING);
   const options = { capture: true, passive: true, signal: stop.signal };
-  for (const type of SIGNS) root.addEventListener(type, announce, options);
+  for (const type of SIGNS) root.addEventListener(type, restyled, options);
   root.addEventListener("slotchange", ({ target }) => note([{ target }]), options);
   // `:user-invalid` begins to match at these.
   for (const type of ["invalid", "focusout"])
     root.addEventListener(type, ({ target }) => touched.set(target, touched.get(target)), options);
   root.addEventListener("load", ({ target }) => state.tree?.offerAgain(target), options);
-  if (root === document) addEventListener("resize", announce, options);
+  if (root === document) addEventListener("resize", restyled, options);
 }
 
 // A page that comes back from the browser's cache is given a new base.
@@ -70,6 +86,7 @@ function refresh(isThorough) {
   for (const [node, isDeep] of touched) tree.touch(node, isDeep);
   touched.clear();
   isOverrun = false;
+  if (isThorough && lastSurroundings !== (lastSurroundings = surroundings())) tree.mayBeRestyled = true;
   tree.refresh(isThorough);
   return tree;
 }

@@ -11,6 +11,9 @@ const MAX_BARE_NAME = 100;
 const CONTAINER =
   /^(?:alertdialog|dialog|form|grid|group|list|main|menu|menubar|navigation|radiogroup|region|rowgroup|table|tablist|tabpanel|toolbar|tree|treegrid)$/;
 const NAMED = /^(?:alertdialog|dialog|grid|group|img|radiogroup|table|treegrid)$/;
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
+// These may have a button of their own, such as the one that closes a tab.
+const HAS_PARTS = /^(?:combobox|listbox|menuitem|option|tab|textbox|treeitem)$/;
 const KEEPS_ROLE = /^(?:cell|columnheader|gridcell|heading|listitem|row|rowheader|alert|status)$/;
 
 const flag = (text) => (text === "true" ? true : text === "false" ? false : undefined);
@@ -18,7 +21,8 @@ const isDisabled = (element) => element.matches(":disabled") || element.closest(
 
 // As `innerText`, which counts the break after a paragraph twice, and an empty line's `<br>` too.
 function editorText(element) {
-  if (element.editContext && !element.firstChild) return element.editContext.text;
+  // Its `editContext` holds only the text near the caret.
+  if (element.editContext && !element.firstChild) return undefined;
   const lines = [""];
   let isOpen = false;
   const endLine = () => (lines.push(""), (isOpen = false));
@@ -78,7 +82,7 @@ function detailsOf(element, role) {
     value: valueOf(element, role),
     checked: checkedOf(element, role),
     expanded: tag === "summary" ? element.parentElement?.open : flag(element.ariaExpanded),
-    selected: flag(element.ariaSelected),
+    selected: tag === "option" ? element.selected : flag(element.ariaSelected),
     options: options && [...options].slice(0, MAX_OPTIONS).map((option) => option.label || option.value),
     href: tag === "a" ? (element.href?.baseVal ?? (element.href || undefined)) : undefined,
   };
@@ -90,7 +94,7 @@ function detailsOf(element, role) {
 const liveState = (field) =>
   field.localName === "select"
     ? [...field.selectedOptions].map((option) => option.index).join()
-    : (field.editContext?.text ?? `${field.checked}${field.indeterminate}${field.validity?.valid}${field.value}`);
+    : `${field.checked}${field.indeterminate}${field.validity?.valid}${field.value}`;
 
 // Many dialogs do not say that they are modal, and just put a sheet over the page.
 function isModal(dialog) {
@@ -107,50 +111,68 @@ function isModal(dialog) {
   return isBare && /fixed|absolute/.test(getComputedStyle(sheet).position);
 }
 
+// Older libraries give their dialogs no role.
+function isUnmarkedDialog(element, read) {
+  if (!/modal|dialog|popup|overlay/i.test(element.getAttribute("class")) || element === document.body) return false;
+  if (getComputedStyle(element).position !== "fixed" || element.closest(DIALOGS) || element.querySelector(DIALOGS))
+    return false;
+  read(null);
+  return isModal(element);
+}
+
 // Whether an element with no operable role is there to be clicked.
 function isBareControl(record, role) {
   const { element } = record;
+  if (!record.startsPointer && !record.hasHandler && record.tag !== "canvas") return false;
   if (CONTAINER.test(role) || element === document.body || element === document.documentElement) return false;
   if (record.tag === "canvas") return true;
   if (record.tag === "label" && element.control) return false;
-  if (record.startsPointer && !record.isInControl && !record.isOneControl) return true;
-  if (!record.hasHandler || record.isInButton) return false;
-  return record.isPointer
-    ? !record.isOneControl
-    : !record.hasControls && element.textContent.length <= 2 * MAX_BARE_NAME;
+  if (!element.textContent.trim() && !(element.getBoundingClientRect().height > 0)) return false;
+  const text = squeeze(element.textContent);
+  const { outer, only } = record;
+  // Widgets put their handlers on wrappers, on parts, and on blank layers over the field, and are one control.
+  if (only && (!text || text === only.node[4] || text === squeeze(only.element.textContent))) return false;
+  if (!text && element.parentElement?.querySelector(":scope > input:is([type=checkbox], [type=radio])")) return false;
+  if (outer) {
+    const isSmall = element.getBoundingClientRect().width < outer.element.getBoundingClientRect().width / 2;
+    return record.hasHandler && HAS_PARTS.test(outer.role) && isSmall && !(text && text === squeeze(outer.element.textContent));
+  }
+  return record.isPointer || (!record.hasControls && text.length <= 2 * MAX_BARE_NAME);
 }
 
 // A label stands in for a checkbox or a file input that the page hides.
 function hiddenFieldOf(record) {
-  const field = record.tag === "label" && record.element.control;
+  const field = record.tag === "label" && !OPERABLE.has(record.role) && record.element.control;
   const isHidden =
     field && /^(?:checkbox|radio|file)$/.test(field.type) && !field.checkVisibility({ visibilityProperty: true });
   return isHidden && labelsOf(field).find((label) => label.checkVisibility()) === record.element ? field : null;
 }
 
-// Returns [role, traits, name, details]. `read` is told the other elements that these rest on.
-function describe(record, read) {
+// Returns its node. `read` is told the other elements that this rests on.
+function describe(record, content, read) {
   const hidden = hiddenFieldOf(record);
   const element = hidden ?? record.element;
   let role = hidden ? roleOf(hidden) : record.role;
   let traits = record.isInline ? INLINE : 0;
   record.field = null;
   // A custom control often keeps a field of the browser's out of sight, for its form's sake.
-  const isSpare = OPERABLE.has(role) && element.ariaHidden === "true" && element.tabIndex < 0 && (record.isFaint || element.readOnly);
+  const isSpare =
+    OPERABLE.has(role) && element.ariaHidden === "true" && element.tabIndex < 0 && (record.isFaint || element.readOnly);
   const isOperable = OPERABLE.has(role);
   if (isSpare || (!isOperable && !isBareControl(record, role))) {
+    if (!role && record.hasControls && isUnmarkedDialog(element, read)) role = "dialog";
     if (role === "dialog" || role === "alertdialog") {
       read(null);
       if (isModal(element)) traits |= MODAL;
     }
-    return [role, traits, NAMED.test(role) ? nameOf(element, role, read) : "", null];
+    return [record.id, content, role, traits, NAMED.test(role) ? nameOf(element, role, read) : "", null];
   }
   if (hidden) read(hidden);
   if (!isOperable && record.tag !== "canvas" && !KEEPS_ROLE.test(role)) role = "button";
   traits |= CONTROL;
   if (isDisabled(element)) traits |= DISABLED;
   if (element.matches(":user-invalid, [aria-invalid]:not([aria-invalid=false], [aria-invalid=''])")) traits |= INVALID;
-  if (/^(?:input|select|textarea)$/.test(element.localName) || element.editContext) {
+  if (/^(?:input|select|textarea)$/.test(element.localName)) {
     record.field = element;
     record.state = liveState(element);
     if (element.validity?.valid === false && !element.validity.valueMissing) traits |= INVALID;
@@ -159,7 +181,7 @@ function describe(record, read) {
   }
   const name =
     nameOf(element, isOperable || NAMED_BY_CONTENT.has(role) ? role : "button", read) || hintOf(element, role, read);
-  return [role, traits, isOperable ? name : name.slice(0, MAX_BARE_NAME), detailsOf(element, role)];
+  return [record.id, content, role, traits, isOperable ? name : name.slice(0, MAX_BARE_NAME), detailsOf(element, role)];
 }
 
 module.exports = { CONTROL, INLINE, checkedOf, describe, isDisabled, liveState, valueOf };

@@ -14,7 +14,7 @@ const firstChildOf = getter(Node, "firstChild");
 const parentNodeOf = getter(Node, "parentNode");
 
 function childrenOf(element) {
-  const assigned = element.localName === "slot" ? element.assignedNodes?.() : undefined;
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) return assigned;
   const children = [];
   for (let child = firstChildOf(shadowOf(element) ?? element); child; child = child.nextSibling) children.push(child);

@@ -40,7 +40,7 @@ const listed = (labels) =>
 
 // The field that a target stands for: itself, that of a label, the editor around it, or the only one in it.
 function fieldOf(record) {
-  const element = record.field ?? record.element.control ?? record.element;
+  const element = record.field ?? (CHECKABLE.has(record.role) ? null : record.element.control) ?? record.element;
   const editor =
     element.isContentEditable && !element.matches("input, textarea, select") && lineage(element).find(isEditor);
   if (editor || element.matches("input, textarea, select")) return editor || element;
@@ -176,6 +176,7 @@ function prepare() {
 
 function read() {
   const { field, kind } = current;
+  if (isInputOnly(field)) return null;
   if (kind === "toggle") return checkedOf(field, roleOf(field));
   if (kind === "dropdown") return field.value || squeeze(field.innerText);
   return valueOf(field, roleOf(field)) ?? null;
@@ -184,17 +185,21 @@ function read() {
 // An editor may draw only a part of its text, and hands over the whole when it is copied. No clipboard is touched.
 function copied() {
   const clipboardData = new DataTransfer();
-  current.field.dispatchEvent(
-    new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }),
-  );
-  return (clipboardData.getData("text/plain") || (current.field.value ?? "")).replace(/\r\n/g, "\n");
+  const isAnswered = !sendClipboard("copy", clipboardData);
+  const text = isAnswered ? clipboardData.getData("text/plain") : current.field.value || null;
+  return text && text.replace(/\r\n/g, "\n");
 }
+
+const sendClipboard = (type, clipboardData) =>
+  current.field.dispatchEvent(
+    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
 
 // A code editor indents and closes brackets as one types, and takes pasted text as it is.
 function paste() {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", current.value);
-  current.field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  sendClipboard("paste", clipboardData);
 }
 
 function holds(held = read()) {
@@ -206,7 +211,7 @@ function holds(held = read()) {
     );
   if (kind === "slider" || field.type === "range" || (field.type === "number" && value !== ""))
     return parseFloat(held) === parseFloat(value);
-  if (kind === "editor") return held.replace(/\n+$/, "") === value.replace(/\n+$/, "");
+  if (kind === "editor") return held?.replace(/\n+$/, "") === value.replace(/\n+$/, "");
   if (kind !== "dropdown" && kind !== "choices") return held === value;
   const { option, label } = current;
   if (option?.isConnected && (option.ariaSelected === "true" || checkedOf(option, roleOf(option)) === true))

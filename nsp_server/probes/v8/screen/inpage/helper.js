@@ -48,7 +48,8 @@ const methods = {
 
   offers() {
     const { offers } = changes.state.tree;
-    const isLikely = ({ tag, element, wasOffered }) => !/^(?:div|span|p|h\d)$/.test(tag) || (tag === "div" && !element.firstChild) || wasOffered === "filled";
+    const isLikely = ({ tag, element, wasOffered }) =>
+      !/^(?:div|span|p|h\d)$/.test(tag) || (tag === "div" && !element.firstChild) || wasOffered === "filled";
     if (offers.size > MAX_OFFERS) for (const record of offers) if (!isLikely(record)) offers.delete(record);
     return [...offers].map(({ id }) => id);
   },

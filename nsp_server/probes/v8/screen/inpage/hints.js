@@ -13,7 +13,10 @@ const ICON_ATTRIBUTES = ["data-icon", "data-lucide", "data-feather", "icon", "fo
 const ICON_CLASS =
   /^(?:fa|bi|mdi|pi|ti|ri|bx|ph|la|glyphicon|octicon|codicon|lucide|feather|anticon|ion|(?:\w+-)?icons?)[-_]+(.+)$|^(.+?)[-_]?[iI]con$/;
 const ICON_STYLE =
-  /^(?:\d?x[sl]?|\d+x?|sm|md|lg|fw|solid|regular|light|brands|spin|button|btn|only|left|right|small|large|svg|tabler|wrapper|container|has|with|mat|v|q|el)$/i;
+  /^(?:\d?x[sl]?|\d+x?|sm|md|lg|fw|solid|regular|light|brands|spin|button|btn|only|left|right|small|large|svg|tabler|wrapper|container|has|with|mat|v|q|el|.*(?:ripple|touch-target|focus-indicator|no-color).*)$/i;
+
+const DEEDS =
+  /\b(?:add|back|cancel|clear|close|collapse|copy|delete|destroy|dismiss|download|drag|edit|expand|filter|help|menu|more|next|pause|play|prev(?:ious)?|refresh|remove|resize|save|search|settings|sort|star|toggle|upload)\b/;
 
 const wordsOf = (text) => tidy(text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_.[\]]+/g, " ")).toLowerCase();
 const fileStem = (url) => (url.startsWith("data:") ? "" : (/([^/#?]+?)(?:\.\w+)?(?:\?.*)?$/.exec(url)?.[1] ?? ""));
@@ -39,6 +42,8 @@ function textBeside(element, side) {
 function nearbyLabel(element, role, read) {
   const sides = CHECKABLE.has(role) ? ["nextSibling", "previousSibling"] : ["previousSibling"];
   for (let level = 0, each = element; level < MAX_LEVELS && each && each !== document.body; level++) {
+    // What is before a row is another row.
+    if (each.matches("li, tr, [role=row], [role=listitem], [role=treeitem]")) break;
     const parent = parentOf(each);
     if (parent) read(parent);
     const texts = sides.map((side) => textBeside(each, side));
@@ -75,11 +80,15 @@ function picture(element) {
   return fileStem(/url\("([^"]*)"/.exec(content + backgroundImage)?.[1] ?? "");
 }
 
+// Ids that a framework made up mean nothing, and most classes only name a library's part.
 function identifier(element) {
   const names = ["name", "data-testid", "data-action", "id"].map((name) => element.getAttribute(name));
-  // Ids that a framework made up mean nothing, and differ from one load to the next.
-  return [...names, ...element.classList].find(
-    (name) => /^[a-z][a-z_.[\]-]{2,40}$/i.test(name ?? "") && !/^(?:btn|button|ng-|Mui|css-|form-|icon$)/.test(name),
+  const stated = names.find((name) => /^[a-z][a-z_.[\]-]{2,40}$/i.test(name ?? ""));
+  const classes = wordsOf(element.getAttribute("class") ?? "");
+  return (
+    stated ??
+    DEEDS.exec(classes)?.[0] ??
+    (/^[a-z]{3,}$/.test(classes) && !ICON_STYLE.test(classes) ? classes : undefined)
   );
 }
 

@@ -33,7 +33,8 @@ const buttonText = (input) => input.getAttribute("value") ?? BUTTON_TEXT[input.t
 function generated(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
-  if (content === "none" || content === "normal" || style.display === "none") return "";
+  if (content === "none" || content === "normal" || style.display === "none" || style.visibility !== "visible")
+    return "";
   // Text after a slash is the alternative to what is before it.
   const tokens = content.match(/url\("(?:\\.|[^"\\])*"\)|"(?:\\.|[^"\\])*"|\//g) ?? [];
   const text = tokens

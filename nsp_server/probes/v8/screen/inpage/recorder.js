@@ -75,7 +75,8 @@ function noteEdit() {
   if (!edit || JSON.stringify(value) === JSON.stringify(edit.value)) return;
   const { field, before } = Object.assign(edit, { value });
   const shown = field.checkVisibility() ? field : (field.labels?.[0] ?? field);
-  if (field.type === "file") say(before, { kind: "upload", files: value.map((name) => ({ name, content: "" })) }, shown);
+  if (field.type === "file")
+    say(before, { kind: "upload", files: value.map((name) => ({ name, content: "" })) }, shown);
   else say(before, { kind: "fill", value }, shown);
 }
 
@@ -107,9 +108,15 @@ const HANDLERS = {
     hover = setTimeout(lookForRevealed, 0, null);
     if (Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PX) {
       // What is being dragged is often under the pointer itself.
-      const to = document.elementsFromPoint(event.clientX, event.clientY).find((each) => !isWithin(each, element) && before.idOf(each) !== before.idOf(each.parentElement));
+      const to = document
+        .elementsFromPoint(event.clientX, event.clientY)
+        .find((each) => !isWithin(each, element) && before.idOf(each) !== before.idOf(each.parentElement));
       const isSelecting = !getSelection().isCollapsed || fieldAt(element);
-      const isStillOn = event.clientX >= box.left && event.clientX <= box.right && event.clientY >= box.top && event.clientY <= box.bottom;
+      const isStillOn =
+        event.clientX >= box.left &&
+        event.clientX <= box.right &&
+        event.clientY >= box.top &&
+        event.clientY <= box.bottom;
       if (to && !isSelecting && !isStillOn) say(before, { kind: "drag", to: { node: before.idOf(to) } }, element);
       if (isSelecting || !isStillOn) return;
     }
@@ -117,7 +124,11 @@ const HANDLERS = {
     lastClick = { element, at: event.timeStamp, count: isRepeat ? lastClick.count + 1 : 1 };
     const at = element.localName === "canvas" ? [down.clientX - box.x, down.clientY - box.y] : null;
     const modifiers = MODIFIERS.filter((name) => down.getModifierState(name));
-    say(before, { kind: "click", button: BUTTONS[down.button] ?? "left", count: lastClick.count, modifiers, at }, element);
+    say(
+      before,
+      { kind: "click", button: BUTTONS[down.button] ?? "left", count: lastClick.count, modifiers, at },
+      element,
+    );
   },
 
   drop: (event) => HANDLERS.pointerup(event),

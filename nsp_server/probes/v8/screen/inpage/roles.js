@@ -39,6 +39,7 @@ const BY_TAG = new Map(
     meter: "meter",
     nav: "navigation",
     ol: "list",
+    option: "option",
     output: "status",
     progress: "progressbar",
     summary: "button",
@@ -92,6 +93,8 @@ function roleOf(element, tag = element.localName) {
   const stated = element.getAttribute("role")?.toLowerCase().split(/\s+/);
   const role = stated?.find((each) => OPERABLE.has(each) || STRUCTURAL.has(each));
   const isPlain = role === "none" || role === "presentation" || role === "generic";
+  // Some drop-downs put their menu's role on the button that opens it.
+  if (role === "menu" && (implicit === "button" || element.hasAttribute("aria-haspopup"))) return "button";
   if (role && !isPlain) return role;
   if (OPERABLE.has(implicit)) return implicit;
   if ((element.hasAttribute("contenteditable") || element.editContext) && isEditor(element)) return "textbox";

@@ -3,6 +3,7 @@ const { CONTROL, INLINE, describe, liveState } = require("describe");
 const { childrenOf, closedRoots, parentOf, shadowOf } = require("dom");
 const { BUTTON_TEXT, buttonText, findLabels } = require("names");
 const page = require("page");
+const { CLEAN, DEEP, INSIDE, ITSELF, Record, isSame, isSameNode } = require("records");
 const { OPERABLE, roleOf } = require("roles");
 const { maxNodes } = require("settings");
 const { GONE, HIDDEN, SHOWN, isAsItWas, readStyle } = require("styles");
@@ -10,44 +11,11 @@ const { GONE, HIDDEN, SHOWN, isAsItWas, readStyle } = require("styles");
 const MAX_DEPTH = 900;
 // Some changes give no sign, such as a new click handler. All is read again once that costs this share of the time.
 const REREAD_SHARE = 0.01;
-const [CLEAN, ITSELF, DEEP] = [0, 1, 2];
+const MAX_UNSWEPT_MS = 500;
 const NO_CONTENT = new Set("audio canvas iframe frame img input object embed select textarea video".split(" "));
 const NEVER_SHOWN = new Set("head script style template noscript link meta title defs symbol desc".split(" "));
 const FRAMES = new Set(["iframe", "frame", "object", "embed"]);
 const MAY_HOST = /^(?:div|span|p|section|article|aside|main|nav|header|footer|blockquote|body|h\d)$|-/;
-
-class Record {
-  // As the last refresh left it, and as the daemon has it.
-  node = null;
-  sent = null;
-  parent = null;
-  children = [];
-  dirt = DEEP;
-  sight = GONE;
-  field = null;
-  state = "";
-  shadow = undefined;
-  // It was asked for by a selector, so it is a node even if it is empty or hidden.
-  isPinned = false;
-  // It has been offered to the daemon, to look for a closed shadow root.
-  wasOffered = false;
-  hasHandler = false;
-  hasControls = false;
-
-  constructor(element, id) {
-    this.element = element;
-    this.id = id;
-    this.tag = element instanceof HTMLFormElement ? "form" : element.localName;
-  }
-}
-
-const isSame = (a, b) => a.length === b.length && a.every((each, i) => each === b[i]);
-const isSameNode = (a, b) =>
-  a[2] === b[2] &&
-  a[3] === b[3] &&
-  a[4] === b[4] &&
-  isSame(a[1], b[1]) &&
-  JSON.stringify(a[5]) === JSON.stringify(b[5]);
 
 class Tree {
   records = new WeakMap();
@@ -58,6 +26,10 @@ class Tree {
   // Elements that may have a closed shadow root, and frames, which only the daemon can look into.
   offers = new Set();
   isCut = false;
+  mayBeRestyled = false;
+  #fields = new Set();
+  #hosts = new Set();
+  #sweepAt = 0;
   #unsent = new Set();
   #dropped = [];
   // The records whose names rest on an element, and those that rest on something that cannot be watched.
@@ -86,14 +58,18 @@ class Tree {
   // Says that a node has changed. With `isDeep`, so may all that is in it.
   touch(node, isDeep = false) {
     const start = node instanceof ShadowRoot ? node.host : node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node);
+    let dirt = isDeep ? DEEP : ITSELF;
     for (let element = start; element; element = parentOf(element)) {
-      this.#soil(this.records.get(element), isDeep && element === start ? DEEP : ITSELF);
+      const record = this.records.get(element);
+      this.#soil(record, dirt);
+      dirt = record?.parent ? INSIDE : ITSELF;
       for (const reader of this.#readers.get(element) ?? []) this.#soil(reader, ITSELF);
       this.#readers.delete(element);
     }
   }
 
-  // With `isThorough`, it also finds the changes that no mutation tells of: those of style, and of fields' values.
+  // With `isThorough`, it also finds the changes that no mutation tells of: those of fields' values, and of style.
+  // The latter takes a look at each element, so a large page is spared it while nothing has set `mayBeRestyled`.
   refresh(isThorough) {
     const began = performance.now();
     if (!document.documentElement) return;
@@ -105,7 +81,7 @@ class Tree {
     else if (isThorough && top.dirt !== DEEP) this.#sweep();
     if (top.dirt === CLEAN) return;
     const isWhole = top.dirt === DEEP;
-    if (isWhole) this.isCut = false;
+    if (isWhole) this.isCut = this.mayBeRestyled = false;
     for (const root of this.roots) if (!root.isConnected) this.roots.delete(root);
     for (const record of this.#volatile) this.#soil(record, ITSELF);
     this.#volatile.clear();
@@ -146,7 +122,7 @@ class Tree {
   #soil(record, dirt) {
     if (!record) return;
     record.dirt = Math.max(record.dirt, dirt);
-    for (let each = record.parent; each?.dirt === CLEAN; each = each.parent) each.dirt = ITSELF;
+    for (let each = record.parent; each?.dirt === CLEAN; each = each.parent) each.dirt = INSIDE;
   }
 
   #enter(root) {
@@ -156,18 +132,24 @@ class Tree {
   }
 
   #sweep() {
-    for (const record of this.live.values()) {
-      if (!isAsItWas(record) || (record.mayHost && record.shadow !== shadowOf(record.element)))
-        this.touch(record.element, true);
-      else if (record.field && record.state !== liveState(record.field)) this.touch(record.field);
-    }
+    for (const record of this.#fields)
+      if (record.field && record.state !== liveState(record.field)) {
+        this.touch(record.field, true);
+        this.mayBeRestyled = true;
+      }
+    for (const record of this.#hosts) if (record.shadow !== shadowOf(record.element)) this.touch(record.element, true);
+    const began = performance.now();
+    if (!this.mayBeRestyled && began < this.#sweepAt) return;
+    for (const record of this.live.values()) if (!isAsItWas(record)) this.touch(record.element, true);
+    this.mayBeRestyled = false;
+    this.#sweepAt = began + Math.min((performance.now() - began) / REREAD_SHARE, MAX_UNSWEPT_MS);
   }
 
   #forget(record) {
     this.live.delete(record.id);
-    for (const set of [this.#unsent, this.#volatile, this.frames]) set.delete(record);
+    for (const set of [this.#unsent, this.#volatile, this.#fields, this.#hosts, this.frames]) set.delete(record);
     // A frame that is put back is another frame.
-    if (this.offers.delete(record) || FRAMES.has(record.tag)) record.wasOffered = false;
+    if (this.offers.delete(record) || FRAMES.has(record.tag)) record.wasOffered = "";
     for (const child of record.children) if (child.parent === record) this.#forget(child);
     Object.assign(record, { node: null, sent: null, parent: null, children: [], dirt: DEEP });
   }
@@ -180,6 +162,7 @@ class Tree {
     }
     isDeep ||= record.dirt === DEEP;
     if (!isDeep && record.dirt === CLEAN) return;
+    const isOnlyInside = !isDeep && record.dirt === INSIDE && record.node !== null;
     record.dirt = CLEAN;
     const { element, tag } = record;
     if (isDeep) {
@@ -189,37 +172,54 @@ class Tree {
         if (!areHandlersKnown) page.findHandlers(element, this.#handlers);
         record.hasHandler = this.#handlers.has(element);
         record.role = roleOf(element, tag);
-        record.isInButton =
-          parent !== null && (parent.isInButton || parent.role === "button" || parent.role === "link");
-        record.isInControl = parent !== null && (parent.isInControl || OPERABLE.has(parent.role));
+        record.outer = parent && OPERABLE.has(parent.role) ? parent : (parent?.outer ?? null);
         record.mayHost = MAY_HOST.test(tag);
       }
     }
-    const content = this.#content(record, isDeep, depth);
+    const content =
+      isOnlyInside && this.#visitChanged(record, depth) ? record.node[1] : this.#content(record, isDeep, depth);
     let node = null;
     if (record.sight === GONE || record.sight === HIDDEN) {
       record.field = null;
       if (content.length || record.isPinned || !parent)
         node = [record.id, content, "", record.isInline ? INLINE : 0, "", null];
     } else {
-      node = [record.id, content, ...describe(record, (source) => this.#noteReader(source, record))];
+      node = describe(record, content, (source) => this.#noteReader(source, record));
+      if (record.field) this.#fields.add(record);
       const isEmpty = !content.length && !node[2] && record.isInline;
       if (isEmpty && !record.isPinned && !FRAMES.has(tag)) node = null;
     }
-    if (FRAMES.has(tag) && node && record.sight === SHOWN) this.frames.add(record);
-    else if (FRAMES.has(tag)) this.frames.delete(record);
-    if (node && record.node && isSameNode(node, record.node) && !FRAMES.has(tag)) return;
+    if (FRAMES.has(tag)) this.frames[node && record.sight === SHOWN ? "add" : "delete"](record);
+    else if (node && record.node && isSameNode(node, record.node)) return;
     record.node = node;
     this.#unsent.add(record);
   }
 
+  // Says whether the record's content is still as it was, which spares a long list from being listed again.
+  #visitChanged(record, depth) {
+    const part = ({ node, isInline, hasControls, only }) =>
+      `${node && node[3] & CONTROL}${isInline}${hasControls}${only?.id}`;
+    let isAsBefore = true;
+    for (const child of record.children) {
+      if (child.dirt === CLEAN) continue;
+      if (child.parent !== record) return false;
+      const before = part(child);
+      this.#visit(child, record, false, false, depth + 1);
+      isAsBefore &&= part(child) === before;
+    }
+    return isAsBefore;
+  }
+
   #content(record, isDeep, depth) {
     const { element, tag } = record;
-    const [content, children] = [[], []];
+    const content = [];
+    const children = [];
     let controls = 0;
-    const isOpen = record.sight !== GONE && !NO_CONTENT.has(tag);
+    let only = null;
+    const isOpen = record.sight !== GONE && (!NO_CONTENT.has(tag) || record.role === "listbox");
     const hasText = record.sight === SHOWN && !(tag === "details" && !element.open);
-    if (record.sight !== GONE) this.#offer(record);
+    if (record.sight === GONE) this.#hosts.delete(record);
+    else if (record.mayHost || FRAMES.has(tag)) this.#offer(record);
     if (tag === "br" && hasText) content.push("\n");
     if (tag === "input" && hasText && element.type in BUTTON_TEXT) content.push(buttonText(element));
     for (const child of isOpen ? childrenOf(element) : (record.pinnedInside ?? [])) {
@@ -236,12 +236,14 @@ class Tree {
         if (!inner.node) continue;
         if (!inner.isInline && content.at(-1) === " ") content.pop();
         content.push(inner.id);
-        if (inner.hasControls || inner.node[3] & CONTROL) controls++;
+        if (inner.hasControls || inner.node[3] & CONTROL) {
+          controls++;
+          only = inner.node[3] & CONTROL ? inner : inner.only;
+        }
       }
     }
     record.hasControls = controls > 0;
-    // A wrapper of one control is that control.
-    record.isOneControl = controls === 1 && content.every((each) => each === " " || isControlOnly(this.live.get(each)));
+    record.only = controls === 1 ? only : null;
     if (record.children.length && !isSame(children, record.children)) {
       const kept = new Set(children);
       for (const child of record.children) if (!kept.has(child)) this.#dropped.push([record, child]);
@@ -251,9 +253,10 @@ class Tree {
   }
 
   #offer(record) {
+    if (record.mayHost) this.#hosts.add(record);
     if (record.mayHost && (record.shadow = shadowOf(record.element))) return this.#enter(record.shadow);
     const isCustom = record.mayHost && record.tag.includes("-");
-    if (isCustom ? !record.element.matches(":defined") : !record.mayHost && !FRAMES.has(record.tag)) return;
+    if (isCustom && !record.element.matches(":defined")) return;
     // A shadow root that came later shows as an element with a size and nothing in it.
     const state = !isCustom && !record.element.firstChild && record.element.offsetHeight > 0 ? "filled" : "new";
     if (record.wasOffered !== state && record.wasOffered !== "filled") this.offers.add(record);
@@ -266,16 +269,14 @@ class Tree {
   }
 }
 
-const isControlOnly = (record) => Boolean(record?.node[3] & CONTROL || record?.isOneControl);
-
 function addText(content, data, record, before) {
   const spaces = /[\t\n\r\f]| {2}/.test(data) ? getComputedStyle(record.element).whiteSpaceCollapse : "preserve";
   const text = spaces === "collapse" ? data.replace(/[ \t\n\r\f]+/g, " ") : data;
   const last = content.at(-1);
   if (typeof last === "string")
     content[content.length - 1] += last.endsWith(" ") && spaces === "collapse" ? text.replace(/^ /, "") : text;
-  else if (text === " " ? (last === undefined ? record.isInline : before.isInline || !before.node) : text)
+  else if (text === " " ? (last === undefined ? record.isInline : !before || before.isInline || !before.node) : text)
     content.push(text);
 }
 
-module.exports = { Tree, isSame };
+module.exports = { Tree };
