@@ -135,7 +135,12 @@ function isBareControl(record, role) {
   if (!text && element.parentElement?.querySelector(":scope > input:is([type=checkbox], [type=radio])")) return false;
   if (outer) {
     const isSmall = element.getBoundingClientRect().width < outer.element.getBoundingClientRect().width / 2;
-    return record.hasHandler && HAS_PARTS.test(outer.role) && isSmall && !(text && text === squeeze(outer.element.textContent));
+    return (
+      record.hasHandler &&
+      HAS_PARTS.test(outer.role) &&
+      isSmall &&
+      !(text && text === squeeze(outer.element.textContent))
+    );
   }
   return record.isPointer || (!record.hasControls && text.length <= 2 * MAX_BARE_NAME);
 }
