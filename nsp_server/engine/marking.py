@@ -5,13 +5,16 @@ from collections.abc import Iterable, Mapping
 from msgspec import structs
 
 from nsp_server.engine.labels import Labels, renamed
+from nsp_server.model import keys
 from nsp_server.model.capture import Capture, Mark, Marked
 from nsp_server.model.marks import NO_MARK
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
 from nsp_server.redaction.redactor import safe_name
+from nsp_server.signatures.model import Signature
 
 _UNREAD = Mark(kind="unread")
+_MAP = Mark(kind="map")
 
 
 class Marking:
@@ -20,11 +23,14 @@ class Marking:
         # The keys that have a mark because of what their redaction hides.
         self._hidden: set[str] = set()
 
-    def admit(self, capture: Capture, values: Mapping[str, Value], held: Mapping[str, Mark]) -> dict[str, Mark]:
+    def admit(
+        self, capture: Capture, values: Mapping[str, Value], held: Mapping[str, Mark], signature: Signature | None
+    ) -> dict[str, Mark]:
         """The marks that change. `values` are the capture's, as clients see them."""
         marks = dict.fromkeys(held, NO_MARK) if capture.full else {}
         if capture.full:
             self._hidden.clear()
+            marks |= dict.fromkeys(_groups_of(signature) if signature else (), _MAP)
         elif self._hidden:
             stale = self._hidden.intersection((*capture.values, *capture.removed))
             marks = dict.fromkeys(stale, NO_MARK)
@@ -58,6 +64,12 @@ class Marking:
         if (names, unread) == (mark.names, mark.unread):
             return mark
         return structs.replace(mark, names=names, unread=(*unread, "*"))
+
+
+def _groups_of(signature: Signature) -> set[str]:
+    """The keys above its bindings. The signature made them up, so what it does not bind there is absent."""
+    paths = (keys.split(binding.key) for binding in signature.bindings)
+    return {keys.join(path[:i]) for path in paths for i in range(1, len(path)) if isinstance(path[i], str)}
 
 
 def _hidden_flags(capture: Capture, values: Mapping[str, Value]) -> dict[str, Mark]:

@@ -220,7 +220,7 @@ class ModelSource(Source):
             truncated=intake.cuts,
         )
         ledger.marks.fixed_fields = capture.fixed_fields
-        marks = self.marking.admit(capture, admitted.values, ledger.marks.by_key)
+        marks = self.marking.admit(capture, admitted.values, ledger.marks.by_key, intake.signature)
         changed = ledger.commit(admitted.values, admitted.removed, facets, marks)
         ledger.conceal(admitted.concealed)
         _check_size(
