@@ -111,29 +111,29 @@ class Condition:
         """An evaluation that passes, at the cost of the keys that it reads. Else None, after a fresh capture."""
         model = self.subject.tracker.model
         ledger = model.ledger
-        if not (ledger.sequence and self.subject.tracker.connection.changes) or _IMPURE.search(self._source):
-            await model.refresh(fresh=True)
-            return None
         remembered = _remembered.setdefault(ledger, {})
-        sequence, evaluation = remembered.pop(self._source, (0, None))
-        if evaluation is None or model.has_changed(Guard(tuple(evaluation.touched)), sequence):
-            sequence, evaluation = ledger.sequence, await self._ask([], wants_touched=True)
-        touched = Guard(tuple(evaluation.touched))
-        if evaluation.wanted or len(touched.keys) > MAX_RECHECKED:
-            await model.refresh(fresh=True)
-            return None
-        newer = await model.recheck(touched.keys)
-        if not model.has_changed(touched, sequence):
-            remembered[self._source] = ledger.sequence, evaluation
-            if len(remembered) > MAX_REMEMBERED:
-                del remembered[next(iter(remembered))]
-            if newer:
-                evaluation = await self._ask([Patch(values=newer)], wants_touched=True)
-            is_covered = set(evaluation.touched) <= set(touched.keys)
-            if evaluation.passed and is_covered and not model.has_changed(touched, sequence):
-                return evaluation
-        if newer is not None:
-            await model.refresh(fresh=True)
+        sequence, known = remembered.pop(self._source, (0, None))
+        wanted = known.touched if known else [key for key in keys.named_in(self._source) if key in ledger.values]
+        # The keys are a guess at first, which the evaluation may put right.
+        for _ in range(2 if ledger.sequence and self.subject.tracker.connection.changes else 0):
+            guard, checked_at = Guard(tuple(wanted)), ledger.sequence
+            if (newer := await model.recheck(wanted) if wanted else {}) is None:
+                return None
+            if known is None or newer or model.has_changed(guard, sequence) or _IMPURE.search(self._source):
+                known = await self._ask([Patch(values=newer)] if newer else [], wants_touched=True)
+            if known.wanted or len(known.touched) > MAX_RECHECKED or model.has_changed(guard, checked_at):
+                break
+            if not set(known.touched) <= set(wanted):
+                wanted, known = known.touched, None
+            elif known.passed:
+                # Nothing in the ledger stands for a result that rests on newer values.
+                remembered[self._source] = (0 if newer else ledger.sequence), known
+                if len(remembered) > MAX_REMEMBERED:
+                    del remembered[next(iter(remembered))]
+                return known
+            else:
+                break
+        await model.refresh(fresh=True)
         return None
 
     async def _ask(self, fetched: list[Patch], wants_touched: bool) -> Evaluation:

@@ -72,6 +72,11 @@ def leading(text: str) -> str:
     return match[0] if match else ""
 
 
+def named_in(text: str) -> list[str]:
+    """Each stretch of the text that reads as a key."""
+    return [match[0] for match in _KEY.finditer(text)]
+
+
 def contains(parent: str, key: str) -> bool:
     """Whether `key` is `parent` or lies under it."""
     return key.startswith(parent) and key[len(parent) : len(parent) + 1] in ("", ".", "[")
