@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 from nsp_client.grants import Grants
 from nsp_client.home import Home
-from tests.e2e.inspector.support import show, status_is
+from tests.e2e.inspector.support import row, show, status_is
 from tests.e2e.rest.support import Rest
 from tests.e2e.trust.support import make_key
 from tests.support.browser import serve_folder
@@ -67,6 +67,7 @@ async def test_the_screen_is_shown_and_operated_with_its_effects(chores, page):
     await expect(page.locator("#screen-text")).not_to_contain_text("1.10")
     await page.get_by_role("button", name="Model").click()
     await status_is(page, "live")
+    await expect(row(page, "chores.added")).to_contain_text("1")
 
 
 async def test_what_a_person_does_becomes_an_action(chores, page):

@@ -3,19 +3,12 @@
 import { Feed } from "./feed.js";
 
 export class App {
-  // The actions as last heard of, by either feed.
-  actions = {};
-
   // `listed` is its entry in the list of apps. `onChange` gets the facets that changed.
   constructor(listed, onChange) {
-    const take = (facets) => {
-      this.actions = facets.actions ?? this.actions;
-      onChange(facets);
-    };
     this.id = listed.app_id;
     this.listed = listed;
-    this.model = new Feed(this.id, "", take);
-    this.screen = new Feed(this.id, "screen", take);
+    this.model = new Feed(this.id, "", onChange);
+    this.screen = new Feed(this.id, "screen", onChange);
     // The one that is in view.
     this.feed = this.model;
   }
@@ -24,8 +17,13 @@ export class App {
     return this.model.mirror.facets.app_name ?? this.listed.app_name;
   }
 
+  // The model cannot be read while a browser's dialog is open, and the screen then has the action that answers it.
+  get actions() {
+    return { ...this.screen.mirror.facets.actions, ...this.model.mirror.facets.actions };
+  }
+
   get hasScreen() {
-    return Boolean(this.listed.window_id) || "screen.steps" in this.actions;
+    return Boolean(this.listed.window_id) || "screen.steps" in this.model.mirror.facets.actions;
   }
 
   // The model is always followed, for its plots. The screen costs the app time, and is followed only while in view.

@@ -20,9 +20,15 @@ export class Matches {
     return !(this.onlyChanged && (node.size || !node.changedAt)) && node.text.includes(this.query);
   }
 
-  #isRecord(parent) {
-    const isByValue = (node) => this.#isMatch(node) && !node.key.toLowerCase().includes(this.query);
-    return parent.parent && !parent.isList && parent.size <= MAX_RECORD_FIELDS && parent.children.some(isByValue);
+  // A list's item with such a value anywhere inside, or a map that has one as a field.
+  #isRecord(node) {
+    if (!node.parent || node.size > MAX_RECORD_FIELDS || (node.isList && !node.parent.isList)) return false;
+    return node.children.some((child) => this.#hasValue(child, node.parent.isList));
+  }
+
+  #hasValue(node, isDeep) {
+    if (node.size) return isDeep && node.children.some((child) => this.#hasValue(child, true));
+    return this.#isMatch(node) && !node.key.toLowerCase().includes(this.query);
   }
 
   // Adds the matches and the way to each, and says whether there were any. A matching list or map stands for its contents.

@@ -8,6 +8,9 @@ function lastStep(key) {
   return Math.max(key.lastIndexOf(key.endsWith("]") ? "[" : "."), 0);
 }
 
+// What a person would look at first comes first.
+const screenRank = ({ name }) => ["tables", "controls", "alerts", "dialogs"].indexOf(name);
+
 class Node {
   // Undefined for a list or a map that has members.
   value = undefined;
@@ -42,6 +45,7 @@ class Node {
   get children() {
     if (!this.#ordered) {
       this.#ordered = [...(this.#members ?? [])];
+      if (this.key === "screen") this.#ordered.sort((a, b) => screenRank(b) - screenRank(a));
       if (this.isList) this.#ordered.sort((a, b) => a.step.length - b.step.length || (a.step < b.step ? -1 : 1));
     }
     return this.#ordered;

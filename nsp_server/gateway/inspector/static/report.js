@@ -20,7 +20,12 @@ export function reversibilityPill({ reversibility }) {
 }
 
 const line = (label, text, tone = null) =>
-  make("pre", { class: "effect" }, make("span", { class: tone }, label), clip(visible(text).replaceAll("\t", " · "), 2000));
+  make(
+    "pre",
+    { class: "effect" },
+    make("span", { class: tone }, label),
+    clip(visible(text).replaceAll("\t", " · "), 2000),
+  );
 
 function folded(summary, lines) {
   return make("details", { class: "more" }, make("summary", {}, summary), ...lines);

@@ -23,7 +23,7 @@ export function drawScreen(app) {
   if (!isShown) return;
   const { nodes } = app.screen.mirror;
   const own = nodes.get("screen.dialogs")?.children.find(({ key }) => nodes.get(`${key}.browser`)?.value);
-  put(byId("screen-text"), nodes.get("screen.text")?.value ?? "");
+  put(byId("screen-text"), (nodes.get("screen.text")?.value ?? "").replaceAll("\t", " · "));
   byId("dialog").hidden = !own;
   put(byId("dialog-text"), nodes.get(`${own?.key}.text`)?.value ?? "");
 }
