@@ -43,6 +43,7 @@ async def test_the_screen_is_shown_and_operated_with_its_effects(chores, page):
     await show(page, chores.daemon, chores.app_id)
     await page.get_by_role("button", name="Screen").click()
     await expect(page.locator("#screen-text")).to_contain_text("Chores")
+    await expect(page.locator(".row .control")).to_have_text(['textbox "Chore"', 'button "Add"', 'button "Clear"'])
     form = await operate(page, "Chore", "fill")
     await page.keyboard.type("1.10")
     await run(page, form)

@@ -26,9 +26,19 @@ function grouped(fields) {
   return [...groups.values()];
 }
 
-function lineFor({ record, path, before, after, added, removed, members }) {
+// When an item comes or goes further up, it is the last index that does, with the values of a neighbour.
+function hasShifted({ record, added, members }, fields, isPart) {
+  const [, list, index] = /^(.*)\[(\d+)\]$/s.exec(record) ?? [];
+  const changed = fields.filter((field) => !field.added && !field.removed && field.path.startsWith(`${list}[`));
+  const neighbour = changed.filter(({ path }) => path.startsWith(`${list}[${index - 1}]`));
+  const isMoved = ({ before, after }) => members.some(([, value]) => value === (added ? before : after));
+  return neighbour.length ? neighbour.every(isMoved) : isPart && changed.length > 0;
+}
+
+function lineFor({ record, path, before, after, added, removed, members, isShift }) {
   if (!added && !removed) return make("pre", {}, `${visible(path)} `, shown(before, 80), " → ", shown(after, 80));
   const note = added ? "(new)" : "(removed)";
+  if (isShift) return make("pre", {}, `${visible(record)} ${note}, as the items before it moved`);
   if (members.length === 1) return make("pre", {}, `${visible(path)} ${note} `, shown(members[0][1], 80));
   const fields = members.map(([name, value]) => `${visible(name)}: ${literal(value, 60)}`);
   return make("pre", {}, `${visible(record)} ${note} {${clip(fields.join(", "), 2000)}}`);
@@ -39,6 +49,8 @@ export function changeLines({ changed_fields: fields, changed_count: total }, mi
   const rank = ({ path, added, removed }) => (added || removed ? 0 : (mirror.nodes.get(path)?.changes ?? 1));
   const depth = ({ path }) => path.split("[").length;
   const changes = grouped(fields).sort((a, b) => rank(a) - rank(b) || depth(a) - depth(b));
+  for (const change of changes)
+    change.isShift = (change.added || change.removed) && hasShifted(change, fields, total > fields.length);
   const rest = changes.slice(MAX_LISTED);
   const more = make("details", { class: "more" }, make("summary", {}, `and ${count(rest.length, "more change")}`));
   more.addEventListener("toggle", () => more.append(...rest.map(lineFor)), { once: true });

@@ -8,9 +8,6 @@ function lastStep(key) {
   return Math.max(key.lastIndexOf(key.endsWith("]") ? "[" : "."), 0);
 }
 
-// What a person would look at first comes first.
-const screenRank = ({ name }) => ["tables", "controls", "alerts", "dialogs"].indexOf(name);
-
 class Node {
   // Undefined for a list or a map that has members.
   value = undefined;
@@ -20,6 +17,7 @@ class Node {
   cut = null;
   #members = null;
   #ordered = null;
+  #ranks = null;
   #text = null;
 
   constructor(key, parent) {
@@ -45,7 +43,8 @@ class Node {
   get children() {
     if (!this.#ordered) {
       this.#ordered = [...(this.#members ?? [])];
-      if (this.key === "screen") this.#ordered.sort((a, b) => screenRank(b) - screenRank(a));
+      const rank = ({ name }) => this.#ranks.get(name) ?? this.#ranks.size;
+      if (this.#ranks) this.#ordered.sort((a, b) => rank(a) - rank(b));
       if (this.isList) this.#ordered.sort((a, b) => a.step.length - b.step.length || (a.step < b.step ? -1 : 1));
     }
     return this.#ordered;
@@ -67,6 +66,12 @@ class Node {
   set(value) {
     this.value = value;
     this.#text = null;
+  }
+
+  // The members with these names come first.
+  arrange(names) {
+    this.#ranks = new Map(names.map((name, at) => [name, at]));
+    this.#ordered = null;
   }
 
   add(child) {
@@ -108,8 +113,15 @@ export class Mirror {
       const node = this.nodes.get(key);
       if (node) this.#put(node, undefined, now);
     }
+    if ("screen.order" in values) this.#arrangeScreen(values["screen.order"]);
     Object.assign(this.facets, facets);
     if (facets.truncated) this.#markCuts(facets.truncated);
+  }
+
+  #arrangeScreen(order) {
+    this.nodes.get("screen").arrange(["dialogs", "alerts", "controls", "tables"]);
+    this.nodes.get("screen.controls")?.arrange(order.split(/\s+/).filter(Boolean));
+    this.shape += 1;
   }
 
   #put(node, value, now) {
