@@ -68,7 +68,7 @@ async def test_the_screen_is_shown_and_operated_with_its_effects(chores, page):
     await expect(page.locator("#screen-text")).not_to_contain_text("1.10")
     await page.get_by_role("button", name="Model").click()
     await status_is(page, "live")
-    await expect(row(page, "chores.added")).to_contain_text("1")
+    await expect(row(page, "chores.list")).to_contain_text("[]")
 
 
 async def test_what_a_person_does_becomes_an_action(chores, page):
