@@ -12,7 +12,7 @@ from nsp_client.agents.changes import Change, told
 from nsp_client.screen import Options
 from nsp_client.state import ranked
 from nsp_server.cli.apps import connected
-from nsp_server.cli.arguments import parameters_from
+from nsp_server.cli.arguments import DryRun, IdempotencyKey, Precondition, Verify, VerifyTimeout, parameters_from
 from nsp_server.cli.completion import complete_action, complete_parameter
 from nsp_server.cli.output import (
     App,
@@ -104,15 +104,11 @@ def run(
         ),
     ] = None,
     params: Annotated[str | None, typer.Option(metavar="JSON", help="The parameters as one object.")] = None,
-    verify: Annotated[
-        str | None, typer.Option(metavar="EXPRESSION", help="Must hold afterwards; `before` is the state before.")
-    ] = None,
-    verify_timeout_ms: Annotated[int, typer.Option(help="How long to wait for that.")] = 5000,
-    precondition: Annotated[
-        str | None, typer.Option(metavar="EXPRESSION", help="Must hold, or nothing is run.")
-    ] = None,
-    idempotency_key: Annotated[str | None, typer.Option(help="A repeat with this key runs nothing.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Make every check, and run nothing.")] = False,
+    verify: Verify = None,
+    verify_timeout_ms: VerifyTimeout = 5000,
+    precondition: Precondition = None,
+    idempotency_key: IdempotencyKey = None,
+    dry_run: DryRun = False,
     timeout_ms: Annotated[int, typer.Option(help="How long to wait for the app's answer.")] = 20_000,
     brief: Brief = False,
     window: Window = None,

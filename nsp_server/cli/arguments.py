@@ -1,14 +1,23 @@
-"""Turns the words of a command line into an action's parameters."""
+"""The options that every action takes, and how words become its parameters."""
 
 import json
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
+import typer
 
 from nsp_client import ActionSchema
 from nsp_server.cli.output import usage_error
 
 _T = TypeVar("_T")
+
+Verify: TypeAlias = Annotated[
+    str | None, typer.Option(metavar="EXPRESSION", help="Must come to hold; `before` is the state before.")
+]
+VerifyTimeout: TypeAlias = Annotated[int, typer.Option(help="How long to wait for that.")]
+Precondition: TypeAlias = Annotated[str | None, typer.Option(metavar="EXPRESSION", help="Must hold, or nothing runs.")]
+IdempotencyKey: TypeAlias = Annotated[str | None, typer.Option(help="A repeat with this key runs nothing.")]
+DryRun: TypeAlias = Annotated[bool, typer.Option("--dry-run", help="Make every check, and run nothing.")]
 
 # As text, `False` would be true in JavaScript.
 _AS_JSON = {"True": "true", "False": "false", "None": "null"}

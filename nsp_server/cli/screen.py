@@ -16,7 +16,7 @@ from nsp_client.agents.toolbox import call_of
 from nsp_client.screen import Options, files_at
 from nsp_server.cli import replies
 from nsp_server.cli.apps import connected
-from nsp_server.cli.arguments import from_json
+from nsp_server.cli.arguments import DryRun, IdempotencyKey, Precondition, Verify, VerifyTimeout, from_json
 from nsp_server.cli.output import App, Json, Window, print_json, usage_error
 
 _ABOUT_TARGET = "A REF such as e17, a control's name, or JSON with any of role, name, text, css, within and nth."
@@ -54,11 +54,11 @@ def _run(
     within: Annotated[str | None, typer.Option(help="Text in the target's row, to tell it from namesakes.")] = None,
     role: Annotated[str | None, typer.Option(help="The target's role, such as button.")] = None,
     nth: Annotated[int | None, typer.Option(min=0, help="Which of the matches, from 0.")] = None,
-    verify: Annotated[str | None, typer.Option(metavar="EXPRESSION", help="Must come to hold afterwards.")] = None,
-    verify_timeout_ms: Annotated[int, typer.Option(help="How long to wait for that.")] = 5000,
-    precondition: Annotated[str | None, typer.Option(metavar="EXPRESSION", help="Must hold, or nothing runs.")] = None,
-    idempotency_key: Annotated[str | None, typer.Option(help="A repeat with this key runs nothing.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Make every check, and run nothing.")] = False,
+    verify: Verify = None,
+    verify_timeout_ms: VerifyTimeout = 5000,
+    precondition: Precondition = None,
+    idempotency_key: IdempotencyKey = None,
+    dry_run: DryRun = False,
     timeout_ms: Annotated[int, typer.Option(help="How long to wait for the target, and for the app.")] = 10_000,
     window: Window = None,
     as_json: Json = False,

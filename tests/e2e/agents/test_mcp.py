@@ -130,6 +130,17 @@ async def test_only_never_borrows_a_daemon_that_sees_more(mail, bystander):
     assert mail.daemon.home.announced()["pid"] == mail.daemon.pid
 
 
+async def test_two_servers_that_start_at_once_in_one_home_both_work(tmp_path, bystander):
+    async def listed():
+        async with agent(environment(tmp_path), "--only", bystander) as model:
+            found = await model.use("list_apps")
+            await both.wait()
+            return found
+
+    both = asyncio.Barrier(2)
+    assert all(found.startswith("0 apps") for found in await asyncio.gather(listed(), listed()))
+
+
 async def test_it_drives_maildev_in_a_browser_of_its_own_and_leaves_nothing_running(tmp_path, bystander):
     with servers.maildev() as site:
         with smtplib.SMTP("127.0.0.1", site.smtp_port, local_hostname="localhost") as smtp:
