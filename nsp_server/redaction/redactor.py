@@ -266,10 +266,11 @@ class Redactor:
     def _keep(self, text: str) -> None:
         """A caller chose it, so it lasts only if it is not data that others read, nor the next id of a series."""
         shown = "\n".join([value for value in self.shown.values() if type(value) is str])
-        series = _DIGITS.sub("[0-9]{1,20}+", re.escape(text))
-        if re.search(rf"{series}(?!\w)", shown):
+        is_distinctive = _DISTINCTIVE.fullmatch(text)
+        pattern = re.sub("[0-9]", "[0-9]", re.escape(text)) if is_distinctive else rf"{re.escape(text)}(?!\w)"
+        if re.search(pattern, shown):
             if len(self._plain) > 1000:
                 self._plain.clear()
             self._plain.add(text)
-        elif _DISTINCTIVE.fullmatch(text) and self._from_calls.add(text, ""):
+        elif is_distinctive and self._from_calls.add(text, ""):
             self.revision += 1

@@ -154,7 +154,7 @@ def test_a_password_that_a_person_types_hides_no_more_than_itself_in_the_end():
 
 
 @pytest.mark.parametrize("is_dispatched", [False, True])
-@pytest.mark.parametrize("chosen", ["ORD-1", "ORD-10001", "ORD-10002", "shipped"])
+@pytest.mark.parametrize("chosen", ["ORD-1", "ORD-10001", "ORD-10002", "ORD-1000", "shipped"])
 def test_a_caller_cannot_hide_plain_data_by_calling_it_a_password(chosen, is_dispatched):
     app, orders = App(), ["ORD-1", "ORD-10001", "shipped"]
     app.become(orders=orders)
@@ -166,6 +166,16 @@ def test_a_caller_cannot_hide_plain_data_by_calling_it_a_password(chosen, is_dis
         stored = {"password": chosen} if is_dispatched else {}
         assert app.become(orders=["ORD-10002", *orders], user=stored) <= {"user.password"}
     assert app.redactor.value(chosen) == app.redactor.text(chosen) == chosen
+
+
+def test_a_callers_pin_that_the_app_stores_is_hidden_in_later_messages():
+    app = App()
+    app.become(rooms=["Room 1204"])
+    with app.redactor.calling():
+        app.redactor.arguments({"pin": "4821"}, "")
+        app.redactor.dispatching()
+        app.become(user={"pin": "4821"})
+    assert app.redactor.message("4821 has expired") == "[redacted] has expired"
 
 
 def test_a_dispatched_password_is_hidden_where_the_app_puts_it():
