@@ -49,7 +49,9 @@ async def test_an_agent_reads_acts_and_is_told_of_its_mistakes(mail):
         assert 'inbox.emails[1].from = "bruno@' in await model.use("get_state", app=mail.pid, prefix="inbox.emails[1]")
         assert await model.value(app, "inbox.emails.filter(e => e.is_read).map(e => e.from)") == '["chen@example.com"]'
         assert await model.value(app, "inbox.total_count - 5;") == "0"
-        assert "nearest: inbox.emails" in await model.value(app, "inbox.emials")
+        assert (
+            "nearest: inbox.emails" in (await model.reply("get_state", {"app": app, "expression": "inbox.emials"}))[1]
+        )
         assert FIRST in await model.use("search_state", app=app, query="ALICE")
         assert "mark_read(email_id: string) [reversible_write]" in await model.use("list_actions", app=app)
 
