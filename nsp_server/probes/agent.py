@@ -118,7 +118,7 @@ class AgentConnection:
         return self
 
     async def capture(self, *, full: bool) -> Capture:
-        return _captured(await self._ask("capture", full=full))
+        return self._captured(await self._ask("capture", full=full))
 
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         return wire.decode_capture(await self._ask("read", key=key, limits=limits))
@@ -159,7 +159,8 @@ class AgentConnection:
         number = next(self._ids)
         invoked = await ask(number, "invoke", **protocol.invocation(call))
         try:
-            before, after = _captured(invoked.before), _captured(invoked.after) if invoked.after else None
+            before = self._captured(invoked.before)
+            after = self._captured(invoked.after) if invoked.after else None
         except NspError as error:
             raise NoAnswerError(error.message) from error
         return Exchange(
@@ -175,6 +176,12 @@ class AgentConnection:
         """For a reserved action whose result has a shape of its own."""
         return invoked
 
+    def _captured(self, message: bytes | Raw) -> Capture:
+        capture = wire.decode_capture(bytes(message))
+        if capture.actions:
+            capture.actions = [_unless_secret(action) for action in capture.actions]
+        return capture
+
     async def _introduce(self, options: AttachOptions) -> None:
         """Tells the agent what only its own runtime needs, before the connection is opened."""
 
@@ -183,6 +190,11 @@ class AgentConnection:
         if reply is None:
             raise NspError(Code.PROBE_DETACHED, _GONE)
         return _accepted(reply)
+
+    def _tell(self, operation: str, **fields: Any) -> None:
+        """Sends a request whose reply is of no interest."""
+        if not self._receiver.done():
+            self._channel.send(msgspec.json.encode({"id": next(self._ids), "op": operation, **fields}))
 
     async def _exchange(self, number: int, operation: str, **fields: Any) -> _Reply | None:
         """None when the agent went away after the request was sent."""
@@ -215,13 +227,6 @@ def _accepted(reply: _Reply) -> bytes:
     if reply.refused is not None:
         raise NspError(reply.code, reply.refused)
     return bytes(reply.ok)
-
-
-def _captured(message: bytes | Raw) -> Capture:
-    capture = wire.decode_capture(bytes(message))
-    if capture.actions:
-        capture.actions = [_unless_secret(action) for action in capture.actions]
-    return capture
 
 
 def _unless_secret(action: ActionSchema) -> ActionSchema:

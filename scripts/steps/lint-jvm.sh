@@ -8,7 +8,7 @@ headers="$(dirname "$(realpath "$(command -v javac)")")/../include"
 classes="$(mktemp -d)"
 trap 'rm -rf "$classes"' EXIT
 
-javac -J-XX:TieredStopAtLevel=1 --release 11 -Xlint:all,-options -Werror -d "$classes" "$agent"/nsp/{,*/}*.java "$agent"/stubs/jdk/internal/misc/*.java
+javac -J-XX:TieredStopAtLevel=1 --release 11 -Xlint:all,-options -Werror -d "$classes" "$agent"/nsp/{,*/,*/*/}*.java "$agent"/stubs/jdk/internal/misc/*.java
 # The JVM fixes the parameters of callbacks and native methods.
 cc -std=c11 -fsyntax-only -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror -DNSP_BUILD='""' \
   -isystem "$headers" -isystem "$headers/linux" "$agent"/native/*.c

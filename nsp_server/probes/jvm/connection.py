@@ -1,15 +1,16 @@
 """What the JVM adds to the shared agent protocol."""
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Raw, Struct
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter
+from nsp_server.model.capture import Capture
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.interface import AttachOptions, Call
+from nsp_server.probes.agent_screen import Agent, AgentScreen
+from nsp_server.probes.interface import AttachOptions
 from nsp_server.probes.jvm.target import Target
-from nsp_server.probes.protocol import Invoked
 from nsp_server.signatures.model import Signature
 
 DIRECT_CALL = ActionSchema(
@@ -34,30 +35,31 @@ class _Settings(Struct, forbid_unknown_fields=True):
 
 
 class JvmConnection(AgentConnection):
-    def __init__(self, channel: Channel, target: Target, options: AttachOptions) -> None:
+    def __init__(self, channel: Channel, target: Target, options: AttachOptions, identity: str) -> None:
         reserved = {DIRECT_CALL.name: DIRECT_CALL}
         super().__init__(channel, options.listener, pid=target.pid, tier="jvmti", reserved=reserved)
         self._program = target.program
+        self._identity = identity
 
-    def _reshaped(self, call: Call, invoked: Invoked) -> Invoked:
-        if call.action == DIRECT_CALL.name:
-            invoked.returned, invoked.marks = {"return_value": invoked.returned}, []
-            invoked.cuts = [
-                structs.replace(cut, path=cut.path.replace("$result", "$result.return_value", 1))
-                for cut in invoked.cuts
-            ]
-        return invoked
+    def _captured(self, message: bytes | Raw) -> Capture:
+        capture = super()._captured(message)
+        # Only an app with a window has a title, though that may be empty.
+        if capture.title is not None and self.screen is None:
+            self.screen = self.activity = AgentScreen(Agent(self._ask, self._tell), self._identity)
+        capture.title = capture.title or None
+        return capture
 
     async def _introduce(self, options: AttachOptions) -> None:
         for signature in options.signatures:
             _check_settings(signature)
-        await self._ask(
+        described = await self._ask(
             "describe",
             main_class=self._program.main_class,
             packages=self._program.packages,
             libraries=self._program.libraries,
             reserved=sorted(keys.RESERVED_ROOTS),
         )
+        self._captured(described)
 
 
 def _check_settings(signature: Signature) -> None:

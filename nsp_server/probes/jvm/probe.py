@@ -48,7 +48,7 @@ class JvmProbe:
             raise NspError(Code.ATTACH_REFUSED, str(error)) from error
         finally:
             options.listener.progress("")
-        return await JvmConnection(channel, target, options).open(options)
+        return await JvmConnection(channel, target, options, app.identity).open(options)
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
         program = shutil.which(command[0])

@@ -107,9 +107,9 @@ async def test_arguments_are_converted(mirror, method, value, expected):
         ("asPayment", "GOLD", "[CASH, CARD]"),
         ("asMap", {"1": [0.5]}, '`value["1"][0]`'),
         ("asLine", {"sku": "A"}, "[sku, quantity]"),
-        ("greet", {"$ref": "Main.till"}, "must be Customer"),
-        ("greet", {"$ref": "Main.nothing"}, "refers to no object"),
-        ("pick", {"$ref": "Main.till.password"}, "refers to no object"),
+        ("greet", {"$key": "Main.till"}, "must be Customer"),
+        ("greet", {"$key": "Main.nothing"}, "refers to no object"),
+        ("pick", {"$key": "Main.till.password"}, "refers to no object"),
     ],
 )
 async def test_an_argument_that_does_not_fit_is_refused(mirror, method, value, cause):
@@ -122,7 +122,7 @@ async def test_the_names_that_are_given_choose_the_overload(mirror):
 
 
 async def test_a_live_object_is_passed_by_its_key(mirror):
-    await mirror.call("Main.till.greet", value={"$ref": "Main.till.customers[1]"})
+    await mirror.call("Main.till.greet", value={"$key": "Main.till.customers[1]"})
     assert (await mirror.capture())["Main.till.customers[1].visits"] == 1
 
 

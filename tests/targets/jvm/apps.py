@@ -1,15 +1,18 @@
-"""jEdit and Tomcat, each started by its own script."""
+"""The programs that need a screen, a port or libraries. Third-party ones are started by their own scripts."""
 
+import json
 import os
 import shutil
 import subprocess
+import urllib.request
 from contextlib import contextmanager
 
 import psutil
 
 from tests.support.browser import until
-from tests.support.tools import need_cached, need_program
+from tests.support.tools import CACHE, need_cached, need_program
 from tests.targets.jvm import jdks
+from tests.targets.jvm.program import java
 
 
 @contextmanager
@@ -30,6 +33,52 @@ def display():
             yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
         finally:
             server.terminate()
+
+
+@contextmanager
+def office(toolkit, *arguments):
+    """The same screen in "swing" or "javafx"."""
+    if toolkit == "swing":
+        classes, main_class = jdks.compiled("office"), "office.Office"
+    else:
+        libraries = need_cached("javafx")
+        classes, main_class = f"{jdks.compiled('notes', 17, libraries)}:{libraries}/*", "notes.Office"
+    flags = ["-Dprism.order=sw", "-Dfile.encoding=UTF-8", f"-Djavafx.cachedir={CACHE / 'javafx-libraries'}"]
+    with display() as screen, java(classes, main_class, *arguments, flags=flags, env=screen) as app:
+        yield app
+
+
+def orders_command(folder, port):
+    libraries = need_cached("spring")
+    classes = f"{jdks.compiled('orders', 17, libraries)}:{libraries}/*"
+    settings = {
+        "server.address": "127.0.0.1",
+        "server.port": port,
+        "spring.datasource.url": f"jdbc:h2:file:{folder}/orders;WRITE_DELAY=0",
+        "spring.jpa.hibernate.ddl-auto": "update",
+    }
+    options = [f"--{name}={value}" for name, value in settings.items()]
+    return [jdks.java(17), *jdks.LIGHT, f"-Djava.io.tmpdir={folder}", "-cp", classes, "orders.Orders", *options]
+
+
+@contextmanager
+def orders(folder):
+    """Our Spring Boot app, whose address is `.url`."""
+    log = folder / "output.log"
+    with log.open("w") as output, running(orders_command(folder, 0), stdout=output, stderr=output) as process:
+        until(lambda: "\nready" in log.read_text() or process.poll() is not None, "Spring Boot", 300)
+        process.url = url_of(process)
+        yield process
+
+
+def url_of(process):
+    (port,) = (c.laddr.port for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN")
+    return f"http://127.0.0.1:{port}"
+
+
+def json_at(url):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+        return json.load(response)
 
 
 @contextmanager
@@ -69,6 +118,5 @@ def tomcat(base):
         ) as process,
     ):
         until(lambda: "Server startup in" in log.read_text() or process.poll() is not None, "Tomcat", 120)
-        (port,) = (c.laddr.port for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN")
-        process.url, process.log = f"http://127.0.0.1:{port}", log
+        process.url, process.log = url_of(process), log
         yield process

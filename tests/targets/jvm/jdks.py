@@ -38,13 +38,17 @@ def java(version):
 
 
 @cache
-def compiled(name, release=11):
-    """The class folder of the programs in `programs/<name>`, with debug tables as Maven and Gradle make them."""
+def compiled(name, release=11, libraries=None):
+    """The class folder of the programs in `programs/<name>`, with debug tables as Maven and Gradle make them.
+
+    `libraries` is a folder of jars.
+    """
     sources = PROGRAMS / name
 
     def compile_into(output):
         javac = home("newest") / "bin" / "javac"
         options = ["-g", "--release", str(release), "-encoding", "UTF-8", *(f"-J{flag}" for flag in LIGHT)]
+        options += ["-parameters", "-proc:none", "-cp", f"{libraries}/*"] if libraries else []
         run(javac, *options, "-d", output, *sources.rglob("*.java"))
 
     return Artifact(name, sources, compile_into).ensure(CACHE / "jvm-programs")

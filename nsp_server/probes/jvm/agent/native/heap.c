@@ -10,6 +10,7 @@ enum tag { FOUND = 1, OUR_THREAD, WANTED_CLASS, VARIABLE };
 struct main_frame {
     jmethodID candidates[4], method;
     jint position, slots;
+    bool has_seen_thread;
 };
 
 static void tag_all(JNIEnv *jni, jvmtiEnv *env, jobjectArray objects, jlong tag, jintArray less) {
@@ -84,10 +85,14 @@ static bool is_ours(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *i
 static jint JNICALL on_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info, jlong class_tag,
                             jlong holder_class_tag, jlong size, jlong *tag, jlong *holder_tag, jint length,
                             void *state) {
+    struct main_frame *frame = state;
+    /* HotSpot gives threads and native references before classes. Stopping here spares it a pass over the heap. */
+    if (kind == JVMTI_HEAP_REFERENCE_SYSTEM_CLASS && frame->has_seen_thread) return JVMTI_VISIT_ABORT;
+    frame->has_seen_thread |= kind == JVMTI_HEAP_REFERENCE_THREAD;
     bool is_held = kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL || kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL ||
                    kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL || kind == JVMTI_HEAP_REFERENCE_THREAD;
     if (is_held && !*tag && !is_ours(kind, info)) *tag = FOUND;
-    if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL && is_variable(state, &info->stack_local) && *tag == FOUND)
+    if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL && is_variable(frame, &info->stack_local) && *tag == FOUND)
         *tag = VARIABLE + info->stack_local.slot;
     return 0;
 }
@@ -97,7 +102,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
                                  void *state) {
     jint *room = state;
     bool is_weak = kind == JVMTI_HEAP_REFERENCE_FIELD && holder_class_tag == -1 - info->field.index;
-    if (is_weak || is_ours(kind, info)) return 0;
+    if (is_weak || is_ours(kind, info) || *tag == OUR_THREAD) return 0;
     if (class_tag == WANTED_CLASS && !*tag) {
         *tag = FOUND;
         if (--*room == 0) return JVMTI_VISIT_ABORT;

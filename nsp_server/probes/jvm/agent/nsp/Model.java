@@ -8,14 +8,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import nsp.act.Caller;
+import nsp.act.Returned;
 import nsp.find.Bindings;
 import nsp.find.Classes;
 import nsp.find.FoundRoots;
 import nsp.find.PathResolver;
+import nsp.find.Root;
+import nsp.find.Spring;
 import nsp.find.Statics;
 import nsp.jmx.MBeans;
 import nsp.read.Shapes;
+import nsp.read.Walker;
+import nsp.screen.Desktop;
 import nsp.vm.Threads;
 import nsp.wire.JsonReader;
 import nsp.wire.Limits;
@@ -29,12 +36,19 @@ public final class Model {
     public final Shapes shapes;
     public final Classes classes;
     public final FoundRoots found;
+    public final Spring spring = new Spring(this);
+    public final Returned returned = new Returned();
+    public final Set<String> reserved;
     public final MBeans beans;
     public final Bindings bindings;
     public final boolean discovers;
     public final boolean usesEventThread;
     /** The signature's actions. */
     public final Map<String, Path> calls = new HashMap<>();
+    /** The names of their parameters, in order. */
+    public final Map<String, List<String>> parameters = new HashMap<>();
+
+    private volatile int windowCount;
 
     /** `app` is what the daemon knows of the program. The signature may be null. */
     Model(Object app, Object signature, Limits limits, Threads threads) {
@@ -45,17 +59,18 @@ public final class Model {
         if (settings.containsKey("packages")) {
             own.addAll(JsonReader.<List<String>>get(settings, "packages"));
         }
-        Set<String> reserved = new HashSet<>(JsonReader.<List<String>>get(app, "reserved"));
+        reserved = new HashSet<>(JsonReader.<List<String>>get(app, "reserved"));
         reserved.add(MBeans.ROOT);
         shapes = Shapes.of(own, JsonReader.get(app, "libraries"), JsonReader.get(app, "main_class"));
         classes = new Classes(shapes.origins, reserved);
-        found = new FoundRoots(shapes, classes, reserved);
+        found = new FoundRoots(this);
         beans = new MBeans(threads, limits);
         bindings = new Bindings(this, signature == null ? List.of() : JsonReader.get(signature, "bindings"));
         discovers = signature == null || JsonReader.<Boolean>get(signature, "discover");
         usesEventThread = !Boolean.FALSE.equals(settings.get("event_thread"));
         for (Object action : signature == null ? List.of() : JsonReader.<List<Object>>get(signature, "actions")) {
             calls.put(JsonReader.get(action, "name"), Path.parse(JsonReader.get(action, "call")));
+            parameters.put(JsonReader.get(action, "name"), JsonReader.get(action, "parameters"));
         }
     }
 
@@ -63,6 +78,44 @@ public final class Model {
         if (classes.refresh()) {
             found.doubt();
         }
+        spring.refresh();
+    }
+
+    /** Drops the roots that the app has dropped, and looks for new ones. Must run on a thread of ours. */
+    public void refreshRoots() {
+        refreshClasses();
+        int windows = Desktop.windows().size();
+        if (windows != windowCount) {
+            windowCount = windows;
+            found.doubt();
+        }
+        if (discovers) {
+            found.refresh();
+        } else {
+            found.check();
+        }
+    }
+
+    /** Those that are discovered, but for the names that a signature has taken. */
+    public List<Root> roots() {
+        List<Root> roots = new ArrayList<>();
+        if (discovers) {
+            roots.addAll(spring.roots());
+            roots.addAll(found.all());
+            Set<String> taken = roots.stream().map(root -> root.key).collect(Collectors.toSet());
+            new TreeMap<>(classes.all()).forEach((key, statics) -> {
+                if (!taken.contains(key)) {
+                    roots.add(Root.of(key, statics, this));
+                }
+            });
+            roots.removeIf(root -> bindings.hasRoot(root.key));
+        }
+        return roots;
+    }
+
+    /** All of a small app is taken for its data. */
+    public Walker.Detail detail() {
+        return classes.areMany() ? Walker.Detail.DATA : Walker.Detail.APP;
     }
 
     /** Whether every path leads somewhere. A class need only be loaded. */
@@ -114,7 +167,10 @@ public final class Model {
     }
 
     private Object found(String name) {
-        Object statics = name.equals(MBeans.ROOT) ? beans : classes.get(name);
-        return statics != null ? statics : found.all().getOrDefault(name, MISSING);
+        if (name.equals(MBeans.ROOT)) {
+            return beans;
+        }
+        Object root = spring.get(name) != MISSING ? spring.get(name) : found.get(name);
+        return root != MISSING || classes.get(name) == null ? root : classes.get(name);
     }
 }

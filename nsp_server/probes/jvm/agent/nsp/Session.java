@@ -2,12 +2,19 @@ package nsp;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import nsp.act.Invocation;
 import nsp.read.Capturer;
+import nsp.screen.Activity;
+import nsp.screen.Desktop;
+import nsp.screen.Recorder;
+import nsp.screen.Screen;
 import nsp.vm.Threads;
 import nsp.vm.Vm;
 import nsp.wire.JsonReader;
@@ -30,6 +37,11 @@ final class Session {
     private Object app;
     private Model model;
     private Capturer capturer;
+    private final Screen screen = new Screen();
+    private Activity activity;
+    private Recorder recorder;
+    /** The calls that were answered as pending, by the id of their request. */
+    private final Map<Object, Invocation> pending = new ConcurrentHashMap<>();
 
     private Session(int connection) {
         this.connection = connection;
@@ -56,16 +68,39 @@ final class Session {
         }
     }
 
+    /** What may wait for the app is answered from another thread, so that other requests go on. */
     private void accept(Object request) {
-        if (!JsonReader.get(request, "op").equals("invoke")) {
-            answer(request, () -> look(request));
-            return;
-        }
-        Invocation invocation = new Invocation(model, capturer.actions, request);
         try {
-            threads.start(() -> answer(request, invocation::run));
+            switch (JsonReader.<String>get(request, "op")) {
+                case "invoke":
+                    threads.start(() -> answer(request, () -> invoke(request)));
+                    break;
+                case "result":
+                    Invocation call = pending.remove(JsonReader.get(request, "call"));
+                    call.ended.whenComplete(
+                            (value, failure) -> Threads.create("nsp-result", () -> answer(request, call::answer))
+                                    .start());
+                    break;
+                case "screen":
+                    threads.start(
+                            () -> answer(request, () -> screen.capture(JsonReader.<Boolean>get(request, "full"))));
+                    break;
+                case "deliver":
+                    threads.start(() -> answer(request, () -> screen.deliver(JsonReader.get(request, "input"))));
+                    break;
+                case "activity":
+                    Activity observed = activity;
+                    threads.start(() -> answer(request, () -> observed == null ? Map.of() : observed.look()));
+                    break;
+                case "gestures":
+                    Recorder listening = recorder = recorder == null ? new Recorder(screen) : recorder;
+                    threads.start(() -> answer(request, listening::take));
+                    break;
+                default:
+                    answer(request, () -> look(request));
+            }
         } catch (Refusal e) {
-            refuse(request, e);
+            send(request, e.reply());
         }
     }
 
@@ -73,16 +108,50 @@ final class Session {
         switch (JsonReader.<String>get(request, "op")) {
             case "describe":
                 app = request;
-                return null;
+                Arrays.stream(Vm.loadedClasses()).forEach(Desktop::notice);
+                return Collections.singletonMap("title", Desktop.title());
             case "open":
-                return Collections.singletonMap("signature", open(request));
+                Map<String, Object> opened = new HashMap<>(Map.of("exchange", true));
+                opened.put("signature", open(request));
+                return opened;
             case "capture":
                 return capturer.capture(JsonReader.<Boolean>get(request, "full"));
             case "read":
                 return capturer.read(JsonReader.get(request, "key"), new Limits(JsonReader.get(request, "limits")));
+            case "methods":
+                return Map.of("actions", capturer.actions.at(JsonReader.get(request, "key")));
+            case "observe":
+                stopObserving();
+                activity = JsonReader.<Boolean>get(request, "on") ? new Activity(screen) : null;
+                return null;
+            case "stop_recording":
+                stopRecording();
+                return null;
             default:
                 throw Refusal.invalid("The agent does not know this request. Restart the app to load a newer one.");
         }
+    }
+
+    private Object invoke(Object request) throws Exception {
+        Invocation invocation = new Invocation(model, capturer, request);
+        Map<String, Object> reply = invocation.exchange();
+        if (reply.containsKey("pending")) {
+            pending.put(JsonReader.get(request, "id"), invocation);
+        }
+        return reply;
+    }
+
+    private void stopObserving() {
+        if (activity != null) {
+            activity.close();
+        }
+    }
+
+    private void stopRecording() {
+        if (recorder != null) {
+            recorder.close();
+        }
+        recorder = null;
     }
 
     /** The index of the first signature that fits, or null. */
@@ -101,23 +170,19 @@ final class Session {
 
     private Void answer(Object request, Callable<Object> work) {
         try {
-            Object result = work.call();
-            if (result != Invocation.NO_ANSWER) {
-                send(request, Collections.singletonMap("ok", result));
-            }
+            send(request, Collections.singletonMap("ok", work.call()));
         } catch (Refusal e) {
-            refuse(request, e);
+            send(request, e.reply());
         } catch (Exception | Error e) {
-            // A call may have run by now, and a refusal would deny that.
-            if (!JsonReader.get(request, "op").equals("invoke")) {
-                refuse(request, Refusal.busy("The agent could not read the app (" + e + "). Try again."));
+            // A call or an input may have run by now, and a refusal would deny that.
+            if (!JsonReader.<String>get(request, "op").matches("invoke|result|deliver")) {
+                send(
+                        request,
+                        Refusal.busy("The agent could not read the app (" + e + "). Try again.")
+                                .reply());
             }
         }
         return null;
-    }
-
-    private void refuse(Object request, Refusal refusal) {
-        send(request, Map.of("refused", refusal.getMessage(), "code", refusal.code));
     }
 
     private void send(Object request, Map<String, Object> fields) {
@@ -137,6 +202,9 @@ final class Session {
         isClosed = true;
         Vm.hangUp(connection);
         threads.close();
+        stopObserving();
+        stopRecording();
+        pending.clear();
         model = null;
         capturer = null;
     }

@@ -1,208 +1,198 @@
 package nsp.act;
 
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import nsp.Model;
-import nsp.find.Origins;
+import nsp.act.Overload.Reversibility;
+import nsp.find.Origins.Origin;
+import nsp.find.Proxies;
+import nsp.find.Root;
 import nsp.find.Statics;
-import nsp.jmx.MBean;
 import nsp.read.Node;
+import nsp.read.Walker;
 import nsp.wire.Keys;
 
 /** The discovered actions: public methods of the application's objects and classes, and MBeans' operations. */
 public final class Actions {
     private static final int MOST = 2000;
     private static final int DEEPEST_OWNER = 4;
-    private static final Set<String> PLUMBING = Set.of("main", "equals", "hashCode", "toString", "compareTo", "clone");
+    private static final int MOST_DESCRIBED = 20_000;
 
-    /** The objects of one walk that may have actions, nearest first. */
+    /** The objects of one walk that may have actions, below its roots. */
     public static final class Owners {
-        private final List<Node> nodes = new ArrayList<>();
-        private final List<Object> objects = new ArrayList<>();
+        private final Map<Node, Object> byNode = new LinkedHashMap<>();
 
         public void add(Node node, Object object) {
-            if (node.depth <= DEEPEST_OWNER && !(object instanceof Statics && node.depth == 0)) {
-                nodes.add(node);
-                objects.add(object);
+            if (node.depth <= DEEPEST_OWNER) {
+                byNode.put(node, object);
             }
         }
     }
 
+    /** How many more there are than the last list has. */
+    public int unlisted;
+
     private final Model model;
     /** What the last list was made from. */
     private List<Object> basis;
-    /** The class that each listed action was judged on. */
-    private volatile Map<String, WeakReference<Class<?>>> judged = Map.of();
+
+    private List<Object> sent;
+    /** What the daemon was told of each action, which its gates rest on. */
+    private final Map<String, Reversibility> described = Collections.synchronizedMap(new LinkedHashMap<>() {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Reversibility> eldest) {
+            return size() > MOST_DESCRIBED;
+        }
+    });
 
     public Actions(Model model) {
         this.model = model;
     }
 
-    static String describe(List<Overload> overloads) {
-        return overloads.stream().map(Overload::description).collect(Collectors.joining(" or "));
-    }
-
     /** Null while the list is as it was. */
-    public List<Object> listIfChanged(Owners owners, Map<String, Statics> classes, boolean isForced) {
+    public List<Object> listIfChanged(Owners owners, List<Root> roots, boolean isForced) {
         Map<String, Map<String, List<Overload>>> beans = model.beans.operations();
-        int[] types = new int[owners.objects.size()];
-        Arrays.setAll(types, i -> System.identityHashCode(typeOf(owners.objects.get(i))));
-        List<Object> current = List.of(
-                owners.nodes,
-                Arrays.hashCode(types),
-                classes.keySet().hashCode(),
-                beans.keySet().hashCode());
+        Map<String, Object> ranked = ranked(owners, roots);
+        List<Object> current = new ArrayList<>(List.of(beans.keySet().hashCode(), model.detail()));
+        ranked.forEach((key, owner) -> {
+            current.add(key);
+            current.add(System.identityHashCode(Methods.typeOf(owner)));
+        });
         if (!isForced && current.equals(basis)) {
             return null;
         }
         basis = current;
 
-        Map<String, WeakReference<Class<?>>> owned = new HashMap<>();
-        List<Object> operations = operationsOf(beans);
         List<Object> listed = new ArrayList<>();
-        ranked(owners, classes).forEach((key, owner) -> {
-            WeakReference<Class<?>> type = new WeakReference<>(typeOf(owner));
-            if (listed.size() + operations.size() < MOST) {
-                methodsOf(owner).forEach((name, overloads) -> {
-                    try {
-                        listed.add(schema(Keys.child(key, name), overloads));
-                        owned.put(Keys.child(key, name), type);
-                    } catch (RuntimeException | LinkageError e) {
-                        // It mentions a class that cannot be loaded, so it could not be called either.
-                    }
-                });
-            }
-        });
-        judged = owned;
+        ranked.forEach((key, owner) -> listed.addAll(schemas(key, Methods.receiver(model, owner), true)));
         // The daemon may keep only the start of a long list.
-        listed.addAll(Math.min(listed.size(), MOST / 8), operations);
-        return listed.subList(0, Math.min(listed.size(), MOST));
+        listed.addAll(Math.min(listed.size(), MOST / 8), operationsOf(beans));
+        unlisted = Math.max(listed.size() - MOST, 0);
+        List<Object> kept = new ArrayList<>(listed.subList(0, listed.size() - unlisted));
+        boolean isSame = !isForced && kept.equals(sent);
+        sent = kept;
+        return isSame ? null : kept;
+    }
+
+    /** The methods of the object at any key. */
+    public List<Object> at(String key) throws Exception {
+        model.found.check();
+        return schemas(key, Methods.receiver(model, model.at(key)), false);
+    }
+
+    /** An action's overloads, unless they now belong to an object on which they could do more than was described. */
+    List<Overload> overloads(String action, Object owner, String name) throws Exception {
+        List<Overload> found =
+                Methods.of(owner, model.shapes.origins, isOwn(owner)).getOrDefault(name, List.of());
+        Reversibility risk = described.get(action);
+        return found.isEmpty() || risk == null || Methods.riskOf(found).compareTo(risk) <= 0 ? found : List.of();
+    }
+
+    private boolean isOwn(Object owner) {
+        return owner instanceof Statics
+                || !(owner instanceof Collection || owner instanceof Map)
+                        && model.shapes.of(model.shapes.unwrapped(owner)).isModel;
     }
 
     /** The main class, objects from the nearest on, the other classes, and last the further keys of an object. */
-    private Map<String, Object> ranked(Owners owners, Map<String, Statics> classes) {
-        Map<String, Object> ranked = new LinkedHashMap<>();
-        Map<String, Object> others = new LinkedHashMap<>();
-        classes.forEach((key, statics) -> {
-            if (!model.bindings.hasRoot(key)) {
-                (model.shapes.origins.isMain(statics.type) ? ranked : others).put(key, statics);
+    private Map<String, Object> ranked(Owners owners, List<Root> roots) {
+        Map<String, Object> first = new LinkedHashMap<>();
+        Map<String, Object> objects = new LinkedHashMap<>();
+        Map<String, Object> last = new LinkedHashMap<>();
+        for (Root root : roots) {
+            boolean isClass = root.value instanceof Statics;
+            if (isClass && model.shapes.origins.isMain(Methods.typeOf(root.value))) {
+                first.put(root.key, root.value);
+            } else if ((!root.isMachinery || root.value.getClass().getName().endsWith("Controller"))
+                    && (model.shapes.of(root.value).isModel || Proxies.isProxy(root.value.getClass()))) {
+                (isClass ? last : objects).put(root.key, root.value);
+            }
+        }
+        owners.byNode.forEach((node, object) -> {
+            if (node.home == null) {
+                objects.put(node.key(), object);
+            } else if (model.detail() != Walker.Detail.DATA) {
+                last.put(node.key(), object);
             }
         });
-        for (int i = 0; i < owners.nodes.size(); i++) {
-            Node node = owners.nodes.get(i);
-            (node.home == null || node.depth <= 1 ? ranked : others).put(node.key(), owners.objects.get(i));
+        first.putAll(objects);
+        first.putAll(last);
+        return first;
+    }
+
+    private List<Object> schemas(String key, Object owner, boolean isForList) {
+        List<Object> schemas = new ArrayList<>();
+        Map<String, List<Overload>> methods;
+        try {
+            methods = owner == null ? Map.of() : Methods.of(owner, model.shapes.origins, isOwn(owner));
+        } catch (Exception | LinkageError e) {
+            return schemas;
         }
-        ranked.putAll(others);
-        return ranked;
+        methods.forEach((name, overloads) -> {
+            try {
+                // In a large app a getter only repeats the state. It still runs when it is asked for by name.
+                boolean isGetter = overloads.stream().allMatch(overload -> overload.types.length == 0)
+                        && name.matches("(get|is|has)[A-Z].*")
+                        && !Proxies.isProxy(owner.getClass());
+                boolean isOfCollection = owner instanceof Collection || owner instanceof Map;
+                boolean isRepeat = isGetter && model.detail() == Walker.Detail.DATA;
+                if (!isForList
+                        || !isRepeat
+                                && !(isOfCollection
+                                        && originOf(owner, overloads).equals("library"))) {
+                    schemas.add(schema(Keys.child(key, name), overloads, originOf(owner, overloads)));
+                }
+            } catch (RuntimeException | LinkageError e) {
+                // It mentions a class that cannot be loaded, so it could not be called either.
+            }
+        });
+        return schemas;
+    }
+
+    private String originOf(Object owner, List<Overload> overloads) {
+        if (!(overloads.get(0) instanceof JavaMethod)) {
+            return "library";
+        }
+        Class<?> declaring = ((JavaMethod) overloads.get(0)).method.getDeclaringClass();
+        if (model.shapes.origins.get(declaring) != Origin.APP) {
+            return "library";
+        }
+        if (overloads.get(0).name.matches("set[A-Z].*")) {
+            return "setter";
+        }
+        return declaring.getName().matches(".*(Controller|Resource)") && !(owner instanceof Statics)
+                ? "control"
+                : "model";
     }
 
     /** Operations before setters. A short name is that of a larger part of the app, so it goes first. */
-    private static List<Object> operationsOf(Map<String, Map<String, List<Overload>>> beans) {
+    private List<Object> operationsOf(Map<String, Map<String, List<Overload>>> beans) {
         List<Map.Entry<String, Map<String, List<Overload>>>> sorted = new ArrayList<>(beans.entrySet());
         sorted.sort(Comparator.comparing(bean -> bean.getKey().split(",").length));
         List<Object> listed = new ArrayList<>();
         for (boolean areSetters : new boolean[] {false, true}) {
             sorted.forEach(bean -> bean.getValue().forEach((name, overloads) -> {
                 if (name.startsWith("set") == areSetters && listed.size() < MOST / 2) {
-                    listed.add(schema(Keys.child(bean.getKey(), name), overloads));
+                    boolean isOfJvm = bean.getKey().contains("[\"java.lang:");
+                    String origin = isOfJvm ? "machinery" : areSetters ? "setter" : "model";
+                    listed.add(schema(Keys.child(bean.getKey(), name), overloads, origin));
                 }
             }));
         }
         return listed;
     }
 
-    /** The overloads of a listed action, provided that its owner is still of the class that was judged. */
-    List<Overload> overloads(String action, Object owner, String name) throws Exception {
-        if (owner instanceof MBean) {
-            return Caller.overloads(owner, name);
-        }
-        WeakReference<Class<?>> type = judged.get(action);
-        return type != null && type.get() == typeOf(owner) ? methodsOf(owner).getOrDefault(name, List.of()) : List.of();
-    }
-
-    private static Class<?> typeOf(Object owner) {
-        return owner instanceof Statics ? ((Statics) owner).type : owner.getClass();
-    }
-
-    private Map<String, List<Overload>> methodsOf(Object owner) {
-        Origins origins = model.shapes.origins;
-        boolean isClass = owner instanceof Statics;
-        try {
-            Map<String, List<Overload>> methods = JavaMethod.of(
-                    typeOf(owner),
-                    true,
-                    type -> isClass ? type == typeOf(owner) : origins.get(type) == Origins.Origin.APP,
-                    method -> method.isStatic() == isClass
-                            && !isPlumbing(method)
-                            && Arrays.stream(method.types).allMatch(type -> Types.isPassable(type, origins)));
-            for (Object companion : isClass ? ((Statics) owner).companions : List.of()) {
-                methodsOf(companion).forEach(methods::putIfAbsent);
-            }
-            return methods;
-        } catch (RuntimeException | LinkageError e) {
-            return Map.of();
-        }
-    }
-
-    private static boolean isPlumbing(JavaMethod method) {
-        String name = method.name;
-        boolean isOfEnum =
-                method.method.getDeclaringClass().isEnum() && (name.equals("values") || name.equals("valueOf"));
-        return isOfEnum || PLUMBING.contains(name) || name.startsWith("component") && name.matches("component\\d+");
-    }
-
-    /** Overloads share one action, whose parameters are all of theirs. The names that are given choose among them. */
-    private static Map<String, Object> schema(String action, List<Overload> overloads) {
-        Map<String, List<Class<?>>> parameters = new LinkedHashMap<>();
-        List<Overload.Reversibility> risks = new ArrayList<>();
-        for (Overload overload : overloads) {
-            risks.add(overload.reversibility());
-            for (int i = 0; i < overload.types.length; i++) {
-                parameters
-                        .computeIfAbsent(overload.parameterNames().get(i), name -> new ArrayList<>())
-                        .add(Types.raw(overload.types[i]));
-            }
-        }
-        List<Object> listed = new ArrayList<>();
-        parameters.forEach((name, types) -> listed.add(parameter(name, types, types.size() == overloads.size())));
-        Class<?> returns = overloads.get(0).returns;
-        boolean isKnown =
-                returns != Object.class && overloads.stream().allMatch(overload -> overload.returns == returns);
-        return Map.of(
-                "name",
-                action,
-                "parameters",
-                listed,
-                "description",
-                describe(overloads),
-                "reversibility",
-                Collections.max(risks).name().toLowerCase(Locale.ROOT),
-                "returns",
-                !isKnown ? "unknown" : returns == void.class ? "void" : Types.jsonName(returns));
-    }
-
-    private static Map<String, Object> parameter(String name, List<Class<?>> types, boolean isRequired) {
-        Class<?> first = types.get(0);
-        // A big number may come as text, which keeps every digit.
-        boolean isOpen = types.stream()
-                .anyMatch(type -> type == Object.class
-                        || type.getName().startsWith("java.math.")
-                        || !Types.jsonName(type).equals(Types.jsonName(first)));
-        Map<String, Object> parameter = new HashMap<>(Map.of(
-                "name", name, "type_name", Types.jsonName(first), "required", isRequired, "type_is_guess", isOpen));
-        if (first.isEnum() && types.stream().allMatch(type -> type == first)) {
-            parameter.put("allowed_values", Types.constantsOf(first));
-        }
-        return parameter;
+    private Object schema(String action, List<Overload> overloads, String origin) {
+        Object schema = Methods.schema(action, overloads, origin);
+        described.remove(action);
+        described.put(action, Methods.riskOf(overloads));
+        return schema;
     }
 }

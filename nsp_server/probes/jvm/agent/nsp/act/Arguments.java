@@ -39,7 +39,7 @@ public final class Arguments {
         }
     }
 
-    private static final String REFERENCE = "$ref";
+    private static final String REFERENCE = "$key";
     private static final int PARSED = 10;
     private static final int UNTYPED = 20;
 
@@ -71,7 +71,10 @@ public final class Arguments {
                 && ((Map<?, ?>) value).size() == 1
                 && JsonReader.get(value, REFERENCE) instanceof String) {
             Object object = model.at(JsonReader.get(value, REFERENCE));
-            return convert(new Live(model.shapes.isScalar(object) ? Contents.MISSING : object), type, place);
+            // A holder such as `Optional` is passed as it is only to a parameter of its own type.
+            Object inner = boxed != Object.class && boxed.isInstance(object) ? object : Methods.receiver(model, object);
+            boolean isObject = inner != null && !model.shapes.isScalar(object);
+            return convert(new Live(isObject ? inner : Contents.MISSING), type, place);
         }
         if (value instanceof Live) {
             Object object = ((Live) value).object;
@@ -188,14 +191,17 @@ public final class Arguments {
 
     /** By the constructor that takes every field, as a record's does, or by the one that takes nothing. */
     private Callable<Object> object(Map<?, ?> members, Class<?> type, String place) throws Exception {
-        List<Field> fields = new ArrayList<>(List.of(type.getDeclaredFields()));
+        List<Field> fields = new ArrayList<>();
+        for (Class<?> base = type; base != null && !Origins.isJdk(base); base = base.getSuperclass()) {
+            fields.addAll(0, List.of(base.getDeclaredFields()));
+        }
         fields.removeIf(field -> Modifier.isStatic(field.getModifiers()) || field.isSynthetic());
         List<String> names = fields.stream().map(Field::getName).collect(Collectors.toList());
         Constructor<?> full = members.size() == fields.size() ? ParameterNames.constructorFor(type, fields) : null;
         Constructor<?> maker = full != null ? full : ParameterNames.constructorFor(type, List.of());
         if (maker == null || !names.containsAll(members.keySet()) || Modifier.isAbstract(type.getModifiers())) {
             throw Refusal.invalid("`" + place + "` cannot be made into " + Types.nameOf(type) + ", whose fields are "
-                    + names + ". Give them all, or name a live one as {\"$ref\": \"its.key\"}.");
+                    + names + ". Give them all, or name a live one as {\"$key\": \"its.key\"}.");
         }
         fields.removeIf(field -> !members.containsKey(field.getName()));
         List<Callable<Object>> parts = new ArrayList<>();

@@ -4,6 +4,9 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import nsp.act.Overload.Reversibility;
 import nsp.read.Shapes;
@@ -13,14 +16,22 @@ import nsp.vm.Slot;
 import nsp.vm.Vm;
 
 /** What the bytecode that the JVM runs shows about a method. Whatever it does not show is irreversible. */
-final class Bytecode {
+public final class Bytecode {
     private static final int ALOAD_0 = 0x2a;
+    private static final int IFEQ = 0x99;
+    private static final int GOTO = 0xa7;
     private static final int RETURN = 0xb1;
     private static final int GETSTATIC = 0xb2;
     private static final int PUTSTATIC = 0xb3;
     private static final int PUTFIELD = 0xb5;
     private static final int INVOKEVIRTUAL = 0xb6;
     private static final int INVOKESTATIC = 0xb8;
+    private static final int INVOKEINTERFACE = 0xb9;
+    private static final int IFNULL = 0xc6;
+    private static final int IFNONNULL = 0xc7;
+
+    private static final Pattern REMOVES = Pattern.compile("remove.*|clear|poll");
+    private static final Pattern CHANGES = Pattern.compile("(remove|add|put|compute|offer).*|clear|poll|merge|push");
 
     /** The length of each opcode (JVMS 7) that only loads, computes, branches or returns, and 0 for the rest. */
     private static final String HARMLESS = ""
@@ -55,11 +66,52 @@ final class Bytecode {
         Class<?> owner = method.method.getDeclaringClass();
         byte[] code = Vm.bytecodes(owner, method.signature);
         if (method.returns != void.class) {
-            return code.length > 0 && onlyReads(code, owner) ? Reversibility.READ : Reversibility.IRREVERSIBLE_WRITE;
+            // An argument that is an object is made by one of the app's constructors.
+            boolean isRead = code.length > 0
+                    && !Modifier.isSynchronized(method.method.getModifiers())
+                    && Arrays.stream(method.types).allMatch(Types::isScalar)
+                    && onlyReads(code, owner);
+            return isRead ? Reversibility.READ : Reversibility.IRREVERSIBLE_WRITE;
         }
         return onlySets(code, method, owner) ? Reversibility.REVERSIBLE_WRITE : Reversibility.IRREVERSIBLE_WRITE;
     }
 
+    /**
+     * Whether a class's code may change the collection in one of its static fields, once it is initialised. The code is
+     * searched rather than decoded, so a stray match errs towards yes.
+     */
+    public static boolean changesCollection(Slot field) {
+        if (!field.isPrivate()) {
+            return !field.read(null).getClass().getName().matches(".*(Immutable|Unmodifiable|Empty|Arrays\\$).*");
+        }
+        for (JavaMethod method : JavaMethod.declared(field.owner, 0)) {
+            // A private helper that only adds is most often the initialiser's.
+            boolean isHelper = method.isStatic() && Modifier.isPrivate(method.method.getModifiers());
+            byte[] code = Vm.bytecodes(field.owner, method.signature);
+            if (mentions(code, field.owner, GETSTATIC, field.name::equals)
+                    && mentions(code, field.owner, -1, (isHelper ? REMOVES : CHANGES).asMatchPredicate())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An opcode of -1 stands for the calls of instance methods. */
+    private static boolean mentions(byte[] code, Class<?> owner, int opcode, Predicate<String> isWanted) {
+        for (int at = 0; at + 2 < code.length; at++) {
+            int found = code[at] & 0xFF;
+            boolean fits = opcode < 0 ? found == INVOKEVIRTUAL || found == INVOKEINTERFACE : found == opcode;
+            int reference = fits ? ConstantPool.index(code, at + 1) : 0;
+            if (fits
+                    && POOLS.get(owner).isMember(reference)
+                    && isWanted.test(POOLS.get(owner).memberName(reference))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** With no jump backwards, it is sure to end. */
     private static boolean onlyReads(byte[] code, Class<?> owner) {
         for (int at = 0; at < code.length; ) {
             int opcode = code[at] & 0xFF;
@@ -74,7 +126,8 @@ final class Bytecode {
                         ? 3
                         : 0;
             }
-            if (length == 0) {
+            boolean isJump = opcode >= IFEQ && opcode <= GOTO || opcode == IFNULL || opcode == IFNONNULL;
+            if (length == 0 || isJump && (short) ConstantPool.index(code, at + 1) <= 0) {
                 return false;
             }
             at += length;

@@ -12,6 +12,7 @@ import nsp.find.Statics;
 import nsp.jmx.MBean;
 import nsp.read.Contents;
 import nsp.screen.Desktop;
+import nsp.screen.Toolkit;
 import nsp.wire.Path;
 import nsp.wire.Refusal;
 
@@ -26,12 +27,15 @@ public final class Caller {
         this.startBy = startBy;
     }
 
-    /** An app with a window expects its model, and not just its widgets, to be touched on the event thread. */
     public <T> T on(Path path, Callable<T> work) throws Exception {
-        boolean isForWindows = model.usesEventThread
-                && (path == null || !path.isOfBeans())
-                && !Desktop.windows().isEmpty();
-        return isForWindows ? Desktop.onEventThread(work, startBy) : work.call();
+        Toolkit toolkit = toolkitFor(path);
+        return toolkit == null ? work.call() : toolkit.run(work, startBy);
+    }
+
+    /** An app with a window expects its model, and not just its widgets, to be touched on the toolkit's thread. */
+    Toolkit toolkitFor(Path path) {
+        boolean isForWindows = model.usesEventThread && (path == null || !path.isOfBeans());
+        return isForWindows ? Desktop.toolkits().stream().findFirst().orElse(null) : null;
     }
 
     /** Whatever the owner has of that name: its public methods, else its others. */
@@ -126,17 +130,19 @@ public final class Caller {
             String cause = isTied
                     ? "The arguments fit several overloads equally."
                     : faults.isEmpty() ? "No overload takes these arguments." : String.join(" ", faults);
-            throw Refusal.invalid(cause + " It takes " + Actions.describe(overloads) + ".");
+            throw Refusal.invalid(cause + " It takes " + Methods.describe(overloads) + ".");
         }
         return best;
     }
 
     private Object call(Object owner, Overload overload, List<Callable<Object>> parts) throws Exception {
         Object receiver = owner instanceof Statics ? receiverOf((Statics) owner, (JavaMethod) overload) : owner;
-        Callable<Object> work = () -> overload.call(receiver, Arguments.make(parts));
-        return receiver != null && model.usesEventThread && Desktop.isSwing(receiver)
-                ? Desktop.onEventThread(work, startBy)
-                : work.call();
+        // Past its proxy, a bean's method would run with no transaction.
+        Object handedOut = receiver == null ? null : model.spring.handedOut(receiver);
+        boolean fits = overload instanceof JavaMethod && ((JavaMethod) overload).worksOn(handedOut);
+        Callable<Object> work = () -> overload.call(fits ? handedOut : receiver, Arguments.make(parts));
+        Toolkit toolkit = receiver != null && model.usesEventThread ? Desktop.toolkitOf(receiver) : null;
+        return toolkit == null ? work.call() : toolkit.run(work, startBy);
     }
 
     private static Object receiverOf(Statics statics, JavaMethod method) {

@@ -4,10 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import nsp.Model;
 import nsp.find.Origins;
+import nsp.find.Proxies;
 import nsp.find.Statics;
 import nsp.read.Contents;
 import nsp.read.Shape;
@@ -67,7 +69,8 @@ final class DirectCall {
         Slot field = overloads.isEmpty() && arguments.isEmpty() ? fieldOf(type) : null;
         if (field != null) {
             Object holder = field.isStatic() || picked != null ? picked : onlyInstance(type);
-            return () -> field.read(holder);
+            return () ->
+                    field.read(holder != null && Proxies.isProxy(holder.getClass()) ? Proxies.target(holder) : holder);
         }
         if (picked == null
                 && overloads.isEmpty()
@@ -80,7 +83,7 @@ final class DirectCall {
                     ? Refusal.unavailable(
                             "`" + type.getName() + "` has no method or field for `" + name + "`. Check the name.")
                     : Refusal.invalid("No overload takes " + arguments.size() + " arguments. It takes "
-                            + Actions.describe(others) + ".");
+                            + Methods.describe(others) + ".");
         }
         boolean areStatic = overloads.stream().allMatch(overload -> ((JavaMethod) overload).isStatic());
         if (picked != null || areStatic) {
@@ -132,8 +135,10 @@ final class DirectCall {
     }
 
     private Object onlyInstance(Class<?> type) {
-        List<Object> found =
-                type == Runtime.class ? List.of(Runtime.getRuntime()) : Heap.instances(type::isAssignableFrom, 2);
+        // A proxy extends the class of its bean, and is no second object.
+        Predicate<Class<?>> isWanted =
+                each -> type.isAssignableFrom(each) && (type.isInterface() || !Proxies.isProxy(each));
+        List<Object> found = type == Runtime.class ? List.of(Runtime.getRuntime()) : Heap.instances(isWanted, 2);
         if (found.isEmpty()) {
             throw Refusal.unavailable(
                     "The app has no live `" + className + "` to call `" + name + "` on. Try again once it has.");

@@ -1,89 +1,192 @@
 package nsp.act;
 
+import static nsp.read.Contents.MISSING;
+
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import nsp.Model;
 import nsp.find.PathResolver;
+import nsp.read.Capturer;
 import nsp.read.Contents;
-import nsp.read.Walker;
+import nsp.read.Cut;
+import nsp.read.Guard;
+import nsp.read.Subtree;
+import nsp.screen.Toolkit;
+import nsp.vm.Task;
+import nsp.vm.Threads;
 import nsp.wire.JsonReader;
 import nsp.wire.Path;
 import nsp.wire.Refusal;
 
-/** One `invoke`: of a discovered action, of a signature's, or a direct call. */
+/** One `invoke`: a walk, the guard's check and the call, all on one thread. docs/agent-protocol.md gives the steps. */
 public final class Invocation {
-    /** The daemon has stopped waiting, and reports the outcome as unknown. */
-    public static final Object NO_ANSWER = new Object();
+    /** A call that takes longer is answered as pending, so that captures can go on. */
+    private static final int PROMPT_MS = 100;
 
-    private static final int MOST_CAUSES = 4;
+    /** What the call returned, or why it did not. A future that it returned has been awaited. */
+    public final CompletableFuture<Object> ended = new CompletableFuture<>();
 
     private final Model model;
-    private final Actions actions;
+    private final Capturer capturer;
     private final String action;
     private final Map<String, Object> given;
+    private final boolean isDirect;
     private final boolean isDryRun;
+    private final Guard guard;
     private final long deadline;
+    private final long startBy;
     private final Caller caller;
+    /** The walk before the call, once the guard has been checked. */
+    private final CompletableFuture<Map<String, Object>> before = new CompletableFuture<>();
 
-    public Invocation(Model model, Actions actions, Object request) {
+    private boolean isStale;
+
+    public Invocation(Model model, Capturer capturer, Object request) {
         this.model = model;
-        this.actions = actions;
+        this.capturer = capturer;
         action = JsonReader.get(request, "action");
         given = JsonReader.get(request, "arguments");
+        isDirect = action.equals(DirectCall.ACTION);
         isDryRun = JsonReader.<Boolean>get(request, "dry_run");
+        guard = new Guard(JsonReader.get(request, "guard"));
         long timeout = TimeUnit.MILLISECONDS.toNanos(JsonReader.<Long>get(request, "timeout_ms"));
         deadline = System.nanoTime() + timeout;
         // Early enough that a refusal still reaches the daemon.
-        caller = new Caller(model, deadline - timeout / 5);
+        startBy = deadline - timeout / 5;
+        caller = new Caller(model, startBy);
     }
 
-    public Object run() {
-        boolean isDirect = action.equals(DirectCall.ACTION);
+    /** Throws only if nothing ran. */
+    public Map<String, Object> exchange() throws Exception {
+        Path path = isDirect ? null : model.calls.containsKey(action) ? model.calls.get(action) : Path.parse(action);
+        model.refreshRoots();
+        // A direct call may search the heap, which is no work for the event thread.
+        Callable<Object> direct = isDirect ? new DirectCall(model, caller, given).prepare() : null;
+        Task<Void> task = new Task<>(() -> walkAndCall(path, direct));
+        task.result.whenComplete((nothing, failure) -> before.completeExceptionally(Refusal.busy(
+                "Nothing was run, because the agent could not read the app (" + failure + "). Try again.")));
+        Toolkit toolkit = caller.toolkitFor(path);
+        if (toolkit == null) {
+            model.threads.start(Executors.callable(task));
+        } else {
+            toolkit.post(task);
+        }
+        task.awaitStart(startBy);
+
+        Map<String, Object> reply = new LinkedHashMap<>();
         try {
-            Path path =
-                    isDirect ? null : model.calls.containsKey(action) ? model.calls.get(action) : Path.parse(action);
-            // A direct call may search the heap, which is no work for the event thread.
-            Callable<Object> direct = isDirect ? new DirectCall(model, caller, given).prepare() : null;
-            Object returned = caller.on(path, () -> {
+            reply.put("before", before.get());
+        } catch (ExecutionException e) {
+            throw (Refusal) e.getCause();
+        }
+        if (isStale) {
+            reply.put("stale", true);
+        } else if (!hasEndedPromptly()) {
+            reply.put("pending", true);
+        } else {
+            reply.putAll(answer());
+            try {
+                if (!isDryRun && !reply.containsKey("refused")) {
+                    reply.put("after", capturer.capture(false));
+                }
+            } catch (RuntimeException | Error e) {
+                // The daemon captures for itself.
+            }
+        }
+        return reply;
+    }
+
+    /** Once it has ended. */
+    public Map<String, Object> answer() {
+        model.beans.called(action);
+        Object value;
+        try {
+            value = ended.join();
+        } catch (CompletionException e) {
+            Throwable cause = e.getCause();
+            return cause instanceof Refusal ? ((Refusal) cause).reply() : Map.of("threw", Errors.describe(cause));
+        }
+        Map<String, Object> answer =
+                Subtree.ofResult(model, isDirect ? Contents.fields(new String[] {"return_value"}, value) : value);
+        if (!model.shapes.isScalar(value)) {
+            answer.put("key", model.returned.keep(value));
+        }
+        return answer;
+    }
+
+    private boolean hasEndedPromptly() {
+        try {
+            ended.get(PROMPT_MS, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException | InterruptedException e) {
+            // `answer` tells how it ended.
+        }
+        return ended.isDone();
+    }
+
+    private Void walkAndCall(Path path, Callable<Object> direct) throws Exception {
+        Map<String, Object> walked = capturer.walk(false, guard);
+        isStale = !capturer.holds(guard, walked);
+        before.complete(walked);
+        try {
+            if (!isStale) {
                 Callable<Object> call =
                         isDirect ? direct : model.calls.containsKey(action) ? declared(path) : discovered(path);
                 if (System.nanoTime() - deadline > 0) {
                     throw Refusal.busy("Nothing was run, because the app was too slow to get to it. Try again.");
                 }
-                return isDryRun ? null : call.call();
-            });
-            if (returned != null && returned.getClass() == CompletableFuture.class) {
-                returned = ((CompletableFuture<?>) returned).get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                end(isDryRun ? null : call.call());
             }
-            Object value = Walker.once(model.shapes, model.limits, returned, List.of()).root.children[0];
-            return Collections.singletonMap("returned", value);
-        } catch (Refusal e) {
-            throw e;
-        } catch (TimeoutException e) {
-            return NO_ANSWER;
-        } catch (InvocationTargetException | ExecutionException e) {
-            return Map.of("threw", describe(e.getCause()));
-        } catch (Exception | LinkageError e) {
-            return Map.of("threw", describe(e));
-        } finally {
-            model.beans.called(action);
+        } catch (Exception | Error e) {
+            ended.completeExceptionally(e instanceof InvocationTargetException ? e.getCause() : e);
+        }
+        return null;
+    }
+
+    private void end(Object returned) {
+        if (returned instanceof CompletionStage) {
+            ((CompletionStage<?>) returned).whenComplete((value, failure) -> {
+                if (failure == null) {
+                    ended.complete(value);
+                } else {
+                    ended.completeExceptionally(failure);
+                }
+            });
+        } else if (returned != null && returned.getClass() == FutureTask.class) {
+            // Threads of ours are never refused here: the call has run.
+            Threads.create("nsp-await", () -> {
+                        try {
+                            ended.complete(((Future<?>) returned).get());
+                        } catch (ExecutionException | InterruptedException | CancellationException e) {
+                            ended.completeExceptionally(
+                                    new CompletionException(e.getCause() == null ? e : e.getCause()));
+                        }
+                    })
+                    .start();
+        } else {
+            ended.complete(returned);
         }
     }
 
     private Callable<Object> discovered(Path path) throws Exception {
-        Object owner = model.shapes.unwrapped(new PathResolver(model, null, Map.of()).follow(path.withoutLast()));
-        List<Overload> overloads = isAbsent(owner)
+        Object owner = Methods.receiver(model, new PathResolver(model, null, Map.of()).follow(path.withoutLast()));
+        List<Overload> overloads = owner == null
                 ? List.of()
-                : actions.overloads(action, owner, path.last().name.toString());
+                : capturer.actions.overloads(action, owner, path.last().name.toString());
         if (overloads.isEmpty()) {
             throw Refusal.unavailable(
                     "The object that had `" + action + "` is gone or was replaced. List the actions again.");
@@ -91,37 +194,32 @@ public final class Invocation {
         return caller.byName(owner, overloads, given);
     }
 
-    /** The parameters that the path does not use itself are passed on, in order. */
+    /** The parameters that the path does not use itself are passed on, each in its declared place. */
     private Callable<Object> declared(Path path) throws Exception {
         PathResolver resolver = new PathResolver(model, caller, given);
         Path.Step last = path.last();
         Object owner = resolver.follow(path.withoutLast());
-        List<Overload> overloads = isAbsent(owner) ? List.of() : Caller.overloads(owner, String.valueOf(last.name));
+        boolean isAbsent = owner == null || owner == MISSING || owner instanceof Contents || owner instanceof Cut.Gap;
+        List<Overload> overloads = isAbsent ? List.of() : Caller.overloads(owner, String.valueOf(last.name));
         if (overloads.isEmpty()) {
             throw Refusal.unavailable("The signature's `call` for `" + action + "` leads to no method at present. "
                     + "Check the parameters that pick its object, or wait for the app to load.");
         }
-        Map<String, Object> rest = new LinkedHashMap<>(given);
-        rest.keySet().removeAll(path.parameters);
+        if (last.kind == Path.Kind.CALL) {
+            return caller.byPosition(owner, overloads, resolver.arguments(last));
+        }
+        List<String> names = new ArrayList<>(model.parameters.get(action));
+        names.removeAll(path.parameters);
+        // What is left out at the end picks a shorter overload, if there is one. Anything else that is left out is
+        // null.
+        int count = names.size();
+        for (int fewer = count - 1; fewer >= 0 && !given.containsKey(names.get(fewer)); fewer--) {
+            int length = fewer;
+            count = overloads.stream().anyMatch(overload -> overload.takes(length)) ? length : count;
+        }
         return caller.byPosition(
                 owner,
                 overloads,
-                last.kind == Path.Kind.CALL ? resolver.arguments(last) : new ArrayList<>(rest.values()));
-    }
-
-    private static boolean isAbsent(Object owner) {
-        return owner == null || owner == Contents.MISSING || owner instanceof Contents;
-    }
-
-    private static String describe(Throwable thrown) {
-        StringBuilder text = new StringBuilder();
-        Throwable cause = thrown;
-        for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {
-            String message = cause.getMessage();
-            text.append(i == 0 ? "" : "; caused by ")
-                    .append(cause.getClass().getName())
-                    .append(message == null ? "" : ": " + message);
-        }
-        return text.toString();
+                names.subList(0, count).stream().map(given::get).collect(Collectors.toList()));
     }
 }

@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import nsp.find.Origins;
+import nsp.find.Proxies;
 import nsp.vm.Heap;
 import nsp.vm.ParameterNames;
 import nsp.vm.Slot;
@@ -39,8 +41,8 @@ final class JavaMethod extends Overload {
     private List<String> names;
     private Reversibility reversibility;
 
-    private JavaMethod(Method method) {
-        super(method.getName(), typesOf(method), method.getReturnType());
+    private JavaMethod(Method method, Type[] types) {
+        super(method.getName(), types, method.getReturnType());
         this.method = Slot.unlocked(method);
         signature = name
                 + MethodType.methodType(returns, method.getParameterTypes()).toMethodDescriptorString();
@@ -56,18 +58,43 @@ final class JavaMethod extends Overload {
         Heap.addInterfaces(type, owners);
         Map<String, List<Overload>> byName = new TreeMap<>();
         Set<List<Object>> overridden = new HashSet<>();
+        boolean isProxy = Proxies.isProxy(type);
+        Generics generics = new Generics(type);
         for (Class<?> owner : owners) {
-            List<JavaMethod> own =
-                    !isIncluded.test(owner) ? List.of() : onlyPublic ? PUBLIC.get(owner) : declared(owner, 0);
-            for (JavaMethod each : own) {
-                boolean isNearest = overridden.add(List.of(each.name, Arrays.asList(each.method.getParameterTypes())));
+            boolean isSkipped = isProxy && owner == type || !isIncluded.test(owner);
+            for (JavaMethod found :
+                    isSkipped ? List.<JavaMethod>of() : onlyPublic ? PUBLIC.get(owner) : declared(owner, 0)) {
+                JavaMethod each = found.inherited(generics, isProxy);
+                List<Class<?>> raw = Arrays.stream(each.types).map(Types::raw).collect(Collectors.toList());
+                boolean isNearest = overridden.add(List.of(each.name, raw));
                 boolean isInherited = owner == type || !(owner.isInterface() && each.isStatic());
-                if (isNearest && isInherited && !each.isHidden() && isWanted.test(each)) {
+                boolean isReached = !isProxy || each.isStatic() || each.canBeOverridden();
+                if (isNearest && isInherited && isReached && !each.isHidden() && isWanted.test(each)) {
                     byName.computeIfAbsent(each.name, name -> new ArrayList<>()).add(each);
                 }
             }
         }
         return byName;
+    }
+
+    /** Whether calling it on this object, which may be a proxy, reaches the method's code. */
+    boolean worksOn(Object receiver) {
+        return canBeOverridden() && method.getDeclaringClass().isInstance(receiver);
+    }
+
+    private boolean canBeOverridden() {
+        return (method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE | Modifier.STATIC)) == 0;
+    }
+
+    /** Through a proxy more runs than the method's own code, so its bytecode proves nothing. */
+    private JavaMethod inherited(Generics generics, boolean isProxy) {
+        Type[] resolved = Arrays.stream(types).map(generics::resolve).toArray(Type[]::new);
+        if (!isProxy && Arrays.equals(resolved, types)) {
+            return this;
+        }
+        JavaMethod copy = new JavaMethod(method, resolved);
+        copy.reversibility = isProxy ? Reversibility.IRREVERSIBLE_WRITE : null;
+        return copy;
     }
 
     boolean isStatic() {
@@ -119,11 +146,11 @@ final class JavaMethod extends Overload {
                         !other.method.isBridge() && other.name.equals(name) && other.types.length == types.length);
     }
 
-    private static List<JavaMethod> declared(Class<?> type, int modifiers) {
+    static List<JavaMethod> declared(Class<?> type, int modifiers) {
         List<JavaMethod> methods = new ArrayList<>();
         for (Method method : Vm.methods(type, modifiers)) {
             if (method != null) {
-                methods.add(new JavaMethod(method));
+                methods.add(new JavaMethod(method, typesOf(method)));
             }
         }
         methods.sort(Comparator.comparing((JavaMethod each) -> each.method.isBridge())

@@ -34,6 +34,10 @@ public abstract class Overload {
         return false;
     }
 
+    boolean takes(int count) {
+        return types.length == count || isVariadic() && count >= types.length - 1;
+    }
+
     String description() {
         StringJoiner listed = new StringJoiner(", ", name + "(", ")");
         for (int i = 0; i < types.length; i++) {

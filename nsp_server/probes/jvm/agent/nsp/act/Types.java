@@ -32,7 +32,7 @@ public final class Types {
         return type instanceof TypeVariable ? raw(((TypeVariable<?>) type).getBounds()[0]) : (Class<?>) type;
     }
 
-    static Class<?> boxed(Type type) {
+    public static Class<?> boxed(Type type) {
         Class<?> raw = raw(type);
         return raw.isPrimitive() ? MethodType.methodType(raw).wrap().returnType() : raw;
     }
@@ -90,5 +90,14 @@ public final class Types {
             }
         }
         return names;
+    }
+
+    /** A class of a toolkit's, which is not initialised by this. Null if there is none. */
+    public static Class<?> named(String name, ClassLoader loader) {
+        try {
+            return Class.forName(name, false, loader);
+        } catch (ClassNotFoundException e) {
+            return null;
+        }
     }
 }

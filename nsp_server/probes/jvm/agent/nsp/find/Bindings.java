@@ -15,6 +15,7 @@ import nsp.act.Caller;
 import nsp.jmx.MBeans;
 import nsp.read.Contents;
 import nsp.read.Cut;
+import nsp.screen.Desktop;
 import nsp.wire.JsonReader;
 import nsp.wire.Path;
 import nsp.wire.Refusal;
@@ -26,7 +27,7 @@ public final class Bindings {
         final Path names;
         final Path source;
         /** A reading that was still under way when its capture had to go on. */
-        Future<Object> late;
+        volatile Future<Object> late;
 
         Binding(Object given) {
             key = JsonReader.get(given, "key");
@@ -49,19 +50,23 @@ public final class Bindings {
     }
 
     /** The roots that the keys make. The keys that lead nowhere are added to `unresolved`. */
-    public synchronized Contents read(List<String> unresolved) {
+    public Contents read(List<String> unresolved) {
         long deadline = System.nanoTime() + model.limits.timeNanos / 2;
         List<Future<Object>> readings = new ArrayList<>();
         for (Binding binding : bindings) {
             boolean isStuck = binding.late != null && !binding.late.isDone();
             readings.add(
-                    binding.source.runsCode && !isStuck ? model.threads.start(() -> follow(binding, deadline)) : null);
+                    binding.source.runsCode && !isStuck && (binding.source.isOfBeans() || !Desktop.isOnToolkitThread())
+                            ? model.threads.start(() -> follow(binding, deadline))
+                            : null);
             binding.late = isStuck ? binding.late : null;
         }
         Map<String, Object> tree = new LinkedHashMap<>();
         for (int i = 0; i < bindings.size(); i++) {
             Binding binding = bindings.get(i);
-            Object value = binding.late != null ? Cut.Gap.TIME : outcome(binding, readings.get(i), deadline);
+            Object value = readings.get(i) == null && binding.late != null
+                    ? Cut.Gap.TIME
+                    : outcome(binding, readings.get(i), deadline);
             if (value == MISSING || value instanceof Cut.Gap) {
                 unresolved.add(binding.key);
             }

@@ -24,6 +24,8 @@ public final class Classes {
     /** The nested class of a lazy singleton, whose own name says nothing. */
     private static final Pattern HOLDER = Pattern.compile("\\w+\\$(Lazy|Singleton|Instance)?(Holder|Helper)$");
 
+    private static final int MANY = 120;
+
     private final Origins origins;
     private final Set<String> reserved;
     private final Map<String, WeakReference<Statics>> byKey = new LinkedHashMap<>();
@@ -32,6 +34,7 @@ public final class Classes {
     private final Map<String, List<WeakReference<Class<?>>>> byName = new HashMap<>();
     private final Set<ClassLoader> deadLoaders = Collections.newSetFromMap(new WeakHashMap<>());
     private int preparedCount = -1;
+    private WeakReference<Class<?>> main = new WeakReference<>(null);
 
     public Classes(Origins origins, Set<String> reserved) {
         this.origins = origins;
@@ -66,6 +69,16 @@ public final class Classes {
         Map<String, Statics> all = new LinkedHashMap<>();
         byKey.forEach((key, held) -> all.compute(key, (same, none) -> held.get()));
         return all;
+    }
+
+    /** Null until it is initialised, and if it is not known. */
+    synchronized Class<?> main() {
+        return main.get();
+    }
+
+    /** Whether the app has so many classes that most of them are bound to be machinery. */
+    public synchronized boolean areMany() {
+        return byKey.size() > MANY;
     }
 
     public synchronized Statics get(String key) {
@@ -115,6 +128,9 @@ public final class Classes {
                 .thenComparing(Statics::isEmpty)
                 .thenComparing(statics -> statics.type.getName()));
         for (Statics statics : ready) {
+            if (origins.isMain(statics.type) && main.get() == null) {
+                main = new WeakReference<>(statics.type);
+            }
             Matcher holds = HOLDER.matcher(statics.type.getName());
             String key = Keys.root(holds.find() ? holds.group().replace('$', '_') : simpleName(statics.type), reserved);
             Statics holder = get(key);

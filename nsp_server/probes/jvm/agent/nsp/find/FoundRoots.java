@@ -1,141 +1,181 @@
 package nsp.find;
 
-import java.lang.ref.WeakReference;
+import static nsp.read.Contents.MISSING;
+
+import java.lang.ref.Reference;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import nsp.Model;
 import nsp.read.Contents;
-import nsp.read.Shapes;
+import nsp.read.Cut;
+import nsp.read.Walker;
 import nsp.wire.Keys;
 
-/** The objects that the last search found, held weakly, each under a key that it keeps while it lives. */
+/** The objects that the last search found. Each is a root for only as long as the way to it still leads there. */
 public final class FoundRoots {
     private static final long SECOND = 1_000_000_000;
+    /** Searches that make up for a lost root may take this share of the time, and save up to a second of it. */
+    private static final int TIME_SHARE = 10;
+
     private static final String SEVERAL = "Instances";
 
-    private final Shapes shapes;
-    private final Classes classes;
-    private final Set<String> reserved;
-    private Map<String, List<WeakReference<Object>>> byKey = new TreeMap<>();
-    /** The keys that stand for a list. */
-    private Set<String> lists = Set.of();
+    /** The objects under one key. */
+    private static final class Group {
+        final List<Link> links;
+        final boolean isList;
+        final boolean isView;
+        /** One of them is gone, and what the key stands for is not known until the next search. */
+        boolean isLost;
 
-    private Set<String> satellites = Set.of();
-    private long searchedAt;
-    private long cost = -1;
-    private boolean isInDoubt;
-
-    public FoundRoots(Shapes shapes, Classes classes, Set<String> reserved) {
-        this.shapes = shapes;
-        this.classes = classes;
-        this.reserved = reserved;
+        Group(List<Link> links, boolean isList, boolean isView) {
+            this.links = links;
+            this.isList = isList;
+            this.isView = isView;
+        }
     }
 
-    /** Something happened that may have made or ended such an object. */
+    private final Model model;
+    private Map<String, Group> byKey = new TreeMap<>();
+    private long searchedAt;
+    private long cost = -1;
+    private long savedTime = SECOND;
+    private boolean isInDoubt;
+
+    public FoundRoots(Model model) {
+        this.model = model;
+    }
+
+    /** Something happened that may have made such an object. */
     public synchronized void doubt() {
         isInDoubt = true;
     }
 
-    /** Searches again if it is time, which takes a hundredth of the time that the app is read, or a tenth in doubt. */
+    /** Also looks for new ones, for a hundredth of the time that the app is read, or a tenth in doubt. */
     public synchronized void refresh() {
-        long rest = isInDoubt ? Math.max(SECOND / 4, 10 * cost) : Math.max(5 * SECOND, 100 * cost);
-        long began = System.nanoTime();
-        if (cost < 0 || began - searchedAt > rest) {
+        long rest = isInDoubt ? Math.max(SECOND / 4, TIME_SHARE * cost) : Math.max(5 * SECOND, 100 * cost);
+        if (cost < 0 || System.nanoTime() - searchedAt > rest) {
             search();
-            searchedAt = System.nanoTime();
-            // The first search runs cold, and says little about the next.
-            cost = (searchedAt - began) / (cost < 0 ? 10 : 1);
-            isInDoubt = false;
+        } else {
+            check();
         }
     }
 
-    public synchronized Map<String, Object> all() {
-        Map<String, Object> all = new LinkedHashMap<>();
-        byKey.forEach((key, held) -> {
-            List<Object> alive = alive(held);
-            isInDoubt |= alive.size() < held.size();
-            if (!alive.isEmpty()) {
-                all.put(key, lists.contains(key) ? Contents.list(alive) : alive.get(0));
-            }
-        });
-        return all;
-    }
-
-    /** Whether the walk should come to it late, so that what it shares with the statics has its home under them. */
-    public synchronized boolean isSatellite(String key) {
-        return satellites.contains(key);
-    }
-
-    private static List<Object> alive(List<WeakReference<Object>> held) {
-        List<Object> alive = new ArrayList<>();
-        for (WeakReference<Object> reference : held) {
-            Object object = reference.get();
-            if (object != null) {
-                alive.add(object);
-            }
+    /** Follows the way to each again, and searches if one is gone. Must run on a thread of ours. */
+    public synchronized void check() {
+        Link.Check check = new Link.Check(model.shapes, this::frames);
+        byKey.values().forEach(group -> objectsOf(group, check));
+        boolean hasTime = savedTime + (System.nanoTime() - searchedAt) / TIME_SHARE > 0;
+        if (hasTime && byKey.values().stream().anyMatch(group -> group.isLost)) {
+            search();
         }
-        return alive;
+    }
+
+    /** The frames are not listed again, so this runs on any thread. */
+    public synchronized List<Root> all() {
+        Link.Check check = new Link.Check(model.shapes, null);
+        List<Root> roots = new ArrayList<>();
+        byKey.forEach((key, group) -> roots.add(root(key, group, check)));
+        return roots;
+    }
+
+    public synchronized Object get(String key) {
+        return byKey.containsKey(key) ? root(key, byKey.get(key), new Link.Check(model.shapes, null)).value : MISSING;
+    }
+
+    private Root root(String key, Group group, Link.Check check) {
+        List<Object> objects = objectsOf(group, check);
+        String reason = group.links.get(0).start.reason;
+        if (group.isLost) {
+            return new Root(key, Cut.Gap.TIME, reason, false, false);
+        }
+        boolean isMachinery = model.detail() == Walker.Detail.DATA
+                && group.links.get(0).variable() == null
+                && (model.shapes.of(objects.get(0)).isMachinery || group.isList && group.isView);
+        return new Root(
+                key,
+                group.isList ? Contents.list(objects) : objects.get(0),
+                isMachinery ? "It serves the app's data, and holds none of its own." : reason,
+                group.isView,
+                isMachinery);
+    }
+
+    private List<Object> objectsOf(Group group, Link.Check check) {
+        List<Object> objects = new ArrayList<>();
+        for (Link link : group.links) {
+            Object before = link.target();
+            Object now = check.follow(link);
+            group.isLost |= now == null;
+            isInDoubt |= now != before;
+            objects.add(now);
+        }
+        return objects;
+    }
+
+    private Frames frames() {
+        return new Frames(model.classes.main());
     }
 
     private void search() {
-        Map<Object, String> earlier = new IdentityHashMap<>();
-        byKey.forEach((key, held) -> alive(held).forEach(object -> earlier.put(object, key)));
-        RootSearch search = new RootSearch(shapes, classes.all().values(), earlier);
-
-        Map<String, List<Object>> kept = new TreeMap<>();
-        byKey.forEach((key, held) -> kept.put(key, alive(held)));
-        kept.values().forEach(objects -> objects.removeIf(object -> !search.mayBeAlive(object)));
-        kept.values().removeIf(List::isEmpty);
-
-        Map<List<Object>, List<Object>> newcomers = new LinkedHashMap<>();
+        long began = System.nanoTime();
+        savedTime = cost < 0 ? SECOND : Math.min(SECOND, savedTime + (began - searchedAt) / TIME_SHARE);
+        RootSearch search = new RootSearch(model, frames());
+        // What a method held only in passing is gone by now.
+        Link.Check check = new Link.Check(model.shapes, this::frames);
+        Map<String, List<Link>> kinds = new TreeMap<>();
         for (Object object : search.found) {
-            if (!earlier.containsKey(object)) {
-                newcomers
-                        .computeIfAbsent(
-                                List.of(object.getClass(), search.names.get(object)), kind -> new ArrayList<>())
-                        .add(object);
+            if (check.follow(search.linkTo(object)) == object) {
+                String kind = search.names.get(object) + " " + object.getClass().getName();
+                kinds.computeIfAbsent(kind, same -> new ArrayList<>()).add(search.linkTo(object));
             }
         }
-        Set<String> plural = new HashSet<>(lists);
-        plural.retainAll(kept.keySet());
-        newcomers.values().forEach(objects -> {
-            Object first = objects.get(0);
-            String single = keyOf(search.names.get(first), first.getClass(), kept);
-            String several = keyOf(search.names.get(first) + SEVERAL, first.getClass(), kept);
-            boolean isAlone = objects.size() == 1 && !kept.containsKey(single) && !kept.containsKey(several);
-            kept.computeIfAbsent(isAlone ? single : several, key -> new ArrayList<>())
-                    .addAll(objects);
-            if (!isAlone) {
-                plural.add(several);
-            }
-        });
-
-        lists = plural;
-        satellites = new HashSet<>(kept.keySet());
-        satellites.removeIf(
-                key -> !search.satellites.contains(kept.get(key).get(0).getClass()));
         byKey = new TreeMap<>();
-        kept.forEach((key, objects) -> objects.forEach(
-                object -> byKey.computeIfAbsent(key, same -> new ArrayList<>()).add(new WeakReference<>(object))));
+        kinds.forEach((kind, links) -> name(
+                kind.substring(0, kind.indexOf(' ')),
+                links,
+                search.views.contains(links.get(0).target())));
+        Reference.reachabilityFence(search);
+        searchedAt = System.nanoTime();
+        // The first search runs cold, and says little about the next.
+        cost = (searchedAt - began) / (cost < 0 ? 10 : 1);
+        savedTime -= cost;
+        isInDoubt = false;
+    }
+
+    /** Of several of a kind, variables take their own names, and the one that is held most lastingly the kind's. */
+    private void name(String kind, List<Link> links, boolean isView) {
+        links.sort(Comparator.comparing(link -> link.start));
+        List<Link> rest = new ArrayList<>();
+        long variables = links.stream().filter(link -> link.variable() != null).count();
+        for (Link link : links) {
+            boolean isFirstAlone = link == links.get(0) && (links.size() == 1 || links.get(1).start != link.start);
+            if (variables > 1 && link.variable() != null && link.variable().name != null) {
+                put(link.variable().name, new Group(List.of(link), false, isView));
+            } else if (isFirstAlone) {
+                put(kind, new Group(List.of(link), false, isView));
+            } else {
+                rest.add(link);
+            }
+        }
+        if (!rest.isEmpty()) {
+            put(kind + SEVERAL, new Group(rest, true, isView));
+        }
     }
 
     /** `OrderBook` gives `orderBook`, and `HTTPServer` gives `httpServer`. */
-    private String keyOf(String name, Class<?> type, Map<String, List<Object>> kept) {
+    private void put(String name, Group group) {
         int capitals = 0;
         while (capitals < name.length() && Character.isUpperCase(name.charAt(capitals))) {
             capitals++;
         }
         int split = capitals > 1 && capitals < name.length() ? capitals - 1 : capitals;
-        String key = Keys.root(name.substring(0, split).toLowerCase(Locale.ROOT) + name.substring(split), reserved);
-        return Keys.firstFree(
-                key,
-                free -> classes.get(free) != null
-                        || kept.containsKey(free) && kept.get(free).get(0).getClass() != type);
+        String key = name.substring(0, split).toLowerCase(Locale.ROOT) + name.substring(split);
+        Predicate<String> isTaken =
+                free -> byKey.containsKey(free) || model.classes.get(free) != null || model.spring.get(free) != MISSING;
+        byKey.put(Keys.firstFree(Keys.root(key, model.reserved), isTaken), group);
     }
 }

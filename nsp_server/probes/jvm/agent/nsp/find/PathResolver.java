@@ -3,15 +3,20 @@ package nsp.find;
 import static nsp.read.Contents.MISSING;
 
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import nsp.Model;
 import nsp.act.Arguments;
 import nsp.act.Caller;
+import nsp.act.Returned;
 import nsp.jmx.MBean;
 import nsp.jmx.MBeans;
+import nsp.read.Containers;
 import nsp.read.Contents;
+import nsp.read.Cut;
+import nsp.read.Shape;
 import nsp.vm.Layout;
 import nsp.vm.Slot;
 import nsp.wire.Limits;
@@ -19,8 +24,11 @@ import nsp.wire.Path;
 
 /** Follows one path through the live app. It ends at a value, or at MISSING. */
 public final class PathResolver {
-    /** The objects on the way. */
-    public final List<Object> passed = new ArrayList<>();
+    /** Whether the path went through a library's object, which the state does not show. */
+    public boolean hasOpenedLibrary;
+
+    /** The objects on the way, by the number of steps that lead to each. */
+    private final Map<Object, Integer> passed = new IdentityHashMap<>();
 
     private final Model model;
     /** Null for a client's key, which may name only what is in the state and may call nothing. */
@@ -40,6 +48,9 @@ public final class PathResolver {
             return MISSING;
         }
         String name = (String) steps.get(0).name;
+        if (name.equals(Returned.ROOT)) {
+            return steps.size() < 2 ? MISSING : follow(model.returned.get(steps.get(1).name), steps, 2);
+        }
         if (caller == null) {
             return follow(model.stateRoot(name), steps, 1);
         }
@@ -55,6 +66,13 @@ public final class PathResolver {
             }
         }
         return follow(start == MISSING ? model.discoveredRoot((String) steps.get(0).name) : start, steps, taken);
+    }
+
+    /** The keys of the objects above the end of the path that was followed. */
+    public Map<Object, String> ancestors(Path path) {
+        Map<Object, String> keys = new IdentityHashMap<>();
+        passed.forEach((object, steps) -> keys.put(object, path.key(steps)));
+        return keys;
     }
 
     /** The values of a call's arguments. */
@@ -77,7 +95,11 @@ public final class PathResolver {
             if (value == MISSING || value == null || caller == null && step.kind != Path.Kind.MEMBER) {
                 return MISSING;
             }
-            passed.add(model.shapes.unwrapped(value));
+            Object inner = model.shapes.unwrapped(value);
+            if (inner instanceof Cut.Gap && step.kind != Path.Kind.CALL) {
+                return inner;
+            }
+            passed.putIfAbsent(inner, i);
             switch (step.kind) {
                 case EACH:
                     return each(value, steps, i + 1);
@@ -101,8 +123,21 @@ public final class PathResolver {
                     ? ((MBean) holder).attribute(name.toString())
                     : model.beans.find(name.toString());
         }
+        Object inner = model.shapes.unwrapped(holder);
+        Object direct = Containers.child(inner, name, model.shapes);
+        if (direct != MISSING) {
+            return direct;
+        }
+        Shape shape = model.shapes.of(inner);
+        if (shape == Shape.OPAQUE) {
+            shape = model.shapes.opened(inner);
+            hasOpenedLibrary = true;
+        }
         int most = name instanceof Integer ? Math.min((int) name + 1, Limits.MOST_VALUES) : Limits.MOST_VALUES;
-        Contents contents = model.shapes.contents(holder, Math.max(most, 0));
+        Contents contents = shape.reader == null ? null : shape.reader.read(inner, Math.max(most, 0));
+        if (contents != null && contents.count < contents.size && contents.get(name) == MISSING && caller == null) {
+            return name instanceof Integer && (int) name >= contents.size ? MISSING : Cut.Gap.UNREADABLE;
+        }
         Object child = contents == null ? MISSING : contents.get(name);
         if (child != MISSING || caller == null) {
             return child;

@@ -3,33 +3,34 @@ package nsp.find;
 import java.lang.ref.Reference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.EventListener;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import nsp.Model;
+import nsp.find.Origins.Origin;
 import nsp.read.Contents;
-import nsp.read.Cut;
 import nsp.read.Shape;
 import nsp.read.Shapes;
 import nsp.screen.Desktop;
 import nsp.vm.Layout;
 import nsp.vm.Slot;
-import nsp.vm.Threads;
 import nsp.vm.Vm;
 import nsp.wire.Limits;
 
 /**
  * Finds the application's live objects that no static leads to: those held by a stack frame, a window, a thread or
- * a library's container. The app pauses only while its roots are listed. From there the search follows strong
- * references beside the running app, so it cannot come upon a dead object.
+ * a library's container. It follows strong references beside the running app, so it cannot come upon a dead object.
+ * It takes the most lasting holders first, and each kind of holder in a fixed order, so two searches agree.
  */
 final class RootSearch {
     private static final int MOST_OBJECTS = Math.min(Limits.MOST_VALUES, 60_000);
@@ -40,122 +41,155 @@ final class RootSearch {
     private static final Set<String> JDK_HOLDERS =
             Set.of("java.lang.ApplicationShutdownHooks", "javax.management.MBeanServerFactory");
 
-    /** How the state leads to an object. */
-    private enum Reach {
-        NOT_AT_ALL,
-        FROM_STATICS,
-        FROM_FIND
-    }
-
-    /** In the order found, and what to call each, such as `Order` or `OrderList`. */
+    /** In the order found. */
     final List<Object> found = new ArrayList<>();
-
+    /** What to call each, such as `Order` or `OrderList`. */
     final Map<Object, String> names = new IdentityHashMap<>();
-    /** The classes of finds that point into what the statics show, as listeners and views do. */
-    final Set<Class<?>> satellites = new HashSet<>();
+    /** Those that point into what an earlier root shows, as listeners and windows do. */
+    final Set<Object> views = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private final Shapes shapes;
     private final Variables variables;
-    private final Map<Object, Reach> seen = new IdentityHashMap<>();
+    private final Map<Object, Link> links = new IdentityHashMap<>();
+    /** The root under which the state shows each object. */
+    private final Map<Object, Object> shownBy = new IdentityHashMap<>();
+
     private final Map<Class<?>, Integer> population = new HashMap<>();
     private final Deque<Object> machinery = new ArrayDeque<>();
     private final List<Object> met = new ArrayList<>();
     private final List<Object> windows = Desktop.windows();
+    /** The app's objects that something other than the state holds. */
+    private final Set<Object> handedOver = Collections.newSetFromMap(new IdentityHashMap<>());
+
     private int machineryRoom = MOST_OBJECTS;
-    private boolean isCutShort;
 
-    /** Earlier finds come first, so they stay roots for as long as something other than the state holds them. */
-    RootSearch(Shapes shapes, Collection<Statics> statics, Map<Object, ?> earlier) {
-        this.shapes = shapes;
-        variables = new Variables(shapes, statics);
-        cover(new ArrayList<>(statics), Reach.FROM_STATICS, MOST_OBJECTS);
-        meetFrames();
-        windows.forEach(this::meet);
+    RootSearch(Model model, Frames frames) {
+        shapes = model.shapes;
+        variables = new Variables(shapes, model.classes.main());
+        List<Object> known = new ArrayList<>(model.classes.all().values());
+        model.spring.roots().forEach(root -> known.add(shapes.unwrapped(root.value)));
+        known.forEach(root -> links.put(root, new Link(Link.Start.CLASS, null, root)));
+        cover(known, known, MOST_OBJECTS);
+        for (Frames.Variable variable : frames.variables()) {
+            Object value = frames.valueOf(variable);
+            meetLocal(value, variables.nameOf(value, variable), new Link(Link.Start.VARIABLE, variable, value));
+        }
+        spread();
+        windows.forEach(window -> meet(window, new Link(Link.Start.WINDOW, null, window)));
+        spread();
+
+        List<Object> held = new ArrayList<>(Arrays.asList(frames.roots));
+        held.sort(Comparator.comparing((Object root) -> root.getClass().getName())
+                .thenComparing(root -> root instanceof Thread ? ((Thread) root).getName() : "")
+                .thenComparing(System::identityHashCode));
         meetStatics(type -> JDK_HOLDERS.contains(type.getName()));
-        spread(earlier);
-        // Libraries have vast statics that seldom lead to the app, so they may not use up the first turn.
-        meetStatics(type ->
-                !Origins.isJdk(type) && !Origins.isAgent(type) && shapes.origins.get(type) != Origins.Origin.APP);
-        spread(earlier);
+        held.stream()
+                .filter(Thread.class::isInstance)
+                .forEach(thread -> meet(thread, new Link(Link.Start.THREAD, null, thread)));
+        spread();
+        meetStatics(type -> !Origins.isJdk(type) && !Origins.isAgent(type) && shapes.origins.get(type) != Origin.APP);
+        spread();
+        // The only one of its class is a service or a document, and has a key of its own though another find holds it.
+        for (Object object : handedOver) {
+            Object root = shownBy.get(object);
+            if (population.getOrDefault(object.getClass(), 0) == 1
+                    && root != known
+                    && root != object
+                    && links.get(object).variable() == null) {
+                names.put(object, nameOf(object));
+                found.add(object);
+            }
+        }
+        held.forEach(root -> meetLocal(root, null, new Link(Link.Start.FRAME, null, root)));
+        spread();
     }
 
-    /** Whether the object is known to be alive, or the search ended too soon to say that it is not. */
-    boolean mayBeAlive(Object object) {
-        return seen.containsKey(object) || isCutShort;
+    /** Each object that the state would show as a child, with its name if it is an object's member. */
+    static void forEachChild(Shapes shapes, Object holder, BiConsumer<String, Object> action) {
+        Class<?> element = holder.getClass().getComponentType();
+        try {
+            Contents contents =
+                    element != null && element.isPrimitive() ? null : shapes.contents(holder, MOST_CHILDREN);
+            for (int i = 0; contents != null && i < contents.count; i++) {
+                Object child = shapes.unwrapped(contents.values[i]);
+                if (child instanceof Contents) {
+                    forEachChild(shapes, child, (name, inner) -> action.accept(null, inner));
+                } else if (shapes.of(child) != Shape.PLAIN) {
+                    action.accept(contents.kind == Contents.Kind.FIELDS ? contents.names[i] : null, child);
+                }
+            }
+        } catch (RuntimeException | LinkageError e) {
+            // The walk reports it as unreadable.
+        }
     }
 
-    private void spread(Map<Object, ?> earlier) {
+    Link linkTo(Object object) {
+        return links.get(object);
+    }
+
+    private void spread() {
         while (!met.isEmpty() || !machinery.isEmpty() && machineryRoom > 0) {
-            for (; !machinery.isEmpty() && machineryRoom > 0; machineryRoom--) {
+            // What is nearer to the start is covered first, so that its parts are not taken for roots.
+            adopt();
+            for (int level = machinery.size(); level > 0 && machineryRoom > 0; level--, machineryRoom--) {
                 lookInside(machinery.poll());
             }
-            adopt(earlier);
         }
-        isCutShort |= machineryRoom == 0;
         machinery.clear();
-        machineryRoom = MOST_OBJECTS;
-    }
-
-    private void meetFrames() {
-        Object[] ofMain = new Object[Variables.MOST_SLOTS];
-        int[] position = new int[1];
-        Object[] roots = Vm.roots(Threads.ours(), variables.main, ofMain, position);
-        for (int slot = 0; slot < ofMain.length; slot++) {
-            if (ofMain[slot] != null) {
-                meetLocal(ofMain[slot], variables.nameOf(ofMain[slot], slot, position[0]));
-            }
-        }
-        for (Object root : roots) {
-            meetLocal(root, null);
-        }
+        machineryRoom = MOST_OBJECTS / 2;
     }
 
     private void meetStatics(Predicate<Class<?>> isHolder) {
-        for (Class<?> type : Vm.loadedClasses()) {
-            if (isHolder.test(type) && !type.isArray() && Vm.isInitialised(type)) {
-                Layout.of(type).statics.stream().filter(Slot::isReference).forEach(slot -> meet(slot.read(null)));
+        List<Class<?>> holders = new ArrayList<>(Arrays.asList(Vm.loadedClasses()));
+        holders.removeIf(type -> type.isArray() || !isHolder.test(type) || !Vm.isInitialised(type));
+        holders.sort(Comparator.comparing(Class::getName));
+        for (Class<?> type : holders) {
+            for (Slot slot : Layout.of(type).statics) {
+                Object value = slot.isReference() ? slot.read(null) : null;
+                meet(value, new Link(Link.Start.LIBRARY, slot, value));
             }
         }
     }
 
-    /** The only one of its class is a service or a window, and gets a key of its own even if another find holds it. */
-    private void adopt(Map<Object, ?> earlier) {
+    /** Of objects that are equally near, one of a rare class is more likely to own the others. */
+    private void adopt() {
         List<Object> candidates = new ArrayList<>(met);
         met.clear();
-        candidates.sort(Comparator.comparing((Object object) -> !earlier.containsKey(object))
-                .thenComparing(object -> population.getOrDefault(object.getClass(), 0))
+        candidates.sort(Comparator.comparing((Object object) -> population.getOrDefault(object.getClass(), 0))
                 .thenComparing(object -> object.getClass().getName()));
         for (Object candidate : candidates) {
-            if (seen.get(candidate) == Reach.NOT_AT_ALL) {
+            if (!shownBy.containsKey(candidate)) {
                 found.add(candidate);
-                cover(List.of(candidate), Reach.FROM_FIND, seen.size() < 3 * MOST_OBJECTS ? MOST_PER_FIND : 1);
-            } else if (population.getOrDefault(candidate.getClass(), 0) == 1) {
+                cover(List.of(candidate), candidate, links.size() < 3 * MOST_OBJECTS ? MOST_PER_FIND : 1);
+            } else if (links.get(candidate).variable() != null) {
                 found.add(candidate);
             }
         }
     }
 
     /** Marks what the state shows from these, and sets aside the machinery that they point at. */
-    private void cover(List<Object> starts, Reach reach, int most) {
+    private void cover(List<Object> starts, Object root, int most) {
         Deque<Object> queue = new ArrayDeque<>(starts);
-        starts.forEach(start -> seen.put(start, reach));
+        starts.forEach(start -> shownBy.put(start, root));
         for (int room = most; !queue.isEmpty() && room > 0; room--) {
             Object holder = queue.poll();
-            for (Object child : childrenOf(holder)) {
+            boolean hasRoom = queue.size() < room;
+            forEachChild(shapes, holder, (name, child) -> {
                 Shape shape = shapes.of(child);
+                Object owner = shape.reader == null ? null : shownBy.putIfAbsent(child, root);
                 if (shape == Shape.OPAQUE) {
-                    meet(child);
-                } else if (reach == Reach.FROM_FIND && shape.isModel && seen.get(child) == Reach.FROM_STATICS) {
-                    satellites.add(starts.get(0).getClass());
-                } else if (shape.reader != null && seen.getOrDefault(child, Reach.NOT_AT_ALL) == Reach.NOT_AT_ALL) {
-                    if (seen.put(child, reach) == null && shape.isModel) {
+                    meet(child, links.get(holder).then(name, child));
+                } else if (owner != null && owner != root && shape.isModel) {
+                    views.add(root);
+                } else if (owner == null && shape.reader != null) {
+                    if (links.putIfAbsent(child, links.get(holder).then(name, child)) == null && shape.isModel) {
                         population.merge(child.getClass(), 1, Integer::sum);
                     }
-                    if (queue.size() < room) {
+                    if (hasRoom) {
                         queue.add(child);
                     }
                 }
-            }
+            });
             if (shapes.of(holder).kind == Shape.Kind.OBJECT) {
                 meetFields(holder, true);
             }
@@ -163,67 +197,58 @@ final class RootSearch {
     }
 
     /** A variable of a frame or a closure. A collection is kept whole if it can be named, so that it stays live. */
-    private void meetLocal(Object object, String given) {
-        String name = given == null ? nameByItems(object) : given;
+    private void meetLocal(Object object, String given, Link link) {
+        String name = given == null && !shownBy.containsKey(object) ? variables.nameByItems(object) : given;
         if (name == null) {
-            meet(object);
-        } else if (seen.computeIfAbsent(object, unseen -> Reach.NOT_AT_ALL) == Reach.NOT_AT_ALL
-                && names.put(object, name) == null) {
+            meet(object, link);
+        } else if (!shownBy.containsKey(object) && names.putIfAbsent(object, name) == null) {
+            links.putIfAbsent(object, link);
             met.add(object);
         }
     }
 
-    /** Null unless it is a collection of the app's objects. */
-    private String nameByItems(Object object) {
+    private void meet(Object object, Link link) {
         Shape shape = shapes.of(object);
-        boolean mayHoldModel = (object instanceof Collection || object instanceof Map || object instanceof Object[])
-                && object.getClass() != Object[].class
-                && !shape.isModel
-                && !seen.containsKey(object);
-        List<Object> items = mayHoldModel ? childrenOf(object) : List.of();
-        if (items.isEmpty() || !items.stream().allMatch(item -> shapes.of(item).isModel)) {
-            return null;
+        if (shape.isModel && !(object instanceof Statics) && !isPlumbing(object)) {
+            handedOver.add(object);
         }
-        Class<?> common = items.get(0).getClass();
-        while (!items.stream().allMatch(common::isInstance)) {
-            common = common.getSuperclass();
-        }
-        return Classes.simpleName(common) + (object instanceof Map ? "Map" : "List");
-    }
-
-    private void meet(Object object) {
-        Shape shape = shapes.of(object);
         if (shape.kind == Shape.Kind.PLAIN
                 || shape.kind == Shape.Kind.VALUE
                 || object instanceof Class
                 || object instanceof ClassLoader
                 || object instanceof Module
-                || object instanceof Cut.Gap
-                || Origins.isAgent(object.getClass()) && !(object instanceof Contents)
+                || Origins.isAgent(object.getClass())
                 || !shape.isModel && machinery.size() > machineryRoom
-                || seen.putIfAbsent(object, Reach.NOT_AT_ALL) != null) {
+                || links.putIfAbsent(object, link) != null) {
             return;
         }
         if (shape.isModel && !isPlumbing(object)) {
             population.merge(object.getClass(), 1, Integer::sum);
-            names.put(object, Classes.simpleName(object.getClass()));
+            names.put(object, nameOf(object));
             met.add(object);
         } else {
             machinery.add(object);
         }
     }
 
+    private static String nameOf(Object object) {
+        return Classes.simpleName(Proxies.declaredClass(object.getClass()));
+    }
+
     /** An exception, or a listener or widget with no state of its own. */
     private boolean isPlumbing(Object object) {
         return object instanceof Throwable
-                || (object instanceof EventListener || Desktop.isSwing(object))
+                || (object instanceof EventListener || Desktop.toolkitOf(object) != null)
                         && windows.stream().noneMatch(window -> window == object)
                         && Layout.of(object.getClass()).fields.stream().noneMatch(shapes::isShown);
     }
 
     private void lookInside(Object holder) {
         if (shapes.of(holder).kind == Shape.Kind.CONTAINER && !(holder instanceof WeakHashMap)) {
-            childrenOf(holder).forEach(this::meet);
+            forEachChild(
+                    shapes,
+                    holder,
+                    (name, child) -> meet(child, links.get(holder).then(null, child)));
         } else if (!holder.getClass().isArray()) {
             meetFields(holder, false);
         }
@@ -235,32 +260,15 @@ final class RootSearch {
             return;
         }
         for (Slot slot : Layout.of(holder.getClass()).fields) {
-            if (slot.isReference() && slot.owner != Reference.class && (!onlyHidden || !shapes.isShown(slot))) {
-                Object value = slot.read(holder);
-                if (Variables.isCaptured(slot)) {
-                    meetLocal(value, variables.nameOf(value, slot));
-                } else {
-                    meet(value);
-                }
+            boolean isFollowed =
+                    slot.isReference() && slot.owner != Reference.class && (!onlyHidden || !shapes.isShown(slot));
+            Object value = isFollowed ? slot.read(holder) : null;
+            if (value != null && Variables.isCaptured(slot)) {
+                meetLocal(
+                        value, variables.nameOf(value, slot), links.get(holder).then(slot, value));
+            } else if (value != null && (!links.containsKey(value) || shapes.of(value).isModel)) {
+                meet(value, links.get(holder).then(slot, value));
             }
         }
-    }
-
-    private List<Object> childrenOf(Object holder) {
-        List<Object> children = new ArrayList<>();
-        Class<?> element = holder.getClass().getComponentType();
-        try {
-            Contents contents =
-                    element != null && element.isPrimitive() ? null : shapes.contents(holder, MOST_CHILDREN);
-            for (int i = 0; contents != null && i < contents.count; i++) {
-                Object child = shapes.unwrapped(contents.values[i]);
-                if (shapes.of(child) != Shape.PLAIN) {
-                    children.add(child);
-                }
-            }
-        } catch (RuntimeException | LinkageError e) {
-            // The walk reports it as unreadable.
-        }
-        return children;
     }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import nsp.read.Contents;
+import nsp.read.Shape;
 import nsp.read.Shapes;
 import nsp.vm.Layout;
 import nsp.vm.Slot;
@@ -28,6 +29,7 @@ public final class Statics {
 
     private final String[] names;
     private final Slot[] slots;
+    private byte[] roles;
 
     private Statics(Class<?> type) {
         this.type = type;
@@ -66,7 +68,31 @@ public final class Statics {
                 values[i] = shapes.fieldsOf(type).read(values[i], 0);
             }
         }
-        return Contents.fields(names, values);
+        return Contents.fields(names, values).withRoles(roles());
+    }
+
+    /** Whether a field holds an object or a collection that is neither a constant nor machinery. */
+    boolean holdsData(Shapes shapes) {
+        for (int i = 0; i < slots.length; i++) {
+            if (slots[i].isReference() && (roles()[i] & Contents.MACHINERY) == 0) {
+                Shape shape = shapes.of(shapes.unwrapped(slots[i].read(null)));
+                if (shape.reader != null && !shape.isMachinery || slots[i].isEnumConstant()) {
+                    return !Machinery.isClass(type);
+                }
+            }
+        }
+        return false;
+    }
+
+    private byte[] roles() {
+        if (roles == null) {
+            byte[] judged = new byte[slots.length];
+            for (int i = 0; i < slots.length; i++) {
+                judged[i] = Machinery.roleOf(slots[i]);
+            }
+            roles = judged;
+        }
+        return roles;
     }
 
     /** An enum with one constant and fields of its own is an object, not a value. */

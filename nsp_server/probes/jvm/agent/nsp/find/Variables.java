@@ -3,12 +3,15 @@ package nsp.find;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import nsp.read.Contents;
 import nsp.read.Shape;
 import nsp.read.Shapes;
+import nsp.screen.Desktop;
 import nsp.vm.ConstantPool;
 import nsp.vm.Layout;
 import nsp.vm.ParameterNames;
@@ -17,7 +20,6 @@ import nsp.vm.Vm;
 
 /** A small program keeps its model in the variables of `main` and of its closures. This finds names for them. */
 final class Variables {
-    static final int MOST_SLOTS = 256;
     private static final int ITEMS_JUDGED = 64;
     private static final String IN_LAMBDA = "arg$";
     private static final String IN_CLASS = "val$";
@@ -36,27 +38,23 @@ final class Variables {
     };
 
     /** Null if it is not known. */
-    final Class<?> main;
+    private final Class<?> main;
 
     private final Shapes shapes;
 
-    Variables(Shapes shapes, Collection<Statics> classes) {
+    Variables(Shapes shapes, Class<?> main) {
         this.shapes = shapes;
-        main = classes.stream()
-                .map(statics -> statics.type)
-                .filter(shapes.origins::isMain)
-                .findFirst()
-                .orElse(null);
+        this.main = main;
     }
 
     static boolean isCaptured(Slot slot) {
         return (slot.name.startsWith(IN_LAMBDA) || slot.name.startsWith(IN_CLASS)) && !Origins.isJdk(slot.owner);
     }
 
-    /** The name for a variable of `main`, which has come as far as `position`. Null if it is not to be shown. */
-    String nameOf(Object value, int slot, int position) {
-        boolean isCommandLine = slot <= 1 && value instanceof String[];
-        return isCommandLine ? null : named(value, ParameterNames.variable(main, "main(", slot, position));
+    /** The name for a variable of `main`. Null if it is not to be shown. */
+    String nameOf(Object value, Frames.Variable variable) {
+        boolean isCommandLine = variable.slot <= 1 && value instanceof String[];
+        return isCommandLine ? null : named(value, variable.name);
     }
 
     /** The same for a variable that a closure has captured. */
@@ -75,6 +73,25 @@ final class Variables {
         return named(value, ParameterNames.variable(main, BODIES.get(captured.owner) + "(", slot, 0));
     }
 
+    /** Null unless it is a collection of the app's objects. */
+    String nameByItems(Object object) {
+        boolean mayHoldModel = (object instanceof Collection || object instanceof Map || object instanceof Object[])
+                && object.getClass() != Object[].class
+                && !shapes.of(object).isModel;
+        List<Object> items = new ArrayList<>();
+        if (mayHoldModel) {
+            RootSearch.forEachChild(shapes, object, (name, item) -> items.add(item));
+        }
+        if (items.isEmpty() || !items.stream().allMatch(item -> shapes.of(item).isModel)) {
+            return null;
+        }
+        Class<?> common = items.get(0).getClass();
+        while (!items.stream().allMatch(common::isInstance)) {
+            common = common.getSuperclass();
+        }
+        return Classes.simpleName(common) + (object instanceof Map ? "Map" : "List");
+    }
+
     private static int numberOf(Slot captured) {
         return Integer.parseInt(captured.name.substring(IN_LAMBDA.length()));
     }
@@ -82,7 +99,8 @@ final class Variables {
     /** Secrets are told by their names, so a variable that has lost its own is shown only if it holds numbers. */
     private String named(Object value, String inSource) {
         Shape shape = shapes.of(value);
-        if (shape.kind == Shape.Kind.OBJECT && value.getClass().getName().startsWith("javax.swing.")) {
+        if (shape.kind == Shape.Kind.OBJECT && !shape.isModel && Desktop.isWidget(value.getClass())
+                || shape.kind == Shape.Kind.OBJECT && value.getClass().getName().startsWith("javax.swing.")) {
             return inSource;
         }
         if (shape.isModel || shape.kind != Shape.Kind.CONTAINER && shape.kind != Shape.Kind.WRAPPER) {

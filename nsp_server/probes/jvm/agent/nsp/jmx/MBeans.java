@@ -21,7 +21,7 @@ import nsp.wire.Limits;
 public final class MBeans {
     public static final String ROOT = "mbeans";
 
-    private static final boolean HAS_JMX =
+    public static final boolean HAS_JMX =
             ModuleLayer.boot().findModule("java.management").isPresent();
     private static final long MILLISECOND = 1_000_000;
     // The JVM's gauges never hold still. They are sampled when reading resumes after a pause, and seldom while it

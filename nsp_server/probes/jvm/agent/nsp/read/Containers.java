@@ -1,16 +1,23 @@
 package nsp.read;
 
+import static nsp.read.Contents.MISSING;
+
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import nsp.find.Origins;
@@ -22,8 +29,11 @@ import nsp.vm.Vm;
  * Arrays, collections and maps. Only the JDK's own iterators run, and never under a monitor that the app may hold.
  * A collection that the app or a library implements is read by its fields, since its methods could do anything.
  */
-final class Containers {
+public final class Containers {
     private static final int ATTEMPTS = 8;
+
+    private static final Set<Class<?>> ITERATED_MAPS =
+            Set.of(HashMap.class, LinkedHashMap.class, TreeMap.class, ConcurrentHashMap.class);
 
     private Containers() {}
 
@@ -49,6 +59,36 @@ final class Containers {
         return direct != null ? direct : iterated(base, isMap, shapes);
     }
 
+    /** One child of a common container, without reading the others. MISSING if it cannot be had that way. */
+    public static Object child(Object container, Object step, Shapes shapes) {
+        if (container == null || shapes.of(container).kind != Shape.Kind.CONTAINER) {
+            return MISSING;
+        }
+        if (step instanceof Integer
+                && (container instanceof ArrayList || container.getClass().isArray())) {
+            boolean isList = container instanceof ArrayList;
+            Object array =
+                    isList ? Layout.of(ArrayList.class).find("elementData").read(container) : container;
+            int size = isList ? Vm.sizeAs(container, ArrayList.class) : Integer.MAX_VALUE;
+            int index = (int) step;
+            return index >= 0 && index < Math.min(size, Array.getLength(array)) ? Array.get(array, index) : MISSING;
+        }
+        if (!(step instanceof String) || !ITERATED_MAPS.contains(container.getClass())) {
+            return MISSING;
+        }
+        // `get` could reorder the map, or run the app's `equals` or comparator.
+        try {
+            for (Map.Entry<?, ?> entry : ((Map<?, ?>) container).entrySet()) {
+                if (step.equals(Maps.nameOf(entry.getKey(), shapes))) {
+                    return entry.getValue();
+                }
+            }
+        } catch (ConcurrentModificationException e) {
+            // The slow way copes with it.
+        }
+        return MISSING;
+    }
+
     /** Classes of well-known libraries that hold the app's data. */
     static boolean isLibraryData(Class<?> type) {
         String name = type.getName();
@@ -67,7 +107,7 @@ final class Containers {
     /** Collections of libraries whose iterators are known to do nothing else. */
     private static boolean isTrusted(String name) {
         return name.startsWith("kotlin.collections.") && !name.contains("Kt$") && !name.contains("Reversed")
-                || name.startsWith("com.google.common.collect.") && name.contains("Immutable")
+                || name.contains("com.google.common.collect.") && name.contains("Immutable")
                 || name.startsWith("it.unimi.dsi.fastutil.") && !name.contains("$");
     }
 

@@ -12,6 +12,11 @@ public final class Contents {
         FIELDS
     }
 
+    /** The role of a field that can be reassigned, and so more likely points at an object than owns it. */
+    public static final int POINTER = 1;
+    /** The role of a field that holds machinery. */
+    public static final int MACHINERY = 2;
+
     /** Stands for a value that a path does not lead to. */
     public static final Object MISSING = new Object();
 
@@ -23,6 +28,12 @@ public final class Contents {
     public final int count;
     /** The true number of children, of which `count` are here. */
     public final int size;
+    /** The kind of map that it is, for conditions, or null. */
+    String mark;
+    /** Whether the object has state in fields that it inherits from the JDK or a library. */
+    boolean hasHiddenFields;
+
+    private byte[] roles;
 
     public Contents(Kind kind, String[] names, Object[] values, int count, int size) {
         this.kind = kind;
@@ -30,6 +41,7 @@ public final class Contents {
         this.values = values;
         this.count = count;
         this.size = size;
+        mark = kind == Kind.MAP ? "map" : null;
     }
 
     public static Contents list(Object[] values, int count, int size) {
@@ -62,5 +74,19 @@ public final class Contents {
     public Object get(Object step) {
         int index = names != null ? Arrays.asList(names).indexOf(step) : step instanceof Integer ? (int) step : -1;
         return index >= 0 && index < count ? values[index] : MISSING;
+    }
+
+    public Contents withRoles(byte[] given) {
+        roles = given;
+        return this;
+    }
+
+    Contents marked(String given) {
+        mark = given;
+        return this;
+    }
+
+    int roleOf(int index) {
+        return roles == null ? 0 : roles[index];
     }
 }

@@ -5,8 +5,19 @@ import java.util.List;
 
 /** Fills a place whose object has its home elsewhere, from what the walk read there. */
 final class Copier {
-    private static final String CIRCULAR = "[circular]";
+    static final String CIRCULAR = "[circular]";
     private static final int LARGEST_COPY = 256;
+    /** The values that may be looked at for a result's large copies, since a dense graph has no end of them. */
+    private static final int RESULT_EFFORT = 500_000;
+
+    private static final int DEEPEST_COPY = 64;
+
+    enum Extent {
+        /** Only what is small and lies within the original is copied. */
+        STATE,
+        /** A shared object is written out at each use. */
+        RESULT
+    }
 
     private final List<String> removed;
     private final List<Cut> cuts;
@@ -17,7 +28,11 @@ final class Copier {
     /** The characters in the strings of the last copy. */
     long text;
 
-    Copier(List<String> removed, List<Cut> cuts) {
+    private int effort;
+    private boolean isThorough;
+
+    Copier(List<String> removed, List<Cut> cuts, Extent extent) {
+        effort = extent == Extent.RESULT ? RESULT_EFFORT : 0;
         this.removed = removed;
         this.cuts = cuts;
     }
@@ -26,12 +41,14 @@ final class Copier {
     int fill(Node place, int room, long textRoom) {
         alias = place;
         text = 0;
-        int most = Math.min(room, LARGEST_COPY);
+        isThorough = effort > LARGEST_COPY;
+        int most = Math.min(room, Math.max(effort, LARGEST_COPY));
         if (place.isWithin(place.home)) {
             place.setLeaf(CIRCULAR, removed);
             return 1;
         }
         int size = measure(place.home, most);
+        effort -= size;
         if (size > most || text > textRoom) {
             text = 0;
             cutAsShared(place, place.home);
@@ -45,9 +62,13 @@ final class Copier {
         return alias.isWithin(home) || open.contains(home);
     }
 
+    private boolean isOutOfReach(Node from) {
+        return isThorough ? open.size() > DEEPEST_COPY : !from.isWithin(alias.home);
+    }
+
     private int measure(Node node, int most) {
         Node from = node.home == null ? node : node.home;
-        if (from.count == 0 || isCircular(from) || !from.isWithin(alias.home)) {
+        if (from.count == 0 || isCircular(from) || isOutOfReach(from)) {
             text += from.value instanceof String ? ((String) from.value).length() : 0;
             return 1;
         }
@@ -66,10 +87,12 @@ final class Copier {
         to.source = null;
         if (from.isLeaf) {
             to.setLeaf(from.value, removed);
+        } else if (from.count == 0 && from.cut != null) {
+            to.clear(removed);
         } else if (isCircular(from)) {
             to.setLeaf(CIRCULAR, removed);
             return;
-        } else if (!from.isWithin(alias.home)) {
+        } else if (isOutOfReach(from)) {
             cutAsShared(to, from);
             return;
         } else {
@@ -78,14 +101,14 @@ final class Copier {
             for (int i = 0; i < from.count; i++) {
                 Node child = filling.next(from.children[i].name);
                 child.home = null;
-                child.tenant = 0;
+                child.isHome = false;
                 copy(from.children[i], child);
             }
             filling.finish(false);
             open.remove(open.size() - 1);
         }
         if (from.cut != null) {
-            cut(to, from.cut.reason, from.cut.kind, from.cut.size);
+            cut(to, from.cut.reason, from.cut.kind, from.cut.size, from.cut.revision);
         }
     }
 
@@ -95,11 +118,12 @@ final class Copier {
                 place,
                 "shared",
                 home.kind == Contents.Kind.LIST ? "list" : "map",
-                home.cut == null ? home.count : home.cut.size);
+                home.cut == null ? home.count : home.cut.size,
+                0);
     }
 
-    private void cut(Node place, String reason, String kind, int size) {
-        place.cut = new Cut(place, reason, kind, size);
+    private void cut(Node place, String reason, String kind, int size, int revision) {
+        place.cut = new Cut(place, reason, kind, size, revision);
         cuts.add(place.cut);
     }
 }

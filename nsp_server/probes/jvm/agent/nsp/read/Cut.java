@@ -1,38 +1,40 @@
 package nsp.read;
 
-import java.util.Objects;
+import java.util.Locale;
 import nsp.wire.JsonWriter;
 
 /** A place where the state holds less than the app does. */
 public final class Cut implements JsonWriter.Part {
-    /** Stands for a value that could not be had, and why. */
+    /** Stands for a value that was not had, and why. */
     public enum Gap {
         UNREADABLE,
-        TIME
+        TIME,
+        MACHINERY;
+
+        final String reason = name().toLowerCase(Locale.ROOT);
     }
 
     final Node node;
     final String reason;
     final String kind;
     final int size;
+    final int revision;
 
-    Cut(Node node, String reason, String kind, int size) {
+    Cut(Node node, String reason, String kind, int size, int revision) {
         this.node = node;
         this.reason = reason;
         this.kind = kind;
         this.size = size;
+        this.revision = revision;
     }
 
     @Override
     public void writeTo(JsonWriter out) {
-        writeTo(out, node.key());
-    }
-
-    void writeTo(JsonWriter out, String path) {
-        out.raw("{").member("path").value(path);
+        out.raw("{").member("path").value(node.key());
         out.member("reason").value(reason);
         out.member("kind").value(kind);
         out.member("size").value(size);
+        out.member("revision").value(revision);
         out.raw("}");
     }
 
@@ -43,11 +45,12 @@ public final class Cut implements JsonWriter.Part {
                 && node == that.node
                 && reason.equals(that.reason)
                 && kind.equals(that.kind)
-                && size == that.size;
+                && size == that.size
+                && revision == that.revision;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(node, reason, kind, size);
+        return node.hashCode() * 31 + size;
     }
 }

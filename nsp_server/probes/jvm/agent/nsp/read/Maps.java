@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import nsp.vm.Layout;
+import nsp.wire.Keys;
 
 /** Turns a map's entries into named children, or into a list of pairs where the keys cannot be names. */
 final class Maps {
@@ -22,6 +23,7 @@ final class Maps {
         String[] names = new String[entries.count];
         Map<String, Object> keys = new HashMap<>(2 * entries.count);
         int count = 0;
+        int numbers = 0;
         for (int i = 0; i < entries.count; i++) {
             Map.Entry<?, ?> entry = (Map.Entry<?, ?>) entries.values[i];
             Object key = entry.getKey();
@@ -33,11 +35,13 @@ final class Maps {
                 return pairs(entries);
             }
             if (!isRepeated) {
+                numbers += key instanceof Number ? 1 : 0;
                 names[count] = name;
                 values[count++] = entry.getValue();
             }
         }
-        return new Contents(Contents.Kind.MAP, names, values, count, entries.size - (entries.count - count));
+        return new Contents(Contents.Kind.MAP, names, values, count, entries.size - (entries.count - count))
+                .marked(numbers == 0 ? "map" : numbers == count ? "number_map" : "mixed_map");
     }
 
     /** The entries of a HashMap that changes too often for its iterator, seen as a concurrent map would show them. */
@@ -65,17 +69,17 @@ final class Maps {
             Map.Entry<?, ?> entry = (Map.Entry<?, ?>) entries.values[i];
             pairs[i] = Contents.fields(PAIR, entry.getKey(), entry.getValue());
         }
-        return Contents.list(pairs, pairs.length, entries.size);
+        return Contents.list(pairs, pairs.length, entries.size).marked("map");
     }
 
     /** Null for a key that is neither text nor a number. */
-    private static String nameOf(Object key, Shapes shapes) {
+    static String nameOf(Object key, Shapes shapes) {
         Object inner = shapes.unwrapped(key);
         Shape shape = shapes.of(inner);
         if (shape.kind != Shape.Kind.PLAIN && shape.kind != Shape.Kind.VALUE) {
             return null;
         }
         String name = String.valueOf(shape.kind == Shape.Kind.VALUE ? shape.converter.apply(inner) : inner);
-        return name.length() <= LONGEST_NAME ? name : null;
+        return name.length() <= LONGEST_NAME ? Keys.wellFormed(name) : null;
     }
 }

@@ -1,12 +1,15 @@
 package nsp.read;
 
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import nsp.wire.JsonWriter;
 import nsp.wire.Keys;
+import nsp.wire.Path;
 
 /** One place in the last walk. It holds only plain values, so it keeps none of the app's objects alive. */
 public final class Node implements JsonWriter.Part {
@@ -29,8 +32,9 @@ public final class Node implements JsonWriter.Part {
     Object source;
 
     Cut cut;
-    /** The identity hash of the object whose home this is, or 0. */
-    int tenant;
+    LongText longText;
+    /** Whether an object is read in full here. */
+    boolean isHome;
     /** The home of the object that is here, if that is elsewhere. */
     public Node home;
 
@@ -39,6 +43,9 @@ public final class Node implements JsonWriter.Part {
     int count;
     /** Whether a leaf here or below has not been sent. */
     private boolean isChanged;
+
+    private WeakReference<Object> object;
+    private String key;
 
     Node() {
         this(null, null, 0);
@@ -53,7 +60,42 @@ public final class Node implements JsonWriter.Part {
     }
 
     public String key() {
-        return spell(new StringBuilder()).toString();
+        key = key == null ? step(parent.spell(new StringBuilder())).toString() : key;
+        return key;
+    }
+
+    void setKey(String given) {
+        key = given;
+    }
+
+    void remember(Object present) {
+        object = object != null && object.get() == present ? object : new WeakReference<>(present);
+    }
+
+    void addHomes(Map<Object, Node> homes) {
+        if (isHome && object != null) {
+            homes.put(object.get(), this);
+        }
+        for (int i = 0; home == null && i < count; i++) {
+            children[i].addHomes(homes);
+        }
+    }
+
+    /** Whether the key is at or under a cut of machinery. */
+    boolean isMachineryAt(Path path) {
+        Node node = this;
+        for (Path.Step step : path.steps) {
+            Node outer = node.home == null ? node : node.home;
+            node = null;
+            for (int i = 0; i < outer.count && node == null; i++) {
+                Node child = outer.children[i];
+                node = step.name.equals(child.name == null ? (Object) i : child.name) ? child : null;
+            }
+            if (node == null || node.cut != null && node.cut.reason.equals("machinery")) {
+                return node != null;
+            }
+        }
+        return false;
     }
 
     boolean isWithin(Node outer) {
@@ -82,26 +124,24 @@ public final class Node implements JsonWriter.Part {
         dropChildren(removed);
     }
 
-    /** Writes the leaves that changed as members, each under `key` and its own steps. */
-    void writeChanges(StringBuilder key, JsonWriter out) {
+    /** The leaves under the roots that have changed since this was last asked. `onChange` hears of each key. */
+    JsonWriter changes(Consumer<CharSequence> onChange) {
+        JsonWriter out = new JsonWriter().raw("{");
         isChanged = false;
-        if (isLeaf) {
-            out.member(key).value(value);
-        }
-        for (int i = 0, length = key.length(); i < count; i++) {
+        for (int i = 0; i < count; i++) {
             if (children[i].isChanged) {
-                children[i].writeChanges(children[i].step(key), out);
-                key.setLength(length);
+                children[i].writeChanges(new StringBuilder(children[i].key), out, onChange);
             }
         }
+        return out.raw("}");
     }
 
-    /** Writes it as a nested value, with a note in the place of what was cut. */
+    /** Writes it as a nested value. What is cut keeps the start that was read. */
     @Override
     public void writeTo(JsonWriter out) {
-        String note = cut == null ? null : "[cut: " + cut.reason + (cut.size > 0 ? ", of " + cut.size : "") + "]";
         if (count == 0) {
-            out.value(note == null ? value : isLeaf ? value + note : note);
+            boolean isPlain = isLeaf || cut == null || cut.kind.equals("unknown");
+            out.value(isPlain ? value : cut.kind.equals("list") ? EMPTY_LIST : EMPTY_MAP);
             return;
         }
         boolean isList = kind == Contents.Kind.LIST;
@@ -109,23 +149,34 @@ public final class Node implements JsonWriter.Part {
         for (int i = 0; i < count; i++) {
             (isList ? out.item() : out.member(children[i].name)).value(children[i]);
         }
-        if (note != null) {
-            (isList ? out.item() : out.member("...")).value(note);
-        }
         out.raw(isList ? "]" : "}");
     }
 
-    private StringBuilder spell(StringBuilder key) {
-        return parent == null ? key : step(parent.spell(key));
+    private void writeChanges(StringBuilder path, JsonWriter out, Consumer<CharSequence> onChange) {
+        isChanged = false;
+        if (isLeaf) {
+            out.member(path).value(value);
+            onChange.accept(path);
+        }
+        for (int i = 0, length = path.length(); i < count; i++) {
+            if (children[i].isChanged) {
+                children[i].writeChanges(children[i].step(path), out, onChange);
+                path.setLength(length);
+            }
+        }
     }
 
-    private StringBuilder step(StringBuilder key) {
-        return name == null ? key.append('[').append(index).append(']') : Keys.append(key, name);
+    private StringBuilder spell(StringBuilder path) {
+        return key != null ? path.append(key) : step(parent.spell(path));
+    }
+
+    private StringBuilder step(StringBuilder path) {
+        return name == null ? path.append('[').append(index).append(']') : Keys.append(path, name);
     }
 
     private void dropLeaf(List<String> removed) {
         if (isLeaf) {
-            removed.add(key());
+            removed.add(spell(new StringBuilder()).toString());
         }
         isLeaf = false;
         value = null;

@@ -22,39 +22,45 @@ public final class Shape {
         Contents read(Object object, int most);
     }
 
-    public static final Shape PLAIN = new Shape(Kind.PLAIN, null, null, false);
-    public static final Shape OPAQUE = new Shape(Kind.OPAQUE, null, null, false);
+    public static final Shape PLAIN = new Shape(Kind.PLAIN, null, null, false, false);
+    public static final Shape OPAQUE = new Shape(Kind.OPAQUE, null, null, false, false);
+
+    /** Of a `Cut.Gap`, which would otherwise read as any enum does. */
+    static final Shape GAP = new Shape(Kind.OPAQUE, null, null, false, false);
 
     public final Kind kind;
-    final UnaryOperator<Object> converter;
+    public final UnaryOperator<Object> converter;
     public final Reader reader;
     /** Whether it is an object of one of the application's own classes. */
     public final boolean isModel;
 
-    private Shape(Kind kind, UnaryOperator<Object> converter, Reader reader, boolean isModel) {
+    public final boolean isMachinery;
+
+    private Shape(Kind kind, UnaryOperator<Object> converter, Reader reader, boolean isModel, boolean isMachinery) {
         this.kind = kind;
         this.converter = converter;
         this.reader = reader;
         this.isModel = isModel;
+        this.isMachinery = isMachinery;
     }
 
     static Shape value(UnaryOperator<Object> converter) {
-        return new Shape(Kind.VALUE, converter, null, false);
+        return new Shape(Kind.VALUE, converter, null, false, false);
     }
 
     static Shape wrapper(UnaryOperator<Object> converter) {
-        return new Shape(Kind.WRAPPER, converter, null, false);
+        return new Shape(Kind.WRAPPER, converter, null, false, false);
     }
 
-    static Shape object(Reader reader, boolean isModel) {
-        return new Shape(Kind.OBJECT, null, reader, isModel);
+    static Shape object(Reader reader) {
+        return new Shape(Kind.OBJECT, null, reader, false, false);
     }
 
     static Shape container(Reader reader) {
-        return new Shape(Kind.CONTAINER, null, reader, false);
+        return new Shape(Kind.CONTAINER, null, reader, false, false);
     }
 
-    Shape asModel() {
-        return new Shape(kind, converter, reader, true);
+    Shape judged(boolean asModel, boolean asMachinery) {
+        return new Shape(kind, converter, reader, asModel, asMachinery);
     }
 }

@@ -5,19 +5,34 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import nsp.find.Machinery;
 import nsp.find.Origins;
 import nsp.find.Origins.Origin;
+import nsp.find.Proxies;
 import nsp.find.Statics;
+import nsp.screen.Desktop;
 import nsp.vm.Layout;
 import nsp.vm.Slot;
 
 /** Chooses the shape of each class. */
 public final class Shapes extends ClassValue<Shape> {
     /** Wrappers can hold each other in a ring. */
-    static final int MOST_WRAPPERS = 16;
+    public static final int MOST_WRAPPERS = 16;
 
     private static final Map<List<Object>, Shapes> SHARED = new ConcurrentHashMap<>();
     private static final String KOTLIN_DELEGATE = "$delegate";
+
+    private static final ClassValue<Shape> OPENED = new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+            boolean isClosed = Origins.isJdk(type)
+                    || Origins.isAgent(type)
+                    || ClassLoader.class.isAssignableFrom(type)
+                    || Desktop.isWidget(type);
+            return isClosed ? Shape.OPAQUE : Shape.object(fieldsOf(type, slot -> !Origins.isJdk(slot.owner)));
+        }
+    };
 
     public final Origins origins;
 
@@ -70,22 +85,38 @@ public final class Shapes extends ClassValue<Shape> {
         return (origin == Origin.APP || origin == Origin.DATA) && nameOf(slot) != null;
     }
 
+    /** How a library's object is read when it is asked for by its key. The JDK's and widgets stay closed. */
+    public Shape opened(Object machinery) {
+        return OPENED.get(machinery.getClass());
+    }
+
     /** The fields of any object, but for those that it inherits from the JDK or a library. */
     public Shape.Reader fieldsOf(Class<?> type) {
+        return fieldsOf(type, slot -> isShown(slot) || slot.owner == type);
+    }
+
+    private static Shape.Reader fieldsOf(Class<?> type, Predicate<Slot> isKept) {
         Map<String, Slot> kept = new LinkedHashMap<>();
         for (Slot slot : Layout.of(type).fields) {
-            if (isShown(slot) || slot.owner == type && nameOf(slot) != null) {
+            if (isKept.test(slot) && nameOf(slot) != null) {
                 kept.put(nameOf(slot), slot);
             }
         }
         String[] names = kept.keySet().toArray(new String[0]);
         Slot[] slots = kept.values().toArray(new Slot[0]);
+        byte[] roles = new byte[slots.length];
+        for (int i = 0; i < slots.length; i++) {
+            roles[i] = Machinery.roleOf(slots[i]);
+        }
+        boolean hasHiddenFields = Layout.of(type).fields.stream().anyMatch(isKept.negate());
         return (object, most) -> {
             Object[] values = new Object[slots.length];
             for (int i = 0; i < slots.length; i++) {
                 values[i] = slots[i].read(object);
             }
-            return Contents.fields(names, values);
+            Contents contents = Contents.fields(names, values).withRoles(roles);
+            contents.hasHiddenFields = hasHiddenFields;
+            return contents;
         };
     }
 
@@ -103,8 +134,18 @@ public final class Shapes extends ClassValue<Shape> {
         if (type == Contents.class) {
             return Shape.container((contents, most) -> (Contents) contents);
         }
+        if (type == Cut.Gap.class) {
+            return Shape.GAP;
+        }
         if (type == Statics.class) {
-            return Shape.object((statics, most) -> ((Statics) statics).read(this), true);
+            return Shape.object((statics, most) -> ((Statics) statics).read(this))
+                    .judged(true, false);
+        }
+        if (Proxies.isProxy(type)) {
+            return Shape.wrapper(Proxies::target);
+        }
+        if (Proxies.declaredClass(type) != type) {
+            return get(Proxies.declaredClass(type));
         }
         Shape known = Values.shapeOf(type);
         if (known != null) {
@@ -114,14 +155,17 @@ public final class Shapes extends ClassValue<Shape> {
         boolean isModel = origin == Origin.APP && !isAnonymous(type);
         Shape container = Containers.shapeOf(type, this);
         if (container != null) {
-            return isModel ? container.asModel() : container;
+            return container.judged(isModel, !Origins.isJdk(type) && Machinery.isClass(type));
         }
         List<Shape.Reader> parts = new ArrayList<>(Widgets.readersOf(type));
         boolean isData = origin == Origin.APP || origin == Origin.DATA || Containers.isLibraryData(type);
         if (isData && !ClassLoader.class.isAssignableFrom(type)) {
             parts.add(fieldsOf(type));
         }
-        return parts.isEmpty() ? Shape.OPAQUE : Shape.object(parts.size() == 1 ? parts.get(0) : merged(parts), isModel);
+        if (parts.isEmpty()) {
+            return Shape.OPAQUE;
+        }
+        return Shape.object(parts.size() == 1 ? parts.get(0) : merged(parts)).judged(isModel, Machinery.isClass(type));
     }
 
     /** By name, since asking the class would load the one around it. */

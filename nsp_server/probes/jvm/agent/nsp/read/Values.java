@@ -37,6 +37,7 @@ final class Values {
         Shape shape = exact(type);
         for (Class<?> base = type; shape == null && base != null; base = base.getSuperclass()) {
             shape = inherited(base);
+            shape = shape == null && !Origins.isJdk(base) ? LibraryValues.shapeOf(base) : shape;
         }
         return shape;
     }
@@ -103,12 +104,6 @@ final class Values {
             case ATOMIC + "AtomicReference":
             case "java.util.Optional":
             case "kotlin.InitializedLazyImpl":
-            case "javafx.beans.property.BooleanPropertyBase":
-            case "javafx.beans.property.IntegerPropertyBase":
-            case "javafx.beans.property.LongPropertyBase":
-            case "javafx.beans.property.DoublePropertyBase":
-            case "javafx.beans.property.StringPropertyBase":
-            case "javafx.beans.property.ObjectPropertyBase":
             case "kotlin.properties.ObservableProperty":
                 return field(base, "value");
             case ATOMIC + "AtomicIntegerArray":

@@ -5,8 +5,8 @@ import java.util.List;
 import nsp.vm.Layout;
 import nsp.vm.Slot;
 
-/** What Swing's components and models show, read from their fields so that the event thread is not needed. */
-final class Widgets {
+/** What widgets and their models show, read from their fields so that the toolkit's thread is not needed. */
+public final class Widgets {
     private static final int SELECTED = 2;
 
     private Widgets() {}
@@ -16,11 +16,14 @@ final class Widgets {
         for (Class<?> base = type; base != null; base = base.getSuperclass()) {
             switch (base.getName()) {
                 case "javax.swing.JPasswordField":
+                case "javafx.scene.control.PasswordField":
                     return readers;
                 case "java.awt.Frame":
                 case "java.awt.Dialog":
                     readers.add(shown(base, "title", "title"));
                     break;
+                case "javafx.scene.control.Labeled":
+
                 case "javax.swing.JLabel":
                 case "javax.swing.AbstractButton":
                     readers.add(shown(base, "text", "text"));
@@ -30,6 +33,9 @@ final class Widgets {
                     break;
                 case "javax.swing.text.JTextComponent":
                     readers.add(shown(base, "text", "model", "data"));
+                    break;
+                case "javafx.scene.control.TextField":
+                    readers.add(shown(base, "text", "content", "characters"));
                     break;
                 case "javax.swing.JSlider":
                     readers.add(shown(base, "value", "sliderModel", "value"));
@@ -42,6 +48,10 @@ final class Widgets {
                 case "javax.swing.JComboBox":
                 case "javax.swing.JTable":
                     readers.add(shown(base, "model", "dataModel"));
+                    break;
+                case "javafx.scene.control.ListView":
+                case "javafx.scene.control.TableView":
+                    readers.add(shown(base, "items", "items"));
                     break;
                 case "javax.swing.DefaultListModel":
                     readers.add(shown(base, "items", "delegate"));
@@ -73,7 +83,7 @@ final class Widgets {
                 return Contents.fields(names, value);
             } catch (RuntimeException e) {
                 // A model of the app's own making has other fields.
-                return Contents.fields(new String[0]);
+                return Contents.fields(names, Cut.Gap.UNREADABLE);
             }
         };
     }
@@ -85,11 +95,15 @@ final class Widgets {
         if (!field.equals("data")) {
             return value;
         }
-        // A document is a buffer with a gap in it, and ends in a newline of its own.
-        char[] buffer = (char[]) Layout.follow(value, "array");
-        int gapEnd = (int) Layout.follow(value, "g1");
+        return textOf(value);
+    }
+
+    /** A Swing document's content is a buffer with a gap in it, and ends in a newline of its own. */
+    public static String textOf(Object content) {
+        char[] buffer = (char[]) Layout.follow(content, "array");
+        int gapEnd = (int) Layout.follow(content, "g1");
         StringBuilder text = new StringBuilder(Values.bounded(buffer.length));
-        text.append(buffer, 0, (int) Layout.follow(value, "g0")).append(buffer, gapEnd, buffer.length - gapEnd);
+        text.append(buffer, 0, (int) Layout.follow(content, "g0")).append(buffer, gapEnd, buffer.length - gapEnd);
         return text.substring(0, text.length() - 1);
     }
 }

@@ -1,113 +1,82 @@
 package nsp.screen;
 
-import java.awt.Dialog;
-import java.awt.EventQueue;
-import java.awt.Frame;
-import java.awt.Window;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import nsp.vm.Layout;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import nsp.screen.fx.Fx;
+import nsp.screen.swing.Swing;
+import nsp.vm.Dynamic;
 import nsp.vm.Vm;
-import nsp.wire.Refusal;
 
-/** The app's windows and its event thread. AWT is touched only if the app has already started it. */
+/** The toolkits that the app has started. None is touched before that. */
 public final class Desktop {
-    private static volatile Class<?> windowClass;
+    private static final String AWT_WINDOW = "java.awt.Window";
+    private static final String FX_WINDOW = "javafx.stage.Window";
+    private static final Map<String, Class<?>> WINDOW_CLASSES = new ConcurrentHashMap<>();
+    /** JavaFX sorts last, and comes first: an app that has both most often shows JavaFX. */
+    private static final Map<String, Toolkit> STARTED = new ConcurrentSkipListMap<>(Comparator.reverseOrder());
 
     private Desktop() {}
 
     public static void notice(Class<?> loaded) {
-        if (loaded.getName().equals("java.awt.Window")) {
-            windowClass = loaded;
+        if (loaded.getName().equals(AWT_WINDOW) || loaded.getName().equals(FX_WINDOW)) {
+            WINDOW_CLASSES.put(loaded.getName(), loaded);
         }
     }
 
-    /** Those that have not been disposed of. */
+    /** Those that have a window. */
+    public static List<Toolkit> toolkits() {
+        WINDOW_CLASSES.forEach((name, type) -> {
+            if (!STARTED.containsKey(name) && Vm.isInitialised(type)) {
+                STARTED.put(name, name.equals(FX_WINDOW) ? Fx.start(type) : Swing.start());
+            }
+        });
+        List<Toolkit> toolkits = new ArrayList<>(STARTED.values());
+        toolkits.removeIf(toolkit -> toolkit.windows().isEmpty());
+        return toolkits;
+    }
+
     public static List<Object> windows() {
-        return windowClass != null && Vm.isInitialised(windowClass) ? Awt.windows() : List.of();
+        List<Object> windows = new ArrayList<>();
+        toolkits().forEach(toolkit -> windows.addAll(toolkit.windows()));
+        return windows;
     }
 
-    public static String title(List<Object> windows) {
-        return windows.isEmpty() ? null : Awt.title(windows);
+    /** Null if the app has no window, and empty if none has a title. */
+    public static String title() {
+        List<Toolkit> toolkits = toolkits();
+        return toolkits.isEmpty() ? null : toolkits.get(0).title();
     }
 
-    public static boolean isSwing(Object object) {
+    public static List<String> passwords() {
+        List<String> passwords = new ArrayList<>();
+        toolkits().forEach(toolkit -> toolkit.addPasswords(passwords));
+        passwords.removeIf(text -> text == null || text.isEmpty());
+        return passwords;
+    }
+
+    public static boolean isOnToolkitThread() {
+        return toolkits().stream().anyMatch(Toolkit::isOwnThread);
+    }
+
+    public static boolean isWidget(Class<?> type) {
+        return Dynamic.extendsNamed(type, "java.awt.Component") || Dynamic.extendsNamed(type, "javafx.scene.Node");
+    }
+
+    /** The toolkit on whose thread an object must be called, or null. */
+    public static Toolkit toolkitOf(Object object) {
         for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
-            if (type.getName().startsWith("javax.swing.") || type.getName().equals("java.awt.Component")) {
-                return true;
+            String name = type.getName();
+            if (name.startsWith("javax.swing.") || name.equals("java.awt.Component")) {
+                return STARTED.get(AWT_WINDOW);
+            }
+            if (name.startsWith("javafx.scene.") || name.equals(FX_WINDOW)) {
+                return STARTED.get(FX_WINDOW);
             }
         }
-        return false;
-    }
-
-    /** Refuses if the event thread has not taken the work up by `startBy`, and then it never will. */
-    public static <T> T onEventThread(Callable<T> work, long startBy) throws Exception {
-        return Awt.run(work, startBy);
-    }
-
-    /** Apart, so that a runtime without java.desktop never has to link it. */
-    private static final class Awt {
-        static List<Object> windows() {
-            List<Object> open = new ArrayList<>();
-            for (Window window : Window.getWindows()) {
-                if (field(java.awt.Component.class, "peer", window) != null) {
-                    open.add(window);
-                }
-            }
-            return open;
-        }
-
-        /** The active window's, else a modal dialog's, else that of the first frame. */
-        static String title(List<Object> windows) {
-            Object active = field(java.awt.KeyboardFocusManager.class, "activeWindow", null);
-            String best = null;
-            int bestRank = 0;
-            for (Object window : windows) {
-                Class<?> titled =
-                        window instanceof Frame ? Frame.class : window instanceof Dialog ? Dialog.class : null;
-                String title = titled == null ? null : (String) field(titled, "title", window);
-                if (title != null && !title.isEmpty() && (boolean) field(java.awt.Component.class, "visible", window)) {
-                    int rank = window == active
-                            ? 4
-                            : titled == Frame.class ? 2 : (boolean) field(titled, "modal", window) ? 3 : 1;
-                    best = rank > bestRank ? title : best;
-                    bestRank = Math.max(rank, bestRank);
-                }
-            }
-            return best;
-        }
-
-        static <T> T run(Callable<T> work, long startBy) throws Exception {
-            if (EventQueue.isDispatchThread()) {
-                return work.call();
-            }
-            FutureTask<T> task = new FutureTask<>(work);
-            AtomicBoolean isTaken = new AtomicBoolean();
-            CountDownLatch started = new CountDownLatch(1);
-            EventQueue.invokeLater(() -> {
-                if (!isTaken.getAndSet(true)) {
-                    started.countDown();
-                    task.run();
-                }
-            });
-            if (!started.await(startBy - System.nanoTime(), TimeUnit.NANOSECONDS) && !isTaken.getAndSet(true)) {
-                throw Refusal.busy("Nothing was run, because the app's event thread is busy. Try again.");
-            }
-            try {
-                return task.get();
-            } catch (ExecutionException e) {
-                throw e.getCause() instanceof Exception ? (Exception) e.getCause() : e;
-            }
-        }
-
-        private static Object field(Class<?> owner, String name, Object holder) {
-            return Vm.isInitialised(owner) ? Layout.of(owner).find(name).read(holder) : null;
-        }
+        return null;
     }
 }

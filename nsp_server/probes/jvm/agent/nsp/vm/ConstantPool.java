@@ -3,6 +3,7 @@ package nsp.vm;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -11,16 +12,20 @@ public final class ConstantPool {
     private static final int TEXT = 1;
     private static final int LONG = 5;
     private static final int DOUBLE = 6;
+    private static final int FIELD = 9;
+    private static final int INTERFACE_METHOD = 11;
     /** The bytes that follow each tag. */
     private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
     private final List<Object> entries = new ArrayList<>();
+    private final BitSet members = new BitSet();
 
     /** Reads until the pool has `count` entries or the bytes end. */
     public ConstantPool(DataInputStream in, int count) throws IOException {
         entries.add(null);
         while (entries.size() < count && in.available() > 0) {
             int tag = in.readUnsignedByte();
+            members.set(entries.size(), tag >= FIELD && tag <= INTERFACE_METHOD);
             entries.add(tag == TEXT ? in.readUTF() : in.readNBytes(SIZES[tag]));
             if (tag == LONG || tag == DOUBLE) {
                 entries.add(null);
@@ -44,6 +49,10 @@ public final class ConstantPool {
                 .filter(isWanted)
                 .findFirst()
                 .orElse("");
+    }
+
+    public boolean isMember(int entry) {
+        return members.get(entry);
     }
 
     /** The class that a reference to a field or method names. */

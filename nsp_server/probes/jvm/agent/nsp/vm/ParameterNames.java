@@ -71,7 +71,8 @@ public final class ParameterNames {
 
     /** The variable in a slot at a place in the bytecode, or null. `method` is a name and a descriptor's start. */
     public static String variable(Class<?> type, String method, int slot, int position) {
-        for (List<Local> locals : LOCALS.get(type).subMap(method, method + Character.MAX_VALUE).values()) {
+        for (List<Local> locals :
+                LOCALS.get(type).subMap(method, method + Character.MAX_VALUE).values()) {
             for (Local local : locals) {
                 if (local.slot == slot && local.start <= position && position < local.end) {
                     return local.name;

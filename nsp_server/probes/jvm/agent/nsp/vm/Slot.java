@@ -41,6 +41,10 @@ public final class Slot {
         return Modifier.isFinal(modifiers);
     }
 
+    public boolean isPrivate() {
+        return Modifier.isPrivate(modifiers);
+    }
+
     public boolean isSynthetic() {
         return (modifiers & SYNTHETIC) != 0;
     }

@@ -3,6 +3,9 @@ package nsp.wire;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 import nsp.vm.Vm;
 
 /** Writes one message as UTF-8, after four bytes of length. */
@@ -14,8 +17,24 @@ public final class JsonWriter {
 
     private static final int HEADER = 4;
 
-    private byte[] bytes = new byte[4096];
+    private byte[] bytes = new byte[256];
     private int size = HEADER;
+
+    /** The value as it is now, to be sent later inside another. */
+    public static JsonWriter of(Object value) {
+        JsonWriter out = new JsonWriter();
+        out.value(value);
+        return out;
+    }
+
+    /** Two unlike checksums, since a MessageDigest would set up the app's security providers. */
+    public String digest() {
+        Checksum first = new CRC32();
+        Checksum second = new CRC32C();
+        first.update(bytes, HEADER, size - HEADER);
+        second.update(bytes, HEADER, size - HEADER);
+        return Long.toHexString(first.getValue() << Integer.SIZE | second.getValue());
+    }
 
     /** The escape that JSON needs for a character, spelled as the daemon spells it in keys, or null. */
     static String escape(char character) {
@@ -56,6 +75,11 @@ public final class JsonWriter {
     public void value(Object value) {
         if (value instanceof String) {
             string((String) value);
+        } else if (value instanceof JsonWriter) {
+            JsonWriter inner = (JsonWriter) value;
+            reserve(inner.size);
+            System.arraycopy(inner.bytes, HEADER, bytes, size, inner.size - HEADER);
+            size += inner.size - HEADER;
         } else if (value instanceof Part) {
             ((Part) value).writeTo(this);
         } else if (value instanceof Double || value instanceof Float) {

@@ -1,5 +1,7 @@
 package nsp.wire;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -55,5 +57,26 @@ public final class Keys {
             }
         }
         return !name.isEmpty() && !Character.isDigit(name.charAt(0));
+    }
+
+    /** The key, the keys above it, and the empty key of the whole state. */
+    public static List<String> lineage(String key) {
+        List<String> lineage = new ArrayList<>(List.of("", key));
+        for (int i = 1; i < key.length(); i++) {
+            if (key.charAt(i) == '.' || key.charAt(i) == '[') {
+                lineage.add(key.substring(0, i));
+            }
+        }
+        return lineage;
+    }
+
+    /** With U+FFFD for each lone surrogate, as the daemon will see it. */
+    public static String wellFormed(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            if (Character.isSurrogate(name.charAt(i))) {
+                return name.replaceAll("\\p{Cs}", "\uFFFD");
+            }
+        }
+        return name;
     }
 }

@@ -56,6 +56,19 @@ public final class Path {
         return steps.get(steps.size() - 1);
     }
 
+    /** The key that its first steps spell, if they are all members. */
+    public String key(int count) {
+        StringBuilder key = new StringBuilder();
+        for (Step step : steps.subList(0, count)) {
+            if (step.name instanceof Integer) {
+                key.append('[').append(step.name).append(']');
+            } else {
+                Keys.append(key, String.valueOf(step.name));
+            }
+        }
+        return key.toString();
+    }
+
     public Path withoutLast() {
         Path shorter = new Path();
         shorter.steps.addAll(steps.subList(0, steps.size() - 1));

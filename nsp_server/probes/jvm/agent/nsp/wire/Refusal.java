@@ -1,5 +1,7 @@
 package nsp.wire;
 
+import java.util.Map;
+
 /** A promise that nothing ran. The message names the cause and the remedy. */
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -11,6 +13,10 @@ public final class Refusal extends RuntimeException {
     private Refusal(String code, String message) {
         super(message, null, false, false);
         this.code = code;
+    }
+
+    public Map<String, Object> reply() {
+        return Map.of("refused", getMessage(), "code", code);
     }
 
     public static Refusal invalid(String message) {
