@@ -29,6 +29,7 @@ _CUT_BECAUSE = {
     "values": "It is past the walk's limit of values. A read by prefix fetches it.",
     "time": "The walk ran out of time. A read by prefix fetches it.",
     "memory": "The app has too little memory left to walk it.",
+    "unsupported": "NSP cannot read this type, or tell its length.",
     "unreadable": "Reading it failed.",
 }
 
@@ -76,7 +77,6 @@ class Confidence:
             self._cut_short = [Unread(cut.path, _CUT_BECAUSE[cut.reason]) for cut in cuts if cut.reason in _CUT_BECAUSE]
             self._unreadable = sum(cut.reason == "unreadable" for cut in cuts)
         share, unread = self._resolved(capture, intake) if bindings else self._coverage()
-        share *= 1 if bindings else capture.relevance
         total = len(intake.labelled)
         share *= total and total / (total + self._unreadable)
         # Rounded down, so that no gate opens by rounding.

@@ -39,7 +39,9 @@ class Cut(Struct, frozen=True):
     """
 
     path: str
-    reason: Literal["values", "depth", "string_length", "time", "memory", "shared", "machinery", "unreadable"]
+    reason: Literal[
+        "values", "depth", "string_length", "time", "memory", "shared", "machinery", "unreadable", "unsupported"
+    ]
     kind: Literal["list", "map", "string", "unknown"] = "unknown"
     # The true number of items, entries or characters.
     size: _Count = 0
@@ -115,8 +117,6 @@ class Capture(Struct):
     unread: Annotated[list[Unread], Meta(max_length=100)] | None = None
     # Why each root was taken for the app's data or left as machinery, by its key.
     reasons: Annotated[dict[str, _Text], Meta(max_length=2000)] | None = None
-    # Scales the confidence. It is 0 where the probe knows that what it read is not the app's model.
-    relevance: Annotated[float, Meta(ge=0, le=1)] = 1.0
     # What the app's password fields hold, when that differs from the last capture. The daemon hides it everywhere.
     passwords: list[str] = field(default_factory=list)
     url: str | None = None

@@ -29,6 +29,13 @@ if [ -x "$new_node/node" ] && command -v npm >/dev/null; then
   PATH="$new_node:$PATH" cached corpus "$(cd "$corpus" && find . -type f | sort | xargs cksum | cksum)" build_corpus
 fi
 
+nest="$PWD/tests/targets/web/nest"
+build_nest() {
+  cp -R "$nest/." .
+  npm install --silent --no-audit --no-fund --ignore-scripts && node_modules/.bin/tsc
+}
+if command -v npm >/dev/null; then cached nest "$(cat "$nest"/* | cksum)" build_nest; fi
+
 npm_install todomvc todomvc@0.1.1
 npm_install tiddlywiki tiddlywiki@5.4.1
 npm_install maildev maildev@3.0.0

@@ -30,8 +30,13 @@ def _code() -> tuple[str, str]:
     return loader, ",".join(modules)
 
 
+def marked(expression: str) -> str:
+    """Gives all the expression's functions a variable, by which the search knows NSP's code from the app's."""
+    return f"((__nspOwn) => (() => __nspOwn, {expression}))(true)"
+
+
 def installer(settings: dict[str, Any]) -> str:
     """To be evaluated with the command line API, which has `getEventListeners` in a page."""
     loader, modules = _code()
     listeners = 'typeof getEventListeners === "function" && getEventListeners'
-    return f"{loader}({{{modules}}}, {literal(settings)}, {listeners})"
+    return marked(f"{loader}({{{modules}}}, {literal(settings)}, {listeners})")

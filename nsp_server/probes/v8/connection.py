@@ -1,4 +1,4 @@
-"""The fast path: a `Connection` to a tab or a Node process, through an agent that runs inside it."""
+"""A `Connection` to a tab or a Node process, through an agent that runs inside it."""
 
 import asyncio
 import time
@@ -20,7 +20,9 @@ from nsp_server.probes.v8.browser.load_errors import why_not_loaded
 from nsp_server.probes.v8.bundle import literal
 from nsp_server.probes.v8.calls import Calls, Sent
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
+from nsp_server.probes.v8.heap.fallback import HeapSearch
 from nsp_server.probes.v8.host import Host
+from nsp_server.probes.v8.ranking.planner import Planner, Planning
 from nsp_server.probes.v8.remote import RemoteAgent, ScriptError
 from nsp_server.probes.v8.webmcp import Tools
 from nsp_server.signatures.model import Signature
@@ -41,21 +43,21 @@ _ELSEWHERE = "The tab went to another site, which is another app. Attach to that
 
 
 class V8Connection:
-    tier = "aso_fast_path"
-
-    def __init__(self, host: Host, options: AttachOptions) -> None:
+    def __init__(self, host: Host, options: AttachOptions, planning: Planning | None = None) -> None:
         self.signature: Signature | None = None
         self.reserved_actions: Mapping[str, ActionSchema] = {}
         self._host = host
         self._session = host.session
         self._options = options
-        self._is_tab = host.session.id is not None
+        self._is_tab = host.is_page
+        self._planning = planning or Planning()
+        self._heap = HeapSearch(host, options.listener, with_packages=self._planning.with_packages)
+        self._documents = 0
         self._agent: RemoteAgent | None = None
         self._tools = Tools(host.session)
         self._actions: list[ActionSchema] = []
         self._identity: str | None = None
         self._lost: str | None = None
-        self._claims: dict[str, str] = {}
         self._is_slow_app = False
         self._turn = asyncio.Lock()
         self._tasks = Tasks()
@@ -64,6 +66,10 @@ class V8Connection:
         self._missed_a_walk = False
         self._listening: asyncio.Task[None] | None = None
         self._unsubscribe = [self._session.on_close(self._lose), self._session.on("Page.frameNavigated", self._moved)]
+
+    @property
+    def tier(self) -> str:
+        return "heap_snapshot" if self._heap.is_used else "aso_fast_path"
 
     @property
     def screen(self) -> Screen | None:
@@ -91,7 +97,10 @@ class V8Connection:
 
     async def capture(self, *, full: bool) -> Capture:
         async def capture(agent: RemoteAgent) -> Capture:
-            return self._finish(agent, wire.decode_capture(await self._walk(agent, "capture", full=full)))
+            answer = await self._walk(agent, "capture", full=full)
+            while not self._planning.root and await self._heap.search(agent, self._signature_of(agent)):
+                answer = await self._walk(agent, "capture", full=True)
+            return self._finish(agent, wire.decode_capture(answer))
 
         return await self._with_agent(capture)
 
@@ -138,12 +147,6 @@ class V8Connection:
         self._missed_a_walk = not is_whole
         return exchange
 
-    async def adopt(self, functions: list[str], objects: dict[str, str]) -> None:
-        """Takes remote objects that were found by other means: closures to search, and roots by name."""
-        remotes = ({"objectId": each} for each in (*objects.values(), *functions))
-        arguments: list[Json] = [{"value": list(objects)}, *remotes]
-        await self._with_agent(lambda agent: agent.call("adopt", *arguments))
-
     async def close(self) -> None:
         while self._unsubscribe:
             self._unsubscribe.pop()()
@@ -166,12 +169,16 @@ class V8Connection:
         if self._is_tab and identity_of(capture.url or "") != self._identity:
             self._lose(_ELSEWHERE)
             self._check_usable()
-        self.signature = dict[int | None, Signature](enumerate(self._options.signatures)).get(agent.status.signature)
+        self.signature = self._signature_of(agent)
+        capture.reasons = agent.planner.take_reasons(capture.full)
         if capture.actions is not None:
             self._actions = capture.actions
         if self._tools.take_change() or capture.actions is not None:
             capture.actions = [*self._tools.schemas(), *self._actions]
         return capture
+
+    def _signature_of(self, agent: RemoteAgent) -> Signature | None:
+        return dict[int | None, Signature](enumerate(self._options.signatures)).get(agent.status.signature)
 
     async def _in_rounds(self, agent: RemoteAgent, ask: Callable[[int], Awaitable[_T | None]]) -> _T:
         """Asks, with a timeout in milliseconds, until the agent has no more questions for the inspector."""
@@ -221,11 +228,17 @@ class V8Connection:
         if self._agent is None:
             settings = {
                 "isPage": self._is_tab,
+                "isNode": self._host.is_node,
+                "isReload": self._documents > 0,
+                "root": self._planning.root,
                 "limits": self._options.limits,
                 "signatures": list(self._options.signatures),
                 "reservedRoots": sorted(keys.RESERVED_ROOTS),
             }
-            self._agent = await RemoteAgent(self._session, self._claims).install(settings, await self._guard())
+            self._agent = await RemoteAgent(self._session, Planner(self._planning)).install(
+                settings, await self._guard()
+            )
+            self._documents += 1
         agent = self._agent
         try:
             return await work(agent)

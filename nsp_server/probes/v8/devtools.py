@@ -161,6 +161,13 @@ class Client:
             client._transport = await transports.open_websocket(address, client)
         return client
 
+    @classmethod
+    def over(cls, transport: transports.Transport) -> Self:
+        """Whoever owns the transport passes on what it receives."""
+        client = cls()
+        client._transport = transport
+        return client
+
     async def attach(self, target_id: str) -> Session:
         reply = await self.root.send("Target.attachToTarget", {"targetId": target_id, "flatten": True})
         return self.adopt(reply["sessionId"], self.root)

@@ -1,8 +1,8 @@
 """What a tab and a Node process have in common, once a session is open on one."""
 
 import asyncio
-from collections.abc import Awaitable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias, TypeVar
 
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.interface import NoAnswerError
@@ -16,16 +16,20 @@ class Host:
     screen: Screen | None = None
     activity: Activity | None = None
 
-    def __init__(self, session: Session, pid: int) -> None:
+    def __init__(self, session: Session, pid: int, *, is_web_worker: bool = False) -> None:
         self.session = session
         self.pid = pid
+        self.is_node = session.id is None
+        self.is_page = not (self.is_node or is_web_worker)
         # Why the app can run no code for now, and what to do about it.
         self._blocked: str | None = None
         self._waits: set[asyncio.Timeout] = set()
 
     async def release(self) -> None:
-        """Ends the session. Never raises."""
-        raise NotImplementedError
+        """Ends the session, unless it is a worker's, which ends with its app's. Never raises."""
+
+    async def follow_workers(self, found: "WorkerFound") -> None:
+        """Tells of each worker, as `WorkerFound` says: of those there are, and then of each new one. Never raises."""
 
     def check_unblocked(self) -> None:
         if self._blocked:
@@ -50,3 +54,7 @@ class Host:
         self._blocked = reason
         while reason and self._waits:
             self._waits.pop().reschedule(0)
+
+
+WorkerFound: TypeAlias = Callable[[str, Callable[[], Awaitable[Host]]], None]
+"""Takes the URL of a worker's script, and what opens a session on it or raises `NspError`."""

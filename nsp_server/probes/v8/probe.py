@@ -5,6 +5,7 @@ import importlib.util
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import psutil
 
@@ -19,6 +20,11 @@ from nsp_server.probes.v8.host import Host
 from nsp_server.probes.v8.node.command import is_node
 from nsp_server.probes.v8.node.process import NodeProcess
 
+if TYPE_CHECKING:
+    from nsp_server.probes.v8.ranking.naming import Claims
+
+MAX_REMEMBERED_APPS = 100
+
 _Life = tuple[int, float]
 
 
@@ -26,6 +32,8 @@ class V8Probe:
     def __init__(self) -> None:
         self._browsers: dict[_Life, Browser] = {}
         self._nodes: dict[_Life, NodeProcess] = {}
+        # What each app's made-up keys stand for, so that they mean the same after a new attach.
+        self._claims: dict[str, Claims] = {}
         self._signalling = asyncio.Lock()
 
     async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
@@ -34,12 +42,14 @@ class V8Probe:
         return [app for apps in found for app in apps]
 
     async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
-        from nsp_server.probes.v8.connection import V8Connection
-        from nsp_server.probes.v8.heap.tier import WithHeapFallback
+        from nsp_server.probes.v8.ranking.planner import Planning
+        from nsp_server.probes.v8.workers import Threads
 
         host = await self.open(app, signal=options.signal)
-        fast = await V8Connection(host, options).open()
-        return WithHeapFallback(fast, host, options.listener, with_packages="node_modules" in app.identity)
+        claims = self._claims[app.identity] = self._claims.pop(app.identity, {})
+        if len(self._claims) > MAX_REMEMBERED_APPS:
+            del self._claims[next(iter(self._claims))]
+        return await Threads(host, options, Planning(claims, with_packages="node_modules" in app.identity)).open()
 
     async def open(self, app: Candidate, *, signal: bool = False) -> Host:
         """A DevTools session on an app that `detect` found."""

@@ -5,20 +5,21 @@ import secrets
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from msgspec import Meta, Struct
+from msgspec import Struct, to_builtins
 
 from nsp_server.model import keys
 from nsp_server.probes import wire
 from nsp_server.probes.v8.bundle import installer, literal
 from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
+from nsp_server.probes.v8.ranking.planner import Planner
+from nsp_server.probes.v8.ranking.report import Report
 
 # The app is untrusted, and could ask without end.
 MAX_QUESTIONS = 200
 MAX_PRIVATE_FIELDS = 200
 MAX_LEXICALS = 5000
-MAX_CLAIMS = 1000
 TRIAL_TIMEOUT_MS = 500
 # For another look at the object that the agent was stopped in. One that is no proxy may just be very large.
 PROXY_TIMEOUT_MS = 300
@@ -26,6 +27,8 @@ OBJECT_TIMEOUT_MS = 3000
 # On a large heap each trial takes long, so past the first few they get this much time.
 MIN_TRIALS = 6
 TRIALS_S = 0.1
+# Ranking a longer report would hold up other clients.
+LARGE_REPORT = 50_000
 LEXICALS_EVERY_S = 0.25
 # Each refresh leaves remote objects behind, which can only be released together with the watched ones.
 REFRESHES_PER_RELEASE = 20
@@ -46,7 +49,10 @@ class Status(Struct):
     signature: int | None = None
     # `Date.now()` in the app.
     clock: float = 0.0
-    claims: Annotated[dict[str, str], Meta(max_length=MAX_CLAIMS)] | None = None
+    # Candidates for the model, as JSON, while they wait for a plan.
+    report: str | None = None
+    # Mounts that nothing is known to hold.
+    weak: int = 0
 
 
 class _Watched(Struct):
@@ -59,13 +65,12 @@ class _Watched(Struct):
 class RemoteAgent:
     """Its methods raise `DevToolsError` once the document is gone."""
 
-    def __init__(self, session: Session, claims: dict[str, str]) -> None:
-        """`claims` says which data each made-up key stands for. It is kept up to date for the page's next agent."""
+    def __init__(self, session: Session, planner: Planner) -> None:
+        self.planner = planner
         self.status = Status()
         # The time that the last refresh took in the app.
         self.refresh_ms = 0.0
         self._status_at = 0.0
-        self._claims = claims
         self.handle = f"__nsp_{secrets.token_hex(8)}"
         self._session = session
         self._object = ""
@@ -75,7 +80,7 @@ class RemoteAgent:
 
     async def install(self, settings: Json, guard: str) -> Self:
         """Installs nothing unless the expression `guard` holds."""
-        expression = f"{guard} ? {installer({**settings, 'handle': self.handle, 'claims': self._claims})} : null"
+        expression = f"{guard} ? {installer({**settings, 'handle': self.handle})} : null"
         agent = await self._evaluate(expression, "agent", includeCommandLineAPI=True)
         if "objectId" not in agent:
             raise DevToolsError("the page has navigated")
@@ -95,8 +100,6 @@ class RemoteAgent:
             return ""
         status, _, answer = str(reply).partition("\n")
         self.status, self._status_at = wire.decode(status, Status), time.time()
-        if self.status.claims and len(self._claims) < MAX_CLAIMS:
-            self._claims.update(self.status.claims)
         return answer
 
     async def was_stuck(self) -> bool:
@@ -130,6 +133,10 @@ class RemoteAgent:
     async def refresh(self) -> None:
         """Brings up to date what the agent cannot read by itself: closures and private fields."""
         began, watched = time.monotonic(), self._watched
+        if self.status.weak:
+            # Only a collection tells whether the app still has these.
+            self.release("scratch")
+            await self._session.send("HeapProfiler.collectGarbage")
         if watched and (watched.version != self.status.version or watched.refreshes >= REFRESHES_PER_RELEASE):
             self.release("watched")
             watched = self._watched = None
@@ -137,7 +144,7 @@ class RemoteAgent:
             watched = self._watched = watched or _Watched(self.status.version, *await self._list("watched", "watched"))
             watched.refreshes += 1
             await self._inspect(watched.array, watched.objects)
-        self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.watched else 0.0
+        self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.watched or self.status.weak else 0.0
 
     async def find_lexicals(self) -> bool:
         """Tells the agent the names of top-level `let`, `const` and `class`, and says whether there were new ones."""
@@ -161,6 +168,14 @@ class RemoteAgent:
                 query = {"prototypeObjectId": prototype["objectId"], "objectGroup": self._group("scratch")}
                 found = await self._session.send("Runtime.queryObjects", query)
                 self.post("inspector.learnInstances", prototype, _argument(found["objects"]))
+        if text := self.status.report:
+            report = wire.decode(text, Report)
+            plan = (
+                await asyncio.to_thread(self.planner.plan, report)
+                if len(text) > LARGE_REPORT
+                else self.planner.plan(report)
+            )
+            self.post("takePlan", {"value": to_builtins(plan)})
         if self.status.trials:
             passed: list[bool] = []
             deadline = time.monotonic() + TRIALS_S

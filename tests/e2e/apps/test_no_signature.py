@@ -45,8 +45,9 @@ async def test_the_model_is_found_and_an_action_changes_the_screen(bare_stage, d
         score = await examine(app, PATIENCE_S)
 
     assert score.key, score.misses
-    assert score.action, score.misses
+    assert score.action or not driver.acts, score.misses
     assert [key for key in score.state.objects if any(name in key for name in INTERNALS)] == []
+    assert score.state.confidence >= 0.95, score.state.unread
     assert len(score.state.objects) < 200 or driver.name in ("virtual-list", "canvas")
 
 
@@ -69,6 +70,26 @@ async def test_caches_read_as_maps(bare_stage):
         await app.enter("Quokka")
         state = (await app.attach()).state
     assert state.objects == {'recent["paste-0"].text': "Quokka", 'pastes["paste-0"].length': 6}
+
+
+async def test_nest_providers_are_roots_under_their_names(bare_stage):
+    async with bare_stage.open(DRIVERS["nest-server"]) as app:
+        await app.enter("Quokka")
+        state = (await app.attach()).state
+    assert state.objects == {
+        "dogsService.dogs[0].name": "Quokka",
+        "dogsService.dogs[0].fee": 30,
+        "ledgerService.entries[0]": "in: Quokka",
+        "tariff.nightly": 30,
+    }
+    ranked = sorted(state.actions, key=lambda name: (-state.actions[name].confidence, name))
+    assert ranked[-1] == "ledgerService.note"
+    assert sorted(ranked[:-1]) == [
+        "dogsController.create",
+        "dogsController.list",
+        "dogsService.admit",
+        "dogsService.all",
+    ]
 
 
 async def test_confidence_is_0_where_the_model_is_missed(bare_stage, tmp_path):

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from nsp_server.probes.interface import AttachOptions
-from nsp_server.probes.v8.heap import tier
+from nsp_server.probes.v8.heap import fallback
 from tests.support.browser import Browser, serve_folder
 from tests.support.daemon import NSP
 from tests.support.tools import need_program
@@ -79,8 +79,8 @@ async def test_snapshots_are_rate_limited_and_never_show_another_pages_data(look
                 await connection.capture(full=False)
             assert (snapshots.taken, connection.tier) == (1, "aso_fast_path")
 
-            monkeypatch.setattr(tier, "MIN_REST_S", 0)
-            monkeypatch.setattr(tier, "REST_PER_PAUSE", 0)
+            monkeypatch.setattr(fallback, "MIN_REST_S", 0)
+            monkeypatch.setattr(fallback, "REST_PER_PAUSE", 0)
             await connection.capture(full=False)
             assert snapshots.taken == 2
             await connection.close()
@@ -92,7 +92,7 @@ async def test_a_signature_can_keep_snapshots_away(setting, start, serve, lookou
     await lookout(process.pid).app(is_available)
     signature = f'name = "Hidden"\n[match]\nruntime = "v8"\nidentity = ["*hidden.js"]\n[probe]\n{setting}'
     daemon = serve(process.pid, signature=signature)
-    await asyncio.sleep(tier.SETTLE_S)
+    await asyncio.sleep(fallback.SETTLE_S)
     async with daemon.client() as client:
         state = await client.get_state(process.pid)
     assert (state.app_name, state.objects, state.confidence) == ("Hidden", {}, 0)

@@ -6,21 +6,19 @@ import tempfile
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
+from nsp_server.engine.confidence import Confidence
+from nsp_server.engine.intake import Intake
 from nsp_server.model.capture import WalkLimits
 from nsp_server.probes.interface import AttachOptions, Call
 from nsp_server.probes.v8.connection import V8Connection
 from nsp_server.probes.v8.devtools import DevToolsError
 from nsp_server.probes.v8.host import Host
+from nsp_server.redaction.redactor import Redactor
 from nsp_server.signatures.loader import parse
 from tests.support.browser import Browser, evaluate, serve_folder
 from tests.support.calls import answer_to
 
 PATIENCE_S = 40
-
-
-class _Host(Host):
-    async def release(self):
-        pass
 
 
 class Page:
@@ -29,13 +27,15 @@ class Page:
     def __init__(self, session):
         self.session = session
         self.state, self.cuts, self.actions = {}, {}, {}
+        redactor = Redactor()
+        self._intake, self.confidence = Intake(redactor), Confidence(redactor.text)
         self.pushed = asyncio.Event()
         self.lost_because = None
 
     async def attach(self, limits, signatures):
         await self.session.send("Page.enable")
         await self.loaded()
-        self.connection = await V8Connection(_Host(self.session, 0), AttachOptions(self, limits, signatures)).open()
+        self.connection = await V8Connection(Host(self.session, 0), AttachOptions(self, limits, signatures)).open()
         await self.capture(full=True)
 
     async def loaded(self):
@@ -59,6 +59,7 @@ class Page:
         self.last = capture
         assert not set(capture.removed) & set(capture.values)
         assert set(capture.removed) <= set(self.state)
+        self.confidence.update(capture, self._intake.admit(capture, None, self.state), self._intake, self.state)
         kept = {} if capture.full else {key: self.state[key] for key in self.state.keys() - set(capture.removed)}
         self.state = kept | capture.values
         if capture.cuts is not None:

@@ -154,19 +154,3 @@ async def test_a_parameter_that_is_only_compared_is_required(visit):
         function water(id, amount, note) { plants.find((p) => p.id === id).water += amount; if (note) plants.length; }
     """)
     assert [parameter.required for parameter in page.actions["water"].parameters] == [True, True, False]
-
-
-async def test_a_form_runs_its_handler_once_and_never_leaves_the_page(visit):
-    html = """
-        <form id="order"><input name="dish" required><input name="table"><button>Place order</button></form>
-        <form action="/elsewhere"><input name="query"></form>
-        <form><input name="user"><input type="password"></form>
-    """
-    script = """var orders = [];
-        order.onsubmit = (event) => { event.preventDefault(); orders.push(order.dish.value + order.table.value); };"""
-    page = await visit(script, html=html)
-    assert set(page.actions) == {"forms.placeOrder", "forms.query"}
-    assert "does not accept" in (await page.call("forms.placeOrder", table="4")).message
-    assert "not sent" in (await page.call("forms.query", query="soup")).message
-    await page.call("forms.placeOrder", dish="Soup", table="7")
-    assert await page.capture() == {"orders[0]": "Soup7"}

@@ -14,7 +14,7 @@ _SAY = """(text) => new Promise((resolve) => {
 })"""
 
 
-class _Reloaded:
+class Reloaded:
     """Text on a page that does not change by itself."""
 
     def __init__(self, page, text):
@@ -42,7 +42,11 @@ def _start(name, file, is_launched):
 
 def _backend(name, file, action, *, enter=_post, is_launched=False):
     start = partial(_start, name, file, is_launched)
-    return Driver(f"{name}-server", start, (Act(action, TEXT),), enter, _Reloaded, in_server=True)
+    return Driver(f"{name}-server", start, (Act(action, TEXT),), enter, Reloaded, in_server=True)
+
+
+def _nest():
+    return servers.program(lambda port, home: [need_program("node"), need_cached("nest", "dist", "main.js"), port])
 
 
 BACKENDS = [
@@ -52,4 +56,5 @@ BACKENDS = [
     _backend("ws", "server.cjs", "announce", enter=_say, is_launched=True),
     _backend("caches", "server.cjs", "paste"),
     _backend("typescript", "server.ts", "jot"),
+    Driver("nest-server", _nest, (Act("admit", TEXT),), _post, Reloaded, in_server=True),
 ]

@@ -54,3 +54,5 @@ class Driver:
     attach_first: bool = False
     # The path of the page on the site.
     path: str = ""
+    # What the app's model is, in words.
+    model: str = ""

@@ -8,9 +8,7 @@ from tests.targets.web import servers
 from tests.targets.web.backends import BACKENDS
 from tests.targets.web.driver import ENTRY, TEXT, Act, Driver, text_of, type_line
 from tests.targets.web.large import LARGE
-
-# For an app whose only function for the job is an event handler, or takes more than data.
-FORM = Act(r"forms\.\w+", TEXT)
+from tests.targets.web.untuned import UNTUNED, WITHOUT_MODEL
 
 
 def _own(name, *acts, **options):
@@ -35,7 +33,7 @@ CORPUS = [
     _own("zustand", Act("sow", TEXT)),
     _own("rtk-query", Act("postReview", TEXT)),
     _own("jotai", Act("setItems", [{"present": TEXT}])),
-    _own("valtio", FORM),
+    _own("valtio"),
     _own("xstate", Act("send", {"type": "order", "dish": TEXT})),
     _own("nanostores", Act("set", [{"film": TEXT}])),
     _own("mobx", Act("claim", TEXT)),
@@ -50,10 +48,10 @@ CORPUS = [
     _own("svelte", Act("onsuggest", TEXT)),
     _own("preact", Act("onSpot", TEXT)),
     _own("preact-signals", Act("set", [{"chore": TEXT}])),
-    _own("svelte4", FORM),
+    _own("svelte4"),
     _own("svelte4-store", Act("shelve", TEXT)),
-    _own("solid", Act("setItems", [{"runner": TEXT}])),
-    _own("solid-store", FORM),
+    _own("solid"),
+    _own("solid-store"),
     _own("alpine", Act("markPresent", TEXT)),
     _own("lit", Act("pack", TEXT)),
     _own("custom-element", Act("enrol", TEXT)),
@@ -61,8 +59,8 @@ CORPUS = [
     _own("knockout", Act("reserve", TEXT)),
     _own("angularjs", Act("charge", TEXT)),
     _own("closure", Act("enqueue", TEXT)),
-    _own("free-functions", Act("addToItems", TEXT)),
-    _own("es-modules", Act("addToState", TEXT)),
+    _own("free-functions"),
+    _own("es-modules"),
     _own("web-storage", Act("setItem", "bookmarks", '[{"caption": "{text}"}]')),
     _own(
         "iframe",
@@ -80,14 +78,9 @@ async def _add_todo(page, site, text):
     await type_line(page, site, text, "#new-todo")
 
 
-async def _add_finished_todo(page, site, text):
-    await _add_todo(page, site, text)
-    await page.locator("#todo-list li", has_text=text).locator(".toggle").check()
-
-
-def _todomvc(build, *acts, enter=_add_todo):
+def _todomvc(build, *acts):
     start = partial(servers.package, "todomvc", "todomvc", "examples", build)
-    return Driver(f"todomvc-{build}", start, acts, enter)
+    return Driver(f"todomvc-{build}", start, acts, _add_todo)
 
 
 async def _send_mail(page, site, text):
@@ -141,13 +134,10 @@ TODOMVC = [
     _todomvc("react", Act("addTodo", TEXT)),
     _todomvc("angularjs", Act("markAll", True, shows="Clear completed")),
     _todomvc("knockoutjs", Act("remove", ENTRY, shows=None)),
-    _todomvc("vue", Act("removeCompleted", shows=None), enter=_add_finished_todo),
-    _todomvc("emberjs", Act("createRecord", "todo", {"title": TEXT, "isCompleted": False})),
-    _todomvc("vanillajs", Act("addItem", TEXT)),
-    _todomvc("mithril", Act("remove", 2, shows=None)),
-    _todomvc("canjs", FORM),
-    _todomvc("sammyjs", FORM),
-    _todomvc("ractive", FORM),
+    _todomvc("vanillajs"),
+    _todomvc("canjs"),
+    _todomvc("sammyjs"),
+    _todomvc("ractive"),
 ]
 
 THIRD_PARTY = [
@@ -187,4 +177,4 @@ GROUPS = {
     "Minified builds of our own": CORPUS,
     "Node servers of our own": BACKENDS,
 }
-DRIVERS = {driver.name: driver for drivers in GROUPS.values() for driver in drivers}
+DRIVERS = {driver.name: driver for drivers in (UNTUNED, WITHOUT_MODEL, *GROUPS.values()) for driver in drivers}

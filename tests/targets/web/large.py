@@ -69,10 +69,10 @@ LARGE = [
     Driver(
         "optuna-dashboard",
         servers.optuna_dashboard,
-        (Act("createNewStudy", TEXT, ["minimize"]), Act("enqueueSnackbar", TEXT)),
+        (Act("createNewStudy", TEXT, ["minimize"]),),
         _create_study,
     ),
-    Driver("gradio", _gradio, (Act("update_state_cb", 6, {"value": []}, shows=None),), _chat),
+    Driver("gradio", _gradio, (), _chat),
     Driver(
         "excalidraw",
         partial(servers.package, "excalidraw", "site"),

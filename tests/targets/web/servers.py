@@ -98,7 +98,7 @@ def package(name, *folder):
     return files(*embedding, need_cached(name, "node_modules", *folder))
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         return taken.getsockname()[1]
 
@@ -111,7 +111,7 @@ def _listens(port):
 @contextmanager
 def program(command, **variables):
     """Runs `command(port, home)` in a new home folder, until the block ends."""
-    port = _free_port()
+    port = free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         site = Program(command(port, Path(home)), port, Path(home), variables)
         try:
@@ -124,7 +124,7 @@ def program(command, **variables):
 @contextmanager
 def maildev():
     script = [need_program("node"), need_cached("maildev", "node_modules", ".bin", "maildev")]
-    smtp_port = _free_port()
+    smtp_port = free_port()
     smtp = ["--ip", "127.0.0.1", "--smtp", smtp_port]
     with program(
         lambda port, home: [*script, *smtp, "--web-ip", "127.0.0.1", "--web", port, "--mail-directory", home]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Self
 
 import psutil
@@ -15,7 +16,7 @@ from nsp_server.probes.v8.browser.frames import Frames
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.renderer import NO_RENDERER, Renderer, has_renderer
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
-from nsp_server.probes.v8.host import Host
+from nsp_server.probes.v8.host import Host, WorkerFound
 from nsp_server.probes.v8.screen.screen import TabScreen
 from nsp_server.tasks import Tasks
 
@@ -65,6 +66,25 @@ class Tab(Host):
                 raise NspError(Code.PROBE_DETACHED, session.closed or str(error)) from error
             raise
         return self
+
+    async def follow_workers(self, found: WorkerFound) -> None:
+        """On a session of its own, as each session has one setting for what it attaches to."""
+
+        def attached(event: Json) -> None:
+            session = self._client.adopt(event["sessionId"], watching)
+            # A frame of another origin is another app, and so are its workers.
+            url = event["targetInfo"]["url"]
+            if identity_of(url.removeprefix("blob:")) == self._app.identity or not url.startswith(
+                ("http", "blob:http")
+            ):
+                found(url, lambda: asyncio.sleep(0, Host(session, self.pid, is_web_worker=True)))
+
+        wanted = {"autoAttach": True, "waitForDebuggerOnStart": False, "flatten": True, "filter": [{"type": "worker"}]}
+        with suppress(DevToolsError, ClosedError):
+            watching = await self._client.attach(self._app.window_id or "")
+            self.session.on_close(lambda _: self._client.detach(watching))
+            watching.on("Target.attachedToTarget", attached)
+            await watching.send("Target.setAutoAttach", wanted)
 
     async def release(self) -> None:
         self._tasks.cancel()

@@ -5,9 +5,9 @@ const { methodsAt } = require("act/methods");
 const { parametersOf } = require("act/parameters");
 const proof = require("act/proof");
 const changes = require("wire/changes");
-const { Discovery, now } = require("discover/discovery");
-const site = require("discover/site");
-const globals = require("finders/globals");
+const { Discovery, now } = require("find/discovery");
+const site = require("find/site");
+const globals = require("find/frameworks/globals");
 const { retry, suspect } = require("wire/hangs");
 const inspector = require("wire/inspector");
 const { join, split, startsWith } = require("keys");
@@ -32,9 +32,9 @@ const discovery = new Discovery(() => {
 const { catalogue } = discovery;
 const walker = new Walker(limits);
 const signatures = new Signatures(settings.signatures, {
-  resolve: (key) => resolve(key, [...catalogue.mounts, ...catalogue.offers]),
+  resolve: (key) => resolve(key, catalogue.mounts),
   actionOf: (name) => catalogue.actions.get(name),
-  extras: site.isPage ? {} : { require: require("finders/node").appRequire() },
+  extras: settings.isNode ? { require: require("find/frameworks/node").appRequire() } : {},
 });
 
 // The daemon reaches the agent through this. `trials` and `read` are calls for it to run with side effects forbidden.
@@ -50,7 +50,7 @@ function resolve(key, places) {
   const path = split(key) ?? [];
   const longest = (a, b) => b.path.length - a.path.length;
   const place = places.filter((each) => startsWith(path, each.path)).sort(longest)[0];
-  if (place) return path.slice(place.path.length).reduce(step, place.get());
+  if (place) return path.slice(place.path.length).reduce(step, (place.original ?? place.get)());
   // A root such as `app` is no object of the app's, but stands for all that is mounted under it.
   const names = places
     .filter((each) => path.length && startsWith(each.path, path))
@@ -60,8 +60,14 @@ function resolve(key, places) {
 }
 
 function schemaOf(action) {
-  const { name, parameters, description } = action;
-  return { name, parameters, description, reversibility: proof.isProven(action) ? "read" : action.reversibility };
+  const { name, parameters, description, origin } = action;
+  return {
+    name,
+    parameters,
+    description,
+    origin,
+    reversibility: proof.isProven(action) ? "read" : action.reversibility,
+  };
 }
 
 function takeUpSignature() {
@@ -124,7 +130,7 @@ function walk() {
   if (latest.actions !== sent.actions) answer += `,"actions":${latest.actions}`;
   sent = latest;
   walker.values = walker.removed = "";
-  if (discovery.search.hasMissed && !discovery.search.hasMatched && !catalogue.hasStore) answer += ',"relevance":0';
+  if (!signatures.chosen?.mounts.length) answer += discovery.testimony(walker.wasFull);
   return `${answer}${latest.context},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began}}`;
 }
 
@@ -218,7 +224,8 @@ function ask(json) {
   isWorking = false;
   const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index };
   status.clock = Date.now();
-  status.claims = catalogue.places.takeClaims();
+  status.report = discovery.report;
+  status.weak = catalogue.weak;
   return wellFormed(`${encode(status)}\n${answer}`);
 }
 
@@ -244,6 +251,8 @@ module.exports = {
     globals.learnLexicals(getters);
     discovery.isUrgent = true;
   },
+  lookAgain: () => (discovery.isUrgent = true),
+  takePlan: (plan) => discovery.takePlan(plan),
   adopt(names, ...values) {
     discovery.search.adopt(names, values);
     discovery.isUrgent = true;

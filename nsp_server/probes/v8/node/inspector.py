@@ -43,7 +43,7 @@ async def start_agent(port: endpoints.Port, socket: Path, *, close_inspector: bo
     client = await Client.connect(port.url("ws", "/" + quote(str(targets[0].get("id")))))
     try:
         async with asyncio.timeout(START_TIMEOUT_S):
-            problem = await _inject(client, socket, close_inspector)
+            problem = await inject(client, socket, close_inspector)
     except TimeoutError:
         raise NspError(Code.EXECUTION_TIMEOUT, _PAUSED) from None
     except ClosedError:
@@ -73,7 +73,7 @@ async def _require(client: Client) -> str:
     return str(found["objectId"])
 
 
-async def _inject(client: Client, socket: Path, close_inspector: bool) -> str | None:
+async def inject(client: Client, socket: Path, close_inspector: bool) -> str | None:
     require = await _require(client)
     source = AGENT.read_text(encoding="utf-8")
     # The inspector interrupts the app wherever it is, so the agent waits for a turn of its own.

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -11,9 +13,9 @@ import psutil
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.v8 import endpoints
-from nsp_server.probes.v8.devtools import Client
-from nsp_server.probes.v8.host import Host
-from nsp_server.probes.v8.node import wake
+from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError
+from nsp_server.probes.v8.host import Host, WorkerFound
+from nsp_server.probes.v8.node import wake, workers
 from nsp_server.probes.v8.node.command import Command, resolve
 from nsp_server.probes.v8.node.inspector import AGENT, inspector_port, start_agent
 from nsp_server.tasks import Tasks
@@ -33,6 +35,15 @@ class NodeHost(Host):
     def __init__(self, client: Client, pid: int) -> None:
         super().__init__(client.root, pid)
         self._client = client
+
+    async def follow_workers(self, found: WorkerFound) -> None:
+        with suppress(DevToolsError, ClosedError):
+            await workers.follow(
+                self.session, self.pid, lambda url, connect: found(url, partial(self._worker, connect))
+            )
+
+    async def _worker(self, connect: Callable[[], Awaitable[Client]]) -> Host:
+        return NodeHost(await connect(), self.pid)
 
     async def release(self) -> None:
         await self._client.close()

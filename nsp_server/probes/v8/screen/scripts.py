@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from nsp_server.model.screen import MAX_NODES
+from nsp_server.probes.v8.bundle import marked
 
 _FOLDER = Path(__file__).with_name("inpage")
 _PAGE_WORLD = "page_world"
@@ -38,4 +39,4 @@ def _script(modules: list[str], main: str, name: str, extra: str) -> str:
         f'{module}: (function (require, module) {{"use strict"; {_modules()[module]}\n}})' for module in modules
     )
     settings = msgspec.json.encode({"main": main, "name": name, "maxNodes": MAX_NODES, "scanned": _SCANNED}).decode()
-    return f"{_LOADER}({{{code}}}, {{...{settings}, {extra}}})\n//# sourceURL=nsp:{main}"
+    return marked(f"{_LOADER}({{{code}}}, {{...{settings}, {extra}}})\n//# sourceURL=nsp:{main}")

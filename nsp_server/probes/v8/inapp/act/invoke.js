@@ -3,7 +3,6 @@ const { encode } = require("read/json");
 const { readResult } = require("read/subtree");
 const { unwrap } = require("read/view");
 const { attempt, isFunction, isObject, isReference, peek } = require("reflect");
-const { originalOf } = require("search/outline");
 const { limits } = require("settings");
 
 const MAX_KEPT = 64;
@@ -32,7 +31,7 @@ function decode(value, resolve) {
     if (/^\$returned\[\d+\]$/.test(value.$key) && isReference(found)) return found;
     const held = attempt(() => unwrap(found));
     // A string could be a secret, which the function might hand back in a form that is not redacted.
-    if (isObject(held)) return originalOf(held);
+    if (isObject(held)) return held;
     throw new Refusal(
       "invalid_request",
       `\`$key\` must name a list or a map in the state, or one of the last ${MAX_KEPT} objects that calls ` +

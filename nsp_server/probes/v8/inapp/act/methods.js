@@ -81,7 +81,8 @@ function visit({ path, get, depth }, found) {
   if (adapter?.isPlatform || adapter?.isInternal) return [];
   if (adapter?.subscribe) found.stores.set(value, adapter.subscribe);
   const names = [...(adapter?.methods ?? []), ...(adapter?.hidesOwnMethods ? [] : methodNamesOf(value))];
-  for (const name of names) if (isFunction(methodOf(value, name))) found.actions.push(method(path, name, get));
+  for (const name of names.filter((each) => isFunction(methodOf(value, each))))
+    found.actions.push({ ...method(path, name, get), ...(adapter?.methods?.includes(name) && { origin: "library" }) });
   for (const { path: rest, call, ...action } of adapter?.actions?.(value) ?? []) {
     found.actions.push({ ...action, path: [...path, ...rest], bind: () => (get() === value ? call : undefined) });
   }

@@ -1,6 +1,6 @@
 // How the language's own classes read, and which objects belong to the platform and not to the app.
 const { isNative, isObject, nameOf, own, peek, prototypesOf } = require("reflect");
-const { isPage } = require("settings");
+const { isNode } = require("settings");
 
 const { apply } = Reflect;
 const { getPrototypeOf } = Object;
@@ -103,10 +103,10 @@ function classify(object) {
   for (const known of ["TypedArray", "Error"]) if (names.includes(known)) return ADAPTERS[known];
   for (const [i, prototype] of chain.entries()) {
     const name = names[i];
-    const isPlatform = name && (isNative(own(prototype, "constructor")) || (!isPage && isNodeClass(name, prototype)));
+    const isPlatform = name && (isNative(own(prototype, "constructor")) || (isNode && isNodeClass(name, prototype)));
     if (isPlatform) return name in ADAPTERS ? ADAPTERS[name] : HIDDEN;
     // Node's modules hide their constructor behind a getter.
-    if (!isPage && own(prototype, "_compile")) return HIDDEN;
+    if (isNode && own(prototype, "_compile")) return HIDDEN;
     // Generators and iterators have no constructor of their own.
     if (!name && /Generator|Iterator/.test(own(prototype, Symbol.toStringTag))) return HIDDEN;
   }
@@ -121,7 +121,7 @@ function isNodeClass(name, prototype) {
   return NODE_CLASSES.has(name) && (!telltale || telltale in prototype);
 }
 
-const environment = !isPage && process.env;
+const environment = isNode && process.env;
 const byPrototype = new WeakMap();
 
 // Null for an object that is read by its properties.

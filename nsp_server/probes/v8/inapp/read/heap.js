@@ -1,6 +1,6 @@
 // How much a walk may take of the heap. An app that runs out is aborted, and can catch nothing.
 const { attempt } = require("reflect");
-const { isPage } = require("settings");
+const { isNode } = require("settings");
 
 const SHARE = 0.5;
 // At their worst, the reply's text and its copies included.
@@ -10,7 +10,7 @@ const BYTES_PER_CHARACTER = 12;
 const YOUNG_BYTES = 48 * 2 ** 20;
 
 function nodeGauge() {
-  const { getHeapStatistics } = require("finders/node").appRequire()("node:v8");
+  const { getHeapStatistics } = require("find/frameworks/node").appRequire()("node:v8");
   const flags = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`;
   const megabytes = Number([...flags.matchAll(/max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1]);
   return () => {
@@ -24,7 +24,7 @@ function pageGauge() {
   return jsHeapSizeLimit - YOUNG_BYTES - usedJSHeapSize;
 }
 
-const gauge = isPage ? pageGauge : attempt(nodeGauge);
+const gauge = isNode ? attempt(nodeGauge) : pageGauge;
 
 // The values and characters that there is room for.
 function heapRoom() {

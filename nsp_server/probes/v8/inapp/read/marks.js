@@ -3,7 +3,7 @@ const { ENTRIES } = require("read/builtins");
 const { encode } = require("read/json");
 const { hasKey } = require("read/shadow");
 const { isPlain, own, prototypesOf } = require("reflect");
-const { originalOf } = require("search/outline");
+const { isCopy } = require("read/copy");
 
 const { getOwnPropertyNames, getPrototypeOf, keys } = Object;
 
@@ -27,7 +27,7 @@ function inheritedNames(object) {
 }
 
 function unreadNames({ source, adapter, names, shown, slots }) {
-  if (originalOf(source) !== source) return [ANY];
+  if (isCopy(source)) return [ANY];
   const unread = [];
   // An adapter gives undefined for what it does not read.
   const isRead = (i) =>

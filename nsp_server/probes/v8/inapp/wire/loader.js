@@ -31,7 +31,8 @@ module.exports = function load(modules, settings, getEventListeners) {
     } catch {
       // One of them is missing altogether.
     }
-    if (!settings.isPage) return process[Symbol.for("nsp.node")].require("node:vm").runInNewContext("globalThis");
+    if (settings.isNode) return process[Symbol.for("nsp.node")].require("node:vm").runInNewContext("globalThis");
+    if (!settings.isPage) return globalThis;
     const frame = document.documentElement.appendChild(document.createElement("iframe"));
     const real = frame.contentWindow;
     const kept = {

@@ -29,7 +29,6 @@ const LIBRARIES = [
   "immutable",
   "backbone",
   "knockout",
-  "ember",
   "commands",
   "caches",
 ];
@@ -58,7 +57,7 @@ function adapterOf(object) {
   return null;
 }
 
-// Vue before version 3 turns each data property into a getter that does nothing else outside a render.
-const vouchedFor = (object) => Boolean(descriptorOf(object, "__ob__") ?? descriptorOf(object, "__emitter__"));
+// Vue 2 turns each data property into a getter that does nothing else outside a render.
+const vouchedFor = (object) => Boolean(descriptorOf(object, "__ob__"));
 
 module.exports = { adapterOf, vouchedFor };

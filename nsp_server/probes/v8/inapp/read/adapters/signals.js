@@ -1,5 +1,5 @@
 // Signals of Angular, Svelte, Preact and Solid. A derived one gives its last value and is never recomputed.
-const { descriptorOf, hasMethods, isFunction, own, peek, sourceOf, symbolOf } = require("reflect");
+const { descriptorOf, isFunction, own, peek, symbolOf } = require("reflect");
 
 const VALUE = [{ name: "value", type_name: "string", type_is_guess: true }];
 
@@ -48,13 +48,5 @@ module.exports = [
     marker: "observerSlots",
     is: (source) => "comparator" in source,
     cell: (source) => ("fn" in source ? undefined : own(source, "value")),
-  },
-  // Mithril's `m.prop`.
-  {
-    ...signal,
-    isFunction: true,
-    marker: "toJSON",
-    is: (prop) => hasMethods(prop, "toJSON") && /^[^{]*\(\)\s*\{[^{}]*arguments\.length[^{}]*\}$/.test(sourceOf(prop)),
-    cell: (prop) => prop(),
   },
 ];
