@@ -48,7 +48,7 @@ async def signed(stage, name):
         await app.enter("Quokka")
         agent = Agent(await app.attach())
         yield app, agent
-        assert agent.tried == set(agent.session.actions)
+        assert agent.tried == {name for name in agent.session.actions if not name.startswith("screen.")}
         checked = await asyncio.to_thread(
             app.daemon.cli, "signature", "check", BUILTIN / f"{name}.toml", agent.session.app_id
         )

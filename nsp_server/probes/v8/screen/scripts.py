@@ -39,4 +39,4 @@ def _script(modules: list[str], main: str, name: str, extra: str) -> str:
         f'{module}: (function (require, module) {{"use strict"; {_modules()[module]}\n}})' for module in modules
     )
     settings = msgspec.json.encode({"main": main, "name": name, "maxNodes": MAX_NODES, "scanned": _SCANNED}).decode()
-    return marked(f"{_LOADER}({{{code}}}, {{...{settings}, {extra}}})\n//# sourceURL=nsp:{main}")
+    return marked(f"{_LOADER}({{{code}}}, {{...{settings}, {extra}}})") + f"\n//# sourceURL=nsp:{main}"
