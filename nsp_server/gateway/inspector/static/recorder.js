@@ -16,7 +16,7 @@ function describe({ action, parameters }) {
 
 // What was typed can become a parameter. A secret always does.
 function stepFor(step) {
-  const { value } = step.parameters;
+  const { value = "" } = step.parameters;
   const isOpen = step.action === "screen.fill" && value !== "[redacted]";
   const naming = {
     placeholder: "parameter",

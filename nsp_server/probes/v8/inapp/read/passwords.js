@@ -1,7 +1,6 @@
 // What a page's password fields hold. The app may copy it under any name, so the daemon must know it to hide it.
 const { attempt } = require("reflect");
 
-const SELECTOR = "input[type=password i], input[autocomplete*=-password i]";
 const MAX_REPORTED = 200;
 
 // A field stays one when a "show" button has made it plain text.
@@ -11,9 +10,14 @@ const typed = new Map();
 let trees = [];
 let reported = "";
 
+const isPassword = (input) =>
+  input.type === "password" || (input.type === "text" && /-password/.test(input.autocomplete));
+// A document keeps this list until its elements change, while a selector would search it every time.
+const inputsOf = (tree) => tree.getElementsByTagName?.("input") ?? tree.querySelectorAll("input");
+
 function onInput(event) {
   const [field] = event.composedPath();
-  if (field.matches?.(SELECTOR)) fields.add(field);
+  if (isPassword(field)) fields.add(field);
   if (fields.has(field) && field.value && typed.size < MAX_REPORTED) typed.set(field, field.value);
 }
 
@@ -40,7 +44,8 @@ function survey() {
 function current(isFull, hasChanged) {
   if (isFull) survey();
   // A field that the app filled by itself matters only once the model has something new.
-  for (const tree of hasChanged ? trees : []) for (const field of tree.querySelectorAll(SELECTOR)) fields.add(field);
+  for (const tree of hasChanged ? trees : [])
+    for (const field of inputsOf(tree)) if (isPassword(field)) fields.add(field);
   const values = new Set([...typed.values(), ...[...fields].map((field) => field.value)]);
   for (const field of fields) if (!field.isConnected) fields.delete(field);
   typed.clear();
