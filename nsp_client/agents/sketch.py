@@ -100,7 +100,7 @@ def sketch(value: Any, room: int, samples: int | None = None, depth: int = 0) ->
         return _text(value, min(room, SAMPLED_TEXT_BYTES) if samples else room)
     if not is_container(value):
         return json.dumps(value)
-    if getattr(value, "cut", "") == "unreadable" and not value:
+    if getattr(value, "cut", "") in ("unreadable", "unsupported") and not value:
         return "<unreadable>"
     if getattr(value, "cut", "") == "machinery" and not value:
         return "<machinery>"

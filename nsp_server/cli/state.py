@@ -140,6 +140,8 @@ def _print_whole(found: SubstrateState, flat: bool) -> None:
         fate = (
             "is unreadable"
             if cut.reason == "unreadable"
+            else "is not read whole: NSP cannot read its type, or tell its length"
+            if cut.reason == "unsupported"
             else f"was cut ({cut.reason}; size {cut.size:,}); --prefix reaches it"
         )
         echo(styled(safe(f"{cut.path} {fate}"), "yellow"), err=True)

@@ -35,7 +35,11 @@ def _concerns(cut: Cut, prefix: str) -> bool:
 
 def _is_fetched(cut: Cut, prefix: str) -> bool:
     """Machinery is read only when it is named, so that a prefix above it gives the app's data alone."""
-    return keys.contains(cut.path, prefix) if cut.reason == "machinery" else cut.reason != "unreadable"
+    return (
+        keys.contains(cut.path, prefix)
+        if cut.reason == "machinery"
+        else cut.reason not in ("unreadable", "unsupported")
+    )
 
 
 def _facets(ledger: Ledger, prefix: str) -> Facets:

@@ -41,7 +41,7 @@ async def search(request: SearchRequest, subject: Subject) -> Found:
         await tracker.model.refresh(fresh=False)
         ledger = tracker.model.ledger
         values, actions = ledger.contents(prefix).values, [*ledger.facets.actions.values()]
-        cuts = [cut for cut in ledger.facets.truncated if cut.reason not in ("shared", "unreadable")]
+        cuts = [cut for cut in ledger.facets.truncated if cut.reason not in ("shared", "unreadable", "unsupported")]
         cuts = [cut for cut in cuts if cut.path.startswith(prefix) or keys.contains(cut.path, prefix)]
         machinery: dict[str, Value] = {}
         unsearched = [cut.path for cut in cuts]

@@ -1,6 +1,7 @@
 """One attached native program."""
 
 import asyncio
+import hashlib
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -135,9 +136,10 @@ class NativeConnection:
 
         if not keys.is_valid(key):
             return Capture()
-        return self._capture(
-            Plan(self._memory, limits, narrowed(self._setup.discovered), narrowed(self._setup.bound)), full=True
-        )
+        plan = Plan(self._memory, limits, narrowed(self._setup.discovered), narrowed(self._setup.bound))
+        capture = self._capture(plan, full=True)
+        capture.digest = hashlib.sha256(repr((capture.values, capture.cuts, capture.marks)).encode()).hexdigest()
+        return capture
 
     def _prepare(self, call: Call) -> list[writes.Write]:
         setup, reader = self._setup, reader_of(self._memory)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
 from nsp_server.probes.native.links import NULL, Pointer, sized_text
 from nsp_server.probes.native.shapes import (
@@ -181,6 +182,7 @@ class Nodes(Link):
     item_at: int
     # For a map with text or number keys: the key, and where it is in a node.
     key: tuple[Shape, int] | None = None
+    mark: Literal["set", "map", "number_map"] | None = None
 
     def __post_init__(self) -> None:
         self.header_size = self.size
@@ -192,9 +194,9 @@ class Nodes(Link):
         _require(count < _MAX_LENGTH)
         addresses = self._addresses(self.walk(reader, header, address), count)
         if self.key is None:
-            return Items("list", count, self.item, addresses)
+            return Items("list", count, self.item, addresses, mark=self.mark)
         shape, distance = self.key[0], self.key[1] - self.item_at
-        return Items("map", count, self.item, addresses, lambda at: _name(shape, at + distance, reader))
+        return Items("map", count, self.item, addresses, lambda at: _name(shape, at + distance, reader), self.mark)
 
     def _addresses(self, nodes: Iterator[int], count: int) -> Iterator[int]:
         seen = set()

@@ -7,7 +7,7 @@ from nsp_server.model import keys
 from nsp_server.probes.native.links import Counted, Pointer
 from nsp_server.probes.native.pages import Span
 from nsp_server.probes.native.scalars import ADDRESS
-from nsp_server.probes.native.shapes import Array, Hidden, Link, Member, Record, Scalar, Shape
+from nsp_server.probes.native.shapes import Array, Hidden, Link, Member, Record, Scalar, Shape, Unsupported
 
 # Longer arrays are walked like containers, so that they can be cut.
 _INLINE_BYTES = 128
@@ -61,9 +61,8 @@ def _inert(shape: Shape) -> Shape:
         return Hidden() if isinstance(item := _inert(shape.item), Hidden) else Array(item, shape.count)
     if isinstance(shape, Pointer | Counted):
         return ADDRESS
-    return (
-        Hidden() if isinstance(shape, Link) and not (shape.is_text and shape.size and not shape.header_size) else shape
-    )
+    is_in_place = isinstance(shape, Link) and shape.is_text and shape.size and not shape.header_size
+    return Unsupported(shape.size) if isinstance(shape, Link) and not is_in_place else shape
 
 
 def identity(shape: Shape) -> object:
@@ -73,7 +72,7 @@ def identity(shape: Shape) -> object:
 
 class Layout:
     def __init__(self, shape: Shape) -> None:
-        self.identity = identity(shape)
+        self.identity, self.is_record = identity(shape), isinstance(shape, Record)
         # The records inside it, by offset and identity, so that a pointer back to one is known as such.
         self.inner: dict[tuple[int, object], str] = {(0, self.identity): ""}
         self.spans: list[Span] = []

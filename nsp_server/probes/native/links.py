@@ -1,10 +1,12 @@
 """C's strings, pointers and arrays."""
 
 import re
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from nsp_server.model.values import Value
+from nsp_server.probes.native.extent import may_be_array, suggests_many
 from nsp_server.probes.native.memory import PAGE
 from nsp_server.probes.native.scalars import ADDRESS
 from nsp_server.probes.native.shapes import (
@@ -19,6 +21,8 @@ from nsp_server.probes.native.shapes import (
     Shape,
     Target,
     UnreadableError,
+    Unsupported,
+    UnsupportedError,
     run_of,
     word,
 )
@@ -28,6 +32,8 @@ NULL = Leaf(None)
 MAX_C_STRING_BYTES = 32 << 20
 
 _SMALL_BUFFER_BYTES = 256
+# How much of a cut string is compared at each capture.
+_WATCHED_BYTES = 8 << 20
 # Not `head`, `buckets` or `entries`: linked lists and hash tables have a count and a capacity too.
 _ITEMS = re.compile(r"(m?_)?(items|data|arr|array|elems|elements|values|buf|buffer)_?", re.IGNORECASE)
 _LENGTH = re.compile(r"(m?_)?(len|length|count|size|used|n|num)_?", re.IGNORECASE)
@@ -51,7 +57,9 @@ def sized_text(reader: Reader, character: Scalar, address: int, length: int) -> 
     taken = min(length, 4 * limit // character.size)
     text = _decode(reader.read(address, taken * character.size), character)
     size = len(text) + length - taken
-    return Leaf(text[:limit], size if size > limit else 0)
+    if size <= limit:
+        return Leaf(text)
+    return Leaf(text[:limit], size, zlib.crc32(reader.read(address, min(length * character.size, _WATCHED_BYTES))))
 
 
 def terminated_text(reader: Reader, character: Scalar, address: int, capacity: int | None = None) -> Leaf:
@@ -100,7 +108,9 @@ def array_of(item: Shape, count: int | None) -> Shape:
     if isinstance(item, Scalar) and item.encoding:
         is_small = count and count * item.size <= _SMALL_BUFFER_BYTES
         return _small_buffer(item, item.size * (count or 0)) if is_small else _Buffer(item, count or None)
-    return Hidden(item.size * (count or 0)) if not count or isinstance(item, Hidden) else Array(item, count)
+    if isinstance(item, Hidden):
+        return Hidden(item.size * (count or 0))
+    return Array(item, count) if count else Unsupported()
 
 
 class Pointer(Link):
@@ -114,7 +124,7 @@ class Pointer(Link):
         *,
         is_opaque: bool = False,
     ) -> None:
-        """`refine` finds the whole object behind a pointer to its base class. An opaque one reads as its address."""
+        """`refine` finds the whole object behind a pointer to its base class. An opaque one leads to a buffer."""
         self._target, self._refine, self._is_opaque = target, refine, is_opaque
 
     @cached_property
@@ -122,10 +132,31 @@ class Pointer(Link):
         return self._target()
 
     def open(self, header: bytes, address: int, reader: Reader) -> Leaf | Target:
-        if not word(header) or self._is_opaque or isinstance(self.target, Hidden):
+        if word(header) and self._is_opaque:
+            raise UnsupportedError
+        if not word(header) or isinstance(self.target, Hidden):
             return Leaf(ADDRESS.decode(header))
         target = Target(self.target, word(header), may_be_shared=True)
         return self._refine(target, reader) if self._refine else target
+
+
+class BarePointer(Pointer):
+    """C's own, which may lead to an array. Its first item is read, and is listed as cut where more may follow."""
+
+    def __init__(self, pointer: Pointer, size_at: Callable[[int], int | None], *, is_suggested: bool = False) -> None:
+        super().__init__(lambda: pointer.target)
+        self.single, self._size_at, self._is_suggested = pointer, size_at, is_suggested
+
+    def suggested(self) -> "BarePointer":
+        return BarePointer(self.single, self._size_at, is_suggested=True)
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf | Target:
+        opened = self.single.open(header, address, reader)
+        if isinstance(opened, Leaf):
+            return opened
+        return opened._replace(
+            may_be_array=may_be_array(opened, reader, self._size_at, is_suggested=self._is_suggested)
+        )
 
 
 class CString(Pointer):
@@ -172,14 +203,19 @@ def _growable(record: str, members: Sequence[Member]) -> dict[str, str]:
 
 
 def with_lengths(record: str, members: Sequence[Member], lengths: Mapping[str, str]) -> list[Member]:
-    """`lengths` maps `record.pointer` to the member that counts its items."""
+    """`lengths` maps `record.pointer` to the member that counts its items, or to `1`."""
     named = {member.name: member for member in members}
+    numbers = [member.name for member in members if isinstance(member.shape, Scalar)]
     lengths = {**_growable(record, members), **lengths}
 
     def counted(member: Member) -> Member:
         count = named.get(lengths.get(f"{record}.{member.name}", "."))
         if count and isinstance(count.shape, Scalar) and isinstance(member.shape, Pointer):
             return member._replace(shape=Counted(member.shape, count.shape, count.offset - member.offset))
+        if isinstance(member.shape, BarePointer) and lengths.get(f"{record}.{member.name}") == "1":
+            return member._replace(shape=member.shape.single)
+        if isinstance(member.shape, BarePointer) and suggests_many(member.name, numbers):
+            return member._replace(shape=member.shape.suggested())
         return member
 
     return list(map(counted, members))

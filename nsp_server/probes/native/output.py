@@ -12,6 +12,9 @@ class Output:
         self._cuts: dict[str, Cut] = {}
         self._before: dict[str, Value] = {}
         self._cuts_before: dict[str, Cut | None] = {}
+        # Cuts beside a value that is whole as far as it goes. Another cut at the key hides one.
+        self._doubts: dict[str, Cut] = {}
+        self._doubts_before: dict[str, Cut | None] = {}
         # Characters held in keys and strings.
         self.text = 0
 
@@ -31,6 +34,11 @@ class Output:
         self._cuts_before.setdefault(cut.path, self._cuts.get(cut.path))
         self._cuts[cut.path] = cut
 
+    def doubt(self, key: str, cut: Cut | None) -> None:
+        self._doubts_before.setdefault(key, self._doubts.pop(key, None))
+        if cut:
+            self._doubts[key] = cut
+
     def clear(self, key: str) -> None:
         self.put(key, ABSENT)
         if key in self._cuts:
@@ -44,7 +52,8 @@ class Output:
         else:
             capture.values = {k: values[k] for k, old in before.items() if k in values and not same(old, values[k])}
             capture.removed = [key for key, old in before.items() if old is not ABSENT and key not in values]
-        if full or any(self._cuts.get(key) != old for key, old in self._cuts_before.items()):
-            capture.cuts = list(islice(self._cuts.values(), max_cuts))
-        self._before, self._cuts_before = {}, {}
+        kinds = ((self._cuts, self._cuts_before), (self._doubts, self._doubts_before))
+        if full or any(now.get(key) != old for now, earlier in kinds for key, old in earlier.items()):
+            capture.cuts = list(islice((self._doubts | self._cuts).values(), max_cuts))
+        self._before, self._cuts_before, self._doubts_before = {}, {}, {}
         return capture

@@ -12,14 +12,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from nsp_server.model import keys
-from nsp_server.model.capture import CIRCULAR, Capture, Cut, WalkLimits
+from nsp_server.model.capture import CIRCULAR, Capture, Cut, Mark, WalkLimits
 from nsp_server.model.values import Value
 from nsp_server.probes.native.layout import Layout, Layouts
+from nsp_server.probes.native.marks import Marks
 from nsp_server.probes.native.memory import Memory
 from nsp_server.probes.native.output import Output
 from nsp_server.probes.native.pages import Pages, Tracing
 from nsp_server.probes.native.paths import Path
-from nsp_server.probes.native.shapes import Items, Leaf, MissingError, Scalar, Target, UnreadableError
+from nsp_server.probes.native.shapes import Items, Leaf, MissingError, Scalar, Target, UnreadableError, UnsupportedError
 from nsp_server.probes.native.tree import Block, Node, moved_since
 
 # The most values in a shared object that is copied under each of its keys.
@@ -41,7 +42,7 @@ class Plan:
         self._memory, self._limits = memory, limits
         self._pages = Pages[Node | Block](memory)
         self._layouts = Layouts()
-        self._output = Output()
+        self._output, self._marks = Output(), Marks()
         self._room = limits.values
         self._homes: dict[tuple[int, object], Block] = {}
         self._queue: list[tuple[int, int, int, Node]] = []
@@ -92,6 +93,7 @@ class Plan:
                 break
         capture = self._output.hand_over(full=full, max_cuts=self._limits.values)
         capture.unresolved, capture.walk_ms = sorted(self._missing), scan_s * 1000
+        capture.marks, capture.fixed_fields = self._marks.hand_over(full=full), True
         return capture
 
     def _update(self, block: Block) -> Iterator[Node]:
@@ -139,17 +141,22 @@ class Plan:
             if isinstance(opened, Leaf):
                 self._put(node, opened.value)
                 if opened.cut_size:
-                    self._cut(node, Cut(node.key, "string_length", "string", opened.cut_size))
+                    self._cut(node, Cut(node.key, "string_length", "string", opened.cut_size, opened.revision))
             elif isinstance(opened, Target):
                 self._follow(node, opened, reader, has_waited)
+                if opened.may_be_array and node.blocks:
+                    node.is_doubted, layout = True, self._layouts[opened.shape]
+                    self._output.doubt(node.key, Cut(node.key, "unsupported", "map" if layout.is_record else "unknown"))
             else:
+                if opened.mark:
+                    self._mark(node, Mark(opened.mark))
                 self._fill(node, opened, reader, has_waited)
         except (UnreadableError, MissingError) as error:
             self._release(node)
             if node.parent is None and node.is_bound:
                 self._missing.add(node.key)
             if isinstance(error, UnreadableError):
-                self._cut(node, Cut(node.key, "unreadable"))
+                self._cut(node, Cut(node.key, "unsupported" if isinstance(error, UnsupportedError) else "unreadable"))
         if reader.spans:
             node.evidence = reader.spans
             self._pages.watch(node, node.evidence)
@@ -167,7 +174,8 @@ class Plan:
         self._drop_blocks(node)
         original, size = parent and parent.original, len(layout.slots)
         if target.may_be_shared and parent:
-            if parent.encloses(node.key, target.address, layout.identity):
+            if ancestor := parent.ancestor(node.key, target.address, layout.identity):
+                self._mark(node, Mark(same=ancestor))
                 return self._put(node, CIRCULAR)
             if home := self._homes.get((target.address, layout.identity)):
                 if not has_waited:
@@ -245,6 +253,7 @@ class Plan:
         block = node.blocks[key] = Block(key, layout, address, node, node.depth + (key != node.key), data, original)
         if original is None:
             self._homes.setdefault((address, layout.identity), block)
+        self._marks.add(block)
         if self._taken and not node.is_bound:
             slots = enumerate(layout.slots)
             block.shadowed = frozenset(
@@ -269,6 +278,12 @@ class Plan:
         node.has_output = True
         self._output.cut(cut)
 
+    def _mark(self, node: Node, mark: Mark) -> None:
+        """Nothing inside a copy needs one."""
+        if not (node.parent and node.parent.original):
+            node.has_mark = True
+            self._marks.put(node.key, mark)
+
     def _starve(self, node: Node, needed: int, cut: Cut) -> None:
         """What ran out of time carries on at the next capture, and the rest once there is more room."""
         is_late = time.monotonic() > self._deadline and needed <= self._room
@@ -278,6 +293,7 @@ class Plan:
 
     def _borrow(self, node: Node, home: Block | None) -> None:
         if home:
+            self._mark(node, Mark(same=home.key))
             node.borrowed = home
             home.borrowers[node] = None
 
@@ -287,6 +303,11 @@ class Plan:
             node.has_output = False
             self._output.clear(node.key)
             self._starved.pop(node, None)
+        if node.has_mark:
+            self._marks.put(node.key)
+        if node.is_doubted:
+            self._output.doubt(node.key, None)
+        node.has_mark = node.is_doubted = False
         if node.evidence:
             self._pages.unwatch(node, node.evidence)
             node.evidence = []
@@ -306,6 +327,7 @@ class Plan:
 
     def _drop(self, block: Block) -> None:
         block.is_live = False
+        self._marks.drop(block)
         del block.node.blocks[block.key]
         self._room += len(block.layout.slots) - (not block.node.blocks)
         self._pages.unwatch(block, block.spans)

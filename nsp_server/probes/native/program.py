@@ -90,7 +90,10 @@ class Program:
         self, found: Variables, image: _Image, dwarf: Dwarf, listed: list[Variable], declarations: Declarations
     ) -> None:
         functions, bias = image.binary.symbols.functions, image.bias
-        types = Types(dwarf, lambda at: functions.get(at - bias), declarations.lengths, is_x86=image.binary.is_x86)
+        sizes = {at + bias: size for places in image.binary.symbols.objects.values() for at, size in places}
+        types = Types(
+            dwarf, lambda at: functions.get(at - bias), sizes.get, declarations.lengths, is_x86=image.binary.is_x86
+        )
         earlier = {keys.split(key)[0] for key in found.named}
         addresses = {path.start.address for path in found.named.values()}
         for variable in listed:

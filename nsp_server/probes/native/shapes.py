@@ -13,6 +13,10 @@ class UnreadableError(Exception):
     """The memory is not mapped, or what it holds contradicts itself."""
 
 
+class UnsupportedError(UnreadableError):
+    """It is the app's data, in a form that NSP does not read."""
+
+
 class MissingError(Exception):
     """A path leads nowhere at present."""
 
@@ -79,6 +83,8 @@ class Leaf(NamedTuple):
     value: Value
     # The true length of a string that was cut.
     cut_size: int = 0
+    # Of a cut string: it changes with what lies past the cut.
+    revision: int = 0
 
 
 class Target(NamedTuple):
@@ -86,6 +92,8 @@ class Target(NamedTuple):
     address: int
     # Other keys may lead to the same object.
     may_be_shared: bool = False
+    # More items may follow it, and nothing says how many.
+    may_be_array: bool = False
 
 
 class Items(NamedTuple):
@@ -96,6 +104,7 @@ class Items(NamedTuple):
     addresses: Iterable[int]
     # A map's name for the value at an address.
     name_at: Callable[[int], str] | None = None
+    mark: Literal["set", "map", "number_map"] | None = None
 
 
 class Link(Shape, ABC):
@@ -113,6 +122,16 @@ class Link(Shape, ABC):
 
     def open_at(self, address: int, reader: Reader) -> Leaf | Target | Items:
         return self.open(reader.read(address, self.header_size), address, reader)
+
+
+@dataclass(eq=False)
+class Unsupported(Link):
+    """Data that would read wrongly, and so is listed as cut."""
+
+    size: int = 0
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
+        raise UnsupportedError
 
 
 def run_of(item: Shape, start: int, count: int) -> Items:

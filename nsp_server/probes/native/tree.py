@@ -33,6 +33,9 @@ class Node:
     borrowed: "Block | None" = None
     # Its key holds a value or a cut of its own.
     has_output: bool = False
+    # It has marked its key, or listed it as the start of an array.
+    has_mark: bool = False
+    is_doubted: bool = False
     is_live: bool = True
 
 
@@ -76,13 +79,13 @@ class Block:
             yield block
             block = block.node.parent
 
-    def encloses(self, key: str, address: int, identity: object) -> bool:
-        """Whether this object is one of the key's own ancestors."""
+    def ancestor(self, key: str, address: int, identity: object) -> str | None:
+        """This object's key, if it is one of the key's own ancestors."""
         for block in self.lineage():
             suffix = block.layout.inner.get((address - block.address, identity))
             if suffix is not None and keys.contains(block.key + suffix, key):
-                return True
-        return False
+                return block.key + suffix
+        return None
 
     def holds_more_than(self, limit: int) -> bool:
         waiting = [self]

@@ -47,7 +47,7 @@ async def test_scalars_read_as_values_and_machinery_is_left_out(gallery):
     cuts = {cut.path: cut.reason for cut in gallery.session.state.truncated}
     assert [cuts[key] for key in ("Scalars.Worker", "Scalars.Loose", "Traps.Query")] == [
         "machinery",
-        *["unreadable"] * 2,
+        *["unsupported"] * 2,
     ]
     assert (await gallery.session.read("Scalars.Worker")).objects["Scalars.Worker.Name"] == "idle"
 

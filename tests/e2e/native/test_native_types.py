@@ -41,6 +41,7 @@ MUSEUM = {
     "queue": {"items": [10, 20], "len": 2, "cap": 3},
     "self": "[circular]",
 }
+MUSEUM_CUTS = {Cut("museum.wild", "unreadable"), Cut("museum.scores", "unsupported")}
 GALLERY = {
     "brief": "a\0b",
     "lengthy": "x" * 100,
@@ -97,7 +98,7 @@ async def check_museum(program):
     with Running(program) as app:
         state = await state_of(app.pid)
     assert under("museum", state.values) == leaves("museum", MUSEUM)
-    assert state.cuts == [Cut("museum.wild", "unreadable")]
+    assert set(state.cuts) == MUSEUM_CUTS
     others = {key: value for key, value in state.values.items() if not key.startswith(("museum.", "long_list"))}
     assert others == {
         "context_": 7,
@@ -174,4 +175,4 @@ async def test_memory_that_closes_and_opens_again_costs_one_value_meanwhile():
             assert Cut("museum.entrance", "unreadable") in closed.cuts
             app.tell("unguard")
             opened = await connection.capture(full=False)
-            assert (opened.values["museum.entrance.y"], opened.cuts) == (6, [Cut("museum.wild", "unreadable")])
+            assert (opened.values["museum.entrance.y"], set(opened.cuts)) == (6, MUSEUM_CUTS)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from nsp_server.model import keys
 from nsp_server.model.capture import CIRCULAR, Cut, WalkLimits
@@ -171,7 +172,7 @@ def test_depth_and_string_length_are_cut_with_their_true_size():
     memory.put(node(0) + 48, HEAP)
     state = plan_of(memory, depth=3, string_length=10).capture(full=True)
     assert state.values["a.text"] == "x" * 10
-    assert set(state.cuts) == {
+    assert {structs.replace(cut, revision=0) for cut in state.cuts} == {
         Cut("a.text", "string_length", "string", 5000),
         Cut("a.left.left.left", "depth", "map", 5),
     }

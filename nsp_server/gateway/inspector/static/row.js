@@ -4,6 +4,7 @@ import { make } from "./dom.js";
 import { isControl, verbFor } from "./screen.js";
 import { clip, count, isNumber, kindOf, literal, shown, visible } from "./values.js";
 
+const CANNOT_BE_READ = ["unreadable", "unsupported"];
 const PREVIEW_FIELDS = 6;
 const MOST_CHARACTERS = 400;
 const LEAD_CHARACTERS = 30;
@@ -43,7 +44,7 @@ function controlOf(node) {
 
 function summaryOf(node, isOpen) {
   if (isControl(node)) return controlOf(node);
-  if (!node.size && node.cut?.reason === "unreadable") return [];
+  if (!node.size && CANNOT_BE_READ.includes(node.cut?.reason)) return [];
   if (isOpen || node.isList || !node.size) return [make("span", { class: "count" }, sizeOf(node))];
   const fields = node.children
     .slice(0, PREVIEW_FIELDS)
@@ -52,7 +53,7 @@ function summaryOf(node, isOpen) {
 }
 
 function cutOf({ cut }) {
-  if (cut.reason === "unreadable") return make("span", { class: "pill warn" }, "unreadable");
+  if (CANNOT_BE_READ.includes(cut.reason)) return make("span", { class: "pill warn" }, cut.reason);
   return make("button", { "data-does": "read", tabindex: -1, title: `Cut: ${cut.reason}` }, "cut · read it");
 }
 

@@ -9,9 +9,14 @@ from nsp_server.probes.native import containers, scalars
 from nsp_server.probes.native.dwarf import inspect
 from nsp_server.probes.native.dwarf.entries import Entry
 from nsp_server.probes.native.links import Pointer
-from nsp_server.probes.native.shapes import Hidden, Link, Member, Record, Scalar, Shape, word
+from nsp_server.probes.native.shapes import Hidden, Link, Member, Record, Scalar, Shape, Unsupported, word
 
 _CHARACTER_SIZES = {"char": 1, "char8_t": 1, "char16_t": 2, "char32_t": 4, "wchar_t": 4}
+# These hold none of the app's data.
+_MACHINERY = re.compile(
+    r".*(mutex|stream|buf|_engine|_distribution|allocator|condition_variable|_iterator|semaphore).*"
+    r"|j?thread|id|function|move_only_function|once_flag|locale|stop_\w+|latch|barrier|unique_lock|random_device|Init"
+)
 _MAX_BITS = 4096
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -54,15 +59,15 @@ def owns(path: tuple[str, ...]) -> bool:
 
 
 def shape_of(shapes: Shapes, entry: Entry, path: tuple[str, ...]) -> Shape | None:
-    """None for a type whose members are its meaning. One that is not known is hidden, never guessed at."""
+    """None for a type whose members are its meaning. One that is not known is never guessed at."""
     template, size = path[-1].partition("<")[0], entry.number("byte_size") or 0
     if template == "pair":
         return None
     try:
         shape = _READERS[template](_Type(shapes, entry, path, size))
     except LookupError:
-        return Hidden(size)
-    return shape if size in (0, shape.size) else Hidden(size)
+        return Hidden(size) if size == 1 or _MACHINERY.fullmatch(template) else Unsupported(size)
+    return shape if size in (0, shape.size) else Unsupported(size)
 
 
 def _string(type_: _Type) -> Shape:
@@ -103,7 +108,9 @@ def _unique_pointer(type_: _Type) -> Shape:
 def _owned(type_: _Type, pointer: Entry) -> Pointer:
     """Nothing records the length of an array that a smart pointer owns."""
     argument = inspect.type_of(type_.argument())
-    return Pointer(Hidden) if argument and argument.tag == "array_type" else type_.shapes.pointer(pointer)
+    return (
+        Pointer(Hidden, is_opaque=True) if argument and argument.tag == "array_type" else type_.shapes.pointer(pointer)
+    )
 
 
 def _shared_pointer(type_: _Type) -> Shape:
@@ -122,7 +129,12 @@ def _variant(type_: _Type) -> Shape:
     offset, index = type_.members("_M_index", "__index", "__index_")[-1]
     alternatives = [type_.shapes.of(argument) for argument in _pack(type_.entry)]
     selector = scalars.integer(type_.shapes.of(index).size, signed=False)
-    return containers.Choice(type_.size, selector, offset, [None if isinstance(s, Hidden) else s for s in alternatives])
+    return containers.Choice(type_.size, selector, offset, [None if _is_empty(s) else s for s in alternatives])
+
+
+def _is_empty(alternative: Shape) -> bool:
+    """`monostate`."""
+    return isinstance(alternative, Hidden) and alternative.size <= 1
 
 
 def _pack(record: Entry | None) -> list[Entry]:
@@ -196,7 +208,7 @@ def _bit_set(type_: _Type) -> Shape:
     """As `to_string` gives it."""
     width = int(re.findall(r"\d+", type_.path[-1])[0])
     if not 0 < width <= _MAX_BITS:
-        return Hidden(type_.size)
+        return Unsupported(type_.size)
     return Scalar(type_.size, lambda data: f"{int.from_bytes(data, 'little'):0{width}b}"[-width:])
 
 
@@ -233,12 +245,16 @@ def _hash_table(type_: _Type) -> Shape:
 def _keyed(type_: _Type, nodes: containers.Nodes) -> Shape:
     """A map with text or number keys is a map. Any other is a list of `{key, value}`."""
     template, pair = type_.path[-1].partition("<")[0], nodes.item
+    if "multi" not in template:
+        nodes.mark = "map" if template.endswith("map") else "set"
     if template.endswith("map") and isinstance(pair, Record):
         named = {member.name: member for member in pair.members}
         key, value = named["first"], named["second"]
         is_plain = isinstance(key.shape, Scalar) or (isinstance(key.shape, Link) and key.shape.is_text)
         if is_plain and "multi" not in template:
             nodes.key = (key.shape, nodes.item_at + key.offset)
+            if isinstance(key.shape, Scalar) and type(key.shape.decode(bytes(key.shape.size))) in (int, float):
+                nodes.mark = "number_map"
             nodes.item, nodes.item_at = value.shape, nodes.item_at + value.offset
         else:
             members = [Member("key", *key[1:]), Member("value", *value[1:])]

@@ -6,11 +6,24 @@ from functools import partial
 
 from nsp_server.probes.native import scalars
 from nsp_server.probes.native.containers import VirtualBase
-from nsp_server.probes.native.dwarf import inspect, library
+from nsp_server.probes.native.dwarf import inspect, languages, library
 from nsp_server.probes.native.dwarf.entries import RECORDS, Dwarf, Entry
 from nsp_server.probes.native.dwarf.forms import DwarfError, unsigned
-from nsp_server.probes.native.links import Pointer, array_of, pointer_to, terminated_text, with_lengths
-from nsp_server.probes.native.shapes import Array, Hidden, Member, Reader, Record, Scalar, Shape, Target, word, word_at
+from nsp_server.probes.native.extent import suggests_many
+from nsp_server.probes.native.links import BarePointer, Pointer, array_of, pointer_to, terminated_text, with_lengths
+from nsp_server.probes.native.shapes import (
+    Array,
+    Hidden,
+    Member,
+    Reader,
+    Record,
+    Scalar,
+    Shape,
+    Target,
+    Unsupported,
+    word,
+    word_at,
+)
 
 DAMAGE = (DwarfError, LookupError, ValueError, TypeError, RecursionError)
 """What decoding raises on entries that make no sense. One such type costs only the values that have it."""
@@ -27,8 +40,16 @@ _INTEGERS = (5, 6, 7, 8, 16)
 
 class Types:
     def __init__(
-        self, dwarf: Dwarf, name_function: Callable[[int], str | None], lengths: Mapping[str, str], *, is_x86: bool
+        self,
+        dwarf: Dwarf,
+        name_function: Callable[[int], str | None],
+        size_at: Callable[[int], int | None],
+        lengths: Mapping[str, str],
+        *,
+        is_x86: bool,
     ) -> None:
+        """`size_at` gives the size of the variable that starts at an address."""
+        self._size_at = size_at
         self._dwarf, self._lengths, self._is_x86 = dwarf, lengths, is_x86
         self._function = Scalar(8, lambda data: name_function(word(data)) or scalars.ADDRESS.decode(data))
         self._shapes: dict[Entry, Shape] = {}
@@ -46,9 +67,11 @@ class Types:
             if type_.tag == "base_type" and _CHARACTERS.intersection(aliases):
                 return scalars.integer(type_.number("byte_size") or 4, signed=False, is_character=True)
             shape = self._shape(type_, next(filter(None, reversed(aliases)), ""))
+            if isinstance(shape, BarePointer) and entry.tag == "variable" and suggests_many(entry.name):
+                return shape.suggested()
             return Hidden(shape.size) if any(map(_PRIVATE.fullmatch, [*aliases, type_.name])) else shape
         except DAMAGE:
-            return Hidden()
+            return Unsupported()
 
     def pointer(self, entry: Entry) -> Pointer:
         """A pointer to the entry's type."""
@@ -66,11 +89,17 @@ class Types:
 
     def _build(self, type_: Entry, alias: str) -> Shape:
         size = type_.number("byte_size") or 0
+        if languages.is_unsupported(type_):
+            return Unsupported(size or 8 * (type_.tag in _POINTERS))
         if type_.tag == "base_type":
             return self._base(type_, size)
         if type_.tag in _POINTERS:
             target = inspect.type_of(type_)
-            return self._function if target and target.tag == "subroutine_type" else self.pointer(type_)
+            if target and target.tag == "subroutine_type":
+                return self._function
+            pointer = self.pointer(type_)
+            is_bare = not pointer.is_text and languages.has_bare_pointers(type_)
+            return BarePointer(pointer, self._size_at) if is_bare else pointer
         if type_.tag == "enumeration_type" and size:
             numbers = {e.name: e.number("const_value") or 0 for e in type_.children("enumerator")}
             base = scalars.integer(size, signed=inspect.is_signed(type_))
@@ -81,7 +110,7 @@ class Types:
                 last = bounds.number("upper_bound")
                 shape = array_of(shape, bounds.number("count") if last is None or last >= 1 << 62 else last + 1)
             return shape
-        return self._record(type_, alias) if type_.tag in RECORDS else Hidden(size)
+        return self._record(type_, alias) if type_.tag in RECORDS else Unsupported(size)
 
     def _base(self, type_: Entry, size: int) -> Shape:
         encoding = type_.number("encoding")
@@ -93,7 +122,7 @@ class Types:
             return scalars.extended(is_x87=self._is_x86 and "128" not in type_.name)
         if encoding == _FLOAT and size in (4, 8):
             return scalars.floating(size)
-        return Array(scalars.floating(size // 2), 2) if encoding == _COMPLEX and size in (8, 16) else Hidden(size)
+        return Array(scalars.floating(size // 2), 2) if encoding == _COMPLEX and size in (8, 16) else Unsupported(size)
 
     def _record(self, type_: Entry, alias: str) -> Shape:
         defined = inspect.definition(type_)
@@ -114,7 +143,7 @@ class Types:
         try:
             members = [self._member(part) for part in inspect.parts(type_) if not part.name.startswith("_vptr")]
         except DAMAGE:
-            return []
+            return [Member("", 0, Unsupported())]
         return with_lengths(name, members, self._lengths)
 
     def _member(self, part: Entry) -> Member:

@@ -111,7 +111,7 @@ sealed class Walker(
         else if (shape.Kind == Kind.Machinery || value.Owner is Group { IsMachinery: true })
             CutOff(node, value, "machinery");
         else if (shape.Kind == Kind.Unreadable)
-            CutOff(node, value, "unreadable");
+            CutOff(node, value, shape.Type == null ? "unreadable" : "unsupported");
         else if (node.Depth >= limits.Depth || node.Key.Length > LongestKey)
             CutOff(node, value, "depth");
         else if (!shape.HasIdentity)
