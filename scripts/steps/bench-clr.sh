@@ -3,4 +3,4 @@
 source "$(dirname "$0")/common.sh"
 
 [ -d "$NSP_TEST_CACHE/dotnet8/env" ] || exit 0
-python -c 'from tests.targets.clr.dotnet import HERE, command; [command(HERE / name, 8) for name in ("Warehouse", "Gallery")]'
+python -c 'from tests.targets.clr.dotnet import HERE, command; [command(HERE / name, 8) for name in ("Warehouse", "Gallery", "Till")]'

@@ -36,11 +36,13 @@ def accept(text=None):
 
 
 def filled_in(template, values):
-    """`template` with each `{name}` in its strings replaced."""
+    """`template` with each `{name}` in its strings replaced. One that is a whole string keeps its value's type."""
     if isinstance(template, dict):
         return {key: filled_in(item, values) for key, item in template.items()}
     if isinstance(template, list):
         return [filled_in(item, values) for item in template]
+    if isinstance(template, str) and template[:1] + template[-1:] == "{}" and template[1:-1] in values:
+        return values[template[1:-1]]
     return template.format_map(values) if isinstance(template, str) else template
 
 
