@@ -45,3 +45,11 @@ async def test_what_a_static_holds_behind_a_delegate_is_checked_with_no_collecti
             app.tell("hide")
             await session.execute("Drawer.Drop")
             assert app.tell("coins") == "1"
+
+
+async def test_a_replaced_variable_of_a_method_that_main_runs_is_followed_too(major):
+    with dotnet.Program([*dotnet.command(dotnet.HERE / "Till", major), "deeper"]) as app:
+        async with dotnet.connected(app) as connection:
+            for _ in range(3):
+                number, values = int(app.tell("next")), (await connection.capture(full=True)).values
+                assert {key: values[key] for key in values if key.startswith("Ticket")} == {"Ticket.Number": number}

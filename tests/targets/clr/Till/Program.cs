@@ -19,6 +19,11 @@ static class Program
                 Console.WriteLine(Obey(order));
             return;
         }
+        if (arguments is ["deeper"])
+        {
+            Serve();
+            return;
+        }
         var cart = new Cart("first");
         var open = new List<Line> { new("tea") };
         var done = new List<Line> { new("milk") };
@@ -30,6 +35,17 @@ static class Program
             if (line == "reopen")
                 open = [new("rice")];
             Console.WriteLine(line == "total" ? cart.Amounts.Sum() + open.Count - done.Count : Obey(line));
+        }
+    }
+
+    static void Serve()
+    {
+        var ticket = new Ticket(0);
+        Console.WriteLine("ready");
+        while (Console.ReadLine() != null)
+        {
+            ticket = new Ticket(ticket.Number + 1);
+            Console.WriteLine(ticket.Number);
         }
     }
 
@@ -49,6 +65,8 @@ static class Program
 }
 
 public record Line(string Name);
+
+public record Ticket(int Number);
 
 public class Cart(string name)
 {

@@ -67,19 +67,42 @@ static class Il
         }
     }
 
-    /// <summary>How many variables it has of each class, where it assigns one of them in several places.</summary>
-    public static Dictionary<Type, int> ReassignedVariables(MethodInfo? method)
+    /// <summary>
+    /// How many variables of a class there are, where one is assigned in several places: in this method, or in one that
+    /// it calls within `depth` steps. A caller must not touch the class, or its frame would hold such objects too.
+    /// </summary>
+    public static Dictionary<Type, int> ReassignedVariables(MethodInfo? method, int depth)
     {
         try
         {
-            var types = method?.GetMethodBody()?.LocalVariables.Select(variable => variable.LocalType).ToList() ?? [];
-            return (Decode(method, int.MaxValue) ?? [])
-                .Where(instruction => instruction.Name.StartsWith("stloc", StringComparison.Ordinal))
+            if (Decode(method, int.MaxValue) is not { } body)
+                return [];
+            var types = method!.GetMethodBody()!.LocalVariables.Select(variable => variable.LocalType).ToList();
+            var found = body.Where(instruction => instruction.Name.StartsWith("stloc", StringComparison.Ordinal))
                 .GroupBy(store => char.IsDigit(store.Name[^1]) ? store.Name[^1] - '0' : store.Operand)
                 .Where(stores => stores.Count() > 1)
                 .Select(stores => types[stores.Key])
                 .Distinct()
                 .ToDictionary(type => type, type => types.Count(other => other == type));
+            var used = body.Where(each => depth > 0 && each.Name is "call" or "callvirt" or "newobj" or "ldfld")
+                // Only the assembly's own members, since resolving others would load theirs.
+                .Where(each => each.Operand >> 24 is 0x04 or 0x06)
+                .DistinctBy(each => each.Operand)
+                .Select(each => Resolve(method, each))
+                .ToList();
+            var touched = used
+                .Select(each => (each as MethodInfo)?.ReturnType ?? (each as FieldInfo)?.FieldType
+                    ?? each?.DeclaringType)
+                .Concat(types);
+            var deeper = used.OfType<MethodInfo>().SelectMany(callee => ReassignedVariables(callee, depth - 1));
+            foreach (var alike in deeper.GroupBy(pair => pair.Key, pair => pair.Value))
+                if (alike.Count() == 1 && !touched.Contains(alike.Key))
+                    found[alike.Key] = alike.First();
+            foreach (var given in method.GetParameters().Select(each => each.ParameterType))
+                found.Remove(given);
+            if (!method.IsStatic)
+                found.Remove(method.DeclaringType!);
+            return found;
         }
         catch (Exception error) when (Assemblies.IsLoadFailure(error))
         {

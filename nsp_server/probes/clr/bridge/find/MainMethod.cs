@@ -1,10 +1,10 @@
 namespace Nsp;
 
-/// <summary>What Main's code and stack tell about the objects that a heap search found.</summary>
+/// <summary>What Main, the methods that it runs, and its stack tell about the objects that a heap search found.</summary>
 static class MainMethod
 {
     static readonly MethodInfo? Entry = Assembly.GetEntryAssembly()?.EntryPoint;
-    static readonly Dictionary<Type, int> Reassigned = Il.ReassignedVariables(Entry);
+    static readonly Dictionary<Type, int> Reassigned = Il.ReassignedVariables(Entry, depth: 2);
 
     public static Type? Class => Entry?.DeclaringType;
 
