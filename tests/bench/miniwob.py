@@ -56,6 +56,7 @@ async def run(report):
                         print(f"{name}, seed {seed}: {fault}", file=sys.stderr, flush=True)
                         break
                 else:
+                    print(f"{name}: solved", file=sys.stderr, flush=True)
                     solved += 1
     work = f"MiniWoB++ tasks with the full reward on all of {SEEDS} seeds, of {len(solvers)} tried"
     report.add(work, "SDK", solved, unit="tasks", target=at_least(60))

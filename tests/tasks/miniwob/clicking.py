@@ -73,8 +73,10 @@ async def menu_path(hands):
 
 @solves("ascending-numbers")
 async def numbers_in_order(hands):
-    for number in "12345":
-        await hands.click({"text": number, "exact": True, "nth": 0})
+    """The first click covers the other numbers, and the covers keep their order."""
+    await hands.click({"text": "1", "exact": True, "nth": 0})
+    for cover in await hands.controls(name="rect"):
+        await hands.click(cover)
 
 
 @solves("focus-text", "focus-text-2")
