@@ -11,6 +11,7 @@ from nsp_server.model.secrets import REDACTED
 from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value, same, type_name
 from nsp_server.screen.matching import Fit, fit
+from nsp_server.screen.targets import FIELDS
 from nsp_server.screen.tree import fold
 from nsp_server.signatures.templates import PLACEHOLDER, as_text, placeholder
 
@@ -71,7 +72,7 @@ class Parameters:
         is_screen = step.action.startswith("screen.")
         for name, value in step.parameters.items():
             if is_screen and name in ("target", "to"):
-                general[name] = self._target(value, done.rows.get(name, []))
+                general[name] = self._target(value, done.rows.get(name, []), done.asked.get(name))
             elif is_screen and name == "url":
                 general[name] = self.url(value)
             elif is_screen and name == "files":
@@ -80,7 +81,7 @@ class Parameters:
                 general[name] = value if is_screen and name in _MANNER else self._value(value)
         return Step(step.action, general)
 
-    def _target(self, target: dict[str, Value], row: list[str]) -> dict[str, Value]:
+    def _target(self, target: dict[str, Value], row: list[str], asked: str | None) -> dict[str, Value]:
         general = dict(target)
         for field in ("name", "text"):
             if text := general.get(field):
@@ -92,8 +93,11 @@ class Parameters:
                     rest = {key: value for key, value in general.items() if key not in ("within", "nth", "exact")}
                     return rest | {field: templated} | (within or {"exact": True} if exact or within else {})
                 general[field] = text
-        if within := self._picking([general.get("within", ""), *row]):
-            is_whole = fold(as_text(self.given[within["within"][2:-2]])) in map(fold, row) and "name" in target
+        within = self._picking([general.get("within", ""), *row])
+        if (name := general.pop("name", None)) and (lasting := _lasting_name(name, asked, target, bool(within))):
+            general["name"] = lasting
+        if within:
+            is_whole = fold(as_text(self.given[within["within"][2:-2]])) in map(fold, row) and "name" in general
             general.pop("nth", None)
             return general | within | ({"exact": True} if is_whole and general["name"] == target["name"] else {})
         return general
@@ -179,6 +183,19 @@ class Parameters:
     def _new_name(self, label: str) -> str:
         stem = "_".join(re.findall(r"[a-z][a-z0-9]*", label.lower())[:3]) or "secret"
         return next(name for n in range(1, 1000) if (name := stem if n == 1 else f"{stem}_{n}") not in self.declared)
+
+
+def _lasting_name(name: str, asked: str | None, target: dict[str, Value], is_picked: bool) -> str:
+    """The part of a name that other data will leave as it is."""
+    if "nth" in target:
+        return name
+    if asked:
+        return name if fold(asked) == fold(name) else asked
+    if target.get("role") in FIELDS and ": " in name:
+        # A label around a field takes in the field's suggestions, or its value.
+        return name.partition(": ")[0]
+    # In a row that a parameter picks, a date or a number belongs to that one row.
+    return re.sub(r"\S*\d.*", "", name).strip() if is_picked and "role" in target else name
 
 
 def _refusal(message: str) -> NspError:

@@ -19,7 +19,9 @@ MAX_WRITES = 3
 MAX_MODEL_CLAUSES = 4
 
 _DIGIT = re.compile(r"\d")
-_SPLIT = r"screen.text.split(/[\n\t]/)"
+# One secret on the screen must not keep a condition from telling about the rest.
+_TEXT = "$shown(screen.text)"
+_SPLIT = rf"{_TEXT}.split(/[\n\t]/)"
 _IDS = re.compile(r"(?:^|_)(?:id|uuid|key|at|time|date)$|(?:Id|ID|Key|At|Time|Date)$|(?i:tick|clock|stamp|version)")
 
 
@@ -98,24 +100,28 @@ def _screen(run: Demonstration, parameters: Parameters, values: dict[str, Value]
         word, asked = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)"), f"$params.{name}"
         new, old = ([line for line in lines if word.search(line)] for lines in (came, run.disappeared))
         is_cell = any(value in line.split("\t") for line in (*new, *old))
-        count = f"{_SPLIT}.filter(t => t === {asked}).length" if is_cell else f"screen.text.split({asked}).length"
+        count = f"{_SPLIT}.filter(t => t === {asked}).length" if is_cell else f"{_TEXT}.split({asked}).length"
         if name in parameters.entered and new:
             if any(value in line.split("\t") for line in new):
                 is_more = not (changes_page or old or name in parameters.picking)
-                yield f"{count} > before.{count}" if is_more else f"{_SPLIT}.includes({asked})"
+                yield f"{count} > {_earlier(count)}" if is_more else f"{_SPLIT}.includes({asked})"
             else:
                 phrase = _phrase(new[0], word, asked, values)
-                count = f"screen.text.split({phrase}).length"
-                yield f"screen.text.includes({phrase})" if changes_page or old else f"{count} > before.{count}"
+                count = f"{_TEXT}.split({phrase}).length"
+                yield f"screen.text.includes({phrase})" if changes_page or old else f"{count} > {_earlier(count)}"
         elif old and not new and not changes_page and name in parameters.picking:
-            yield f"{count} < before.{count}"
+            yield f"{count} < {_earlier(count)}"
         elif old and new and not changes_page:
             was = {cell for line in old for cell in line.split("\t")}
             cells = [cell for cell in new[0].split("\t") if cell not in was and _is_constant(cell, values)]
             if cells:
-                yield f'screen.text.split("\\n").some(t => t.includes({asked}) && t.includes({_js(cells[0])}))'
+                yield f'{_TEXT}.split("\\n").some(t => t.includes({asked}) && t.includes({_js(cells[0])}))'
             elif any(value in line.split("\t") for line in old) and not any(value in n.split("\t") for n in new):
-                yield f"{count} < before.{count}"
+                yield f"{count} < {_earlier(count)}"
+
+
+def _earlier(count: str) -> str:
+    return count.replace("screen.text", "before.screen.text", 1)
 
 
 def _phrase(line: str, word: re.Pattern[str], asked: str, values: dict[str, Value]) -> str:
@@ -203,7 +209,7 @@ def _constants(run: Demonstration, values: dict[str, Value], changes_page: bool)
     if not found and went:
         found.append(f"!{_SPLIT}.includes({_js(went[0])})")
     if not found and (run.appeared or run.disappeared):
-        found.append("screen.text !== before.screen.text")
+        found.append(f"{_TEXT} !== {_earlier(_TEXT)}")
     yield from dict.fromkeys(found)
 
 

@@ -12,7 +12,7 @@ Segment: TypeAlias = str | int
 
 # JavaScript's keywords and fixed globals, and the names that expressions are given.
 RESERVED_ROOTS = frozenset(
-    """context screen before $params $result $effects arguments await break case catch class const
+    """context screen before $params $result $effects $shown arguments await break case catch class const
     continue debugger default delete do else enum eval export extends false finally for function if implements
     import in Infinity instanceof interface let NaN new null package private protected public return static
     super switch this throw true try typeof undefined var void while with yield""".split()  # noqa: SIM905

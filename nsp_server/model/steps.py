@@ -23,3 +23,5 @@ class DoneStep(Struct, frozen=True, omit_defaults=True):
     url: str | None = None
     # By parameter: the texts of the target's row that would tell it from its namesakes as well.
     rows: dict[str, list[str]] = field(default_factory=dict)
+    # By parameter: the part of the target's name that the caller went by.
+    asked: dict[str, str] = field(default_factory=dict)

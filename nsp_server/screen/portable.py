@@ -42,13 +42,14 @@ def step_of(view: View, made: inputs.Input, asked: Mapping[str, actions.Target] 
     # A click would undo it in a row that has been ticked already.
     if node and node.role in ("checkbox", "switch") and made == inputs.Click(aim or inputs.Aim(0)) and node.details:
         action, parameters["value"] = "screen.fill", node.details.checked is not True
-    return DoneStep(Step(action, parameters), view.url, rows)
+    names = {name: each.name for name, each in (asked or {}).items() if isinstance(each, Description) and each.name}
+    return DoneStep(Step(action, parameters), view.url, rows, names)
 
 
 def redacted(done: DoneStep, hide: Callable[[Value], Value]) -> DoneStep:
     parameters = {name: value if name == "keys" else hide(value) for name, value in done.step.parameters.items()}
     rows = {name: hide(row) for name, row in done.rows.items()}
-    return DoneStep(Step(done.step.action, parameters), hide(done.url), rows)
+    return DoneStep(Step(done.step.action, parameters), hide(done.url), rows, hide(done.asked))
 
 
 def _description(view: View, node: int, asked: Description | None = None) -> Description:

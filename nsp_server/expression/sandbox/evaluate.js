@@ -1,5 +1,5 @@
 // The worker's two steps: `prepare` takes the data in, and `evaluate`, under the time limit, runs the expression.
-/* global Notes, OPERATORS, Table, Tree, newNode, nodeOf, notes:writable, patched, proxyOf, tag */
+/* global Notes, OPERATORS, Table, Tree, newNode, nodeOf, notes:writable, patched, proxyOf, shown, tag */
 /* exported prepare, evaluate */
 
 const MAX_COMPILED = 512;
@@ -109,13 +109,16 @@ function scopeOf(job) {
   const holderOf = (name) => [given, root].find((place) => place.node.children?.has(name));
   return new Proxy(Object.create(null), {
     has(_, name) {
-      if ((name === "before" && before) || holderOf(name) === given) return true;
+      if (name === "$shown" || (name === "before" && before) || holderOf(name) === given) return true;
       if (!holderOf(name) && name in globalThis) return false;
       notes.roots.add(name);
       if (!root.has(name)) root.lacks(name);
       return root.has(name);
     },
-    get: (_, name) => (name === "before" && before ? before : holderOf(name)?.child(name)),
+    get(_, name) {
+      if (name === "$shown") return shown;
+      return name === "before" && before ? before : holderOf(name)?.child(name);
+    },
     set: (_, name) => notes.refuse(name),
   });
 }

@@ -1,6 +1,6 @@
 // A value that is redacted, in whole or in part. It is known to be set, and beyond that only by what still shows.
 /* global notes */
-/* exported REDACTED, Secret, secretOf */
+/* exported REDACTED, Secret, secretOf, shown */
 
 // How every stand-in begins.
 const REDACTED = "[redacted";
@@ -37,6 +37,14 @@ class Secret {
     return (text, ...rest) => (typeof text === "string" && !rest.length ? answer(text) : this.doubt());
   }
 }
+
+// `$shown`: the text as its reader sees it, for a condition that asks nothing of the hidden parts.
+function shown(text) {
+  const secret = typeof text === "object" ? notes.behind.get(text) : undefined;
+  return secret instanceof Secret ? secret.parts.join("…") : text;
+}
+Object.freeze(shown.prototype);
+Object.freeze(shown);
 
 const SECRET_TRAPS = Object.fromEntries(
   ["has", "ownKeys", "getOwnPropertyDescriptor", "getPrototypeOf", "set", "defineProperty", "deleteProperty"].map(

@@ -58,6 +58,7 @@ async def app(node_app):
         "shop.password && shop.password !== '' && shop.token != null",
         "Object.keys(shop.byInitial).length === 2 && shop.byInitial['😀'[0]] === '😀 Bo'",
         "export_.status === 'done'",
+        "$shown(`${$shown(shop.password)} x`).split(' ').join() === '…,x'",
     ],
 )
 async def test_it_agrees_with_the_app(app, truth):
