@@ -37,7 +37,7 @@ async def _episode(screen, tab, url, solver, seed):
     except MISREAD as error:
         return f"{error!r}\n{(await screen.read()).text}"
     reward = await evaluate(tab, REWARD)
-    return None if reward == 1 else f"reward {reward}: {await evaluate(tab, 'WOB_REWARD_REASON')}"
+    return None if reward == 1 else f"reward {reward}\n{(await screen.read()).text}"
 
 
 async def run(report):

@@ -177,7 +177,7 @@ async def action_on_posts(hands):
 async def mail(hands):
     sender = hands.said(r"by (\w+)")
     if icon := re.search("(trash|star) icon", hands.words):
-        return await hands.click({"name": icon[1], "within": sender})
+        return await hands.click({"name": icon[1].replace("trash", "delete"), "within": sender})
     await hands.click({"text": sender, "nth": 1})
     await hands.click({"text": "Reply" if hands.quoted else "Forward"})
     await hands.fill({"role": "textbox", "nth": 0}, hands.quoted[0] if hands.quoted else hands.said(r"email to (\w+)"))

@@ -102,10 +102,13 @@ async def box_into_box(hands):
 
 @solves("drag-sort-numbers")
 async def sort_by_dragging(hands):
+    def item(numbers, index):
+        return {"text": numbers[index], "exact": True, "nth": numbers[:index].count(numbers[index])}
+
     for place in range(3):
         numbers = [line for line in await hands.lines() if re.fullmatch(r"-?\d+", line)]
         if (least := min(numbers[place:], key=int)) != numbers[place]:
-            await hands.drag({"text": least, "exact": True}, {"text": numbers[place], "exact": True})
+            await hands.drag(item(numbers, numbers.index(least, place)), item(numbers, place))
     await hands.submit()
 
 
