@@ -8,6 +8,7 @@ pip_install fava fava==1.30.16
 pip_install tensorboard tensorboard==2.21.0 setuptools==80.9.0
 pip_install mlflow mlflow==3.18.0
 pip_install prefect prefect==3.9.1
+npm_install verdaccio verdaccio@6.10.4
 npm_install agent-browser agent-browser@0.41.2
 chmod +x "$NSP_TEST_CACHE"/agent-browser/node_modules/agent-browser/bin/*
 # Only its pages are used.
