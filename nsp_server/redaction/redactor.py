@@ -21,6 +21,7 @@ from nsp_server.redaction.text import as_text, scrub
 
 MAX_MESSAGE_LENGTH = 4000
 MAX_REMEMBERED_LENGTH = 4096
+MAX_QUOTED_LENGTH = 100
 # While a password is being typed, a shorter beginning of it is forgotten at the next keystroke.
 MIN_LASTING_PREFIX = 6
 
@@ -241,7 +242,14 @@ class Redactor:
 
     def _reply(self, text: str) -> str:
         text = self.text(text)
-        return self._given.hidden_in(text) if self._given else text
+        if not self._given:
+            return text
+        text = self._given.hidden_in(text)
+        # An explanation quotes only the beginning of a long value.
+        for given in self._given.at("") if "…" in text else ():
+            for length in range(min(len(given), MAX_QUOTED_LENGTH), MIN_INSIDE_TEXT - 1, -1):
+                text = text.replace(f"{given[:length]}…", f"{REDACTED}…")
+        return text
 
     def _safe_field(self, field: str, parent: str) -> str:
         is_known = self._distinctive and self._distinctive.spans(field)

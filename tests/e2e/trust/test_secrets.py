@@ -187,13 +187,14 @@ def test_not_in_a_tabs_address_title_or_state(serve, tmp_path):
 def test_a_failed_condition_does_not_put_a_secret_parameter_in_the_journal(app, serve, password):
     check = '[actions.check]\ncall = "() => false"\nparameters = [{ name = "password", type = "string" }]'
     daemon = serve(app.pid, signature=SIGNATURE + check)
+    condition = "$params.password === warehouse.name || warehouse[$params.password].ok"
     done = (
         daemon.blocking()
         .attach(app.pid)
         .execute(
             "check",
             {"password": password},
-            verify_expression="warehouse[$params.password].ok",
+            verify_expression=condition,
             verify_timeout_ms=100,
         )
     )
