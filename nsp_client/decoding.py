@@ -64,6 +64,7 @@ def _parameter(message: action_pb2.Parameter) -> state.ActionParameter:
         minimum=from_message(message.minimum),
         maximum=from_message(message.maximum),
         type_is_guess=message.type_is_guess,
+        json_schema=from_message(message.json_schema),
     )
 
 

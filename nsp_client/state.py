@@ -28,6 +28,7 @@ class ActionParameter(Struct, frozen=True):
     minimum: float | None
     maximum: float | None
     type_is_guess: bool
+    json_schema: dict[str, Any] | None = None
 
 
 class ActionSchema(Struct, frozen=True):

@@ -209,7 +209,7 @@ def _property(parameter: ActionParameter) -> dict[str, Any]:
         "maximum": parameter.maximum,
         "default": parameter.default_value,
     }
-    return {name: value for name, value in facts.items() if value is not None}
+    return {name: value for name, value in facts.items() if value is not None} | (parameter.json_schema or {})
 
 
 def _decoded(arguments: str | dict[str, Any] | None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Apps, actions and verifications, as a model sees them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -50,6 +51,8 @@ def _call(action: ActionSchema) -> str:
 
 def _parameter(parameter: ActionParameter) -> str:
     kind = "any" if parameter.type_is_guess else parameter.type_name
+    if parameter.json_schema:
+        kind = clip(json.dumps(parameter.json_schema, ensure_ascii=False, separators=(",", ":")), 1000)
     if parameter.allowed_values:
         kind = f"one of {sketch(parameter.allowed_values, 300)}"
     limits = (("≥", parameter.minimum), ("≤", parameter.maximum), ("=", parameter.default_value))

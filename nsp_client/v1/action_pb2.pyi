@@ -147,6 +147,7 @@ class Parameter(_message.Message):
     MINIMUM_FIELD_NUMBER: _builtins.int
     MAXIMUM_FIELD_NUMBER: _builtins.int
     TYPE_IS_GUESS_FIELD_NUMBER: _builtins.int
+    JSON_SCHEMA_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name in `ExecuteRequest.parameters`."""
     type_name: _builtins.str
@@ -173,6 +174,10 @@ class Parameter(_message.Message):
     def maximum(self) -> _value_pb2.Value:
         """The greatest number allowed."""
 
+    @_builtins.property
+    def json_schema(self) -> _value_pb2.Value:
+        """The JSON Schema of an object or an array, where the app declares one."""
+
     def __init__(
         self,
         *,
@@ -185,10 +190,11 @@ class Parameter(_message.Message):
         minimum: _value_pb2.Value | None = ...,
         maximum: _value_pb2.Value | None = ...,
         type_is_guess: _builtins.bool = ...,
+        json_schema: _value_pb2.Value | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "maximum", b"maximum", "minimum", b"minimum"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "json_schema", b"json_schema", "maximum", b"maximum", "minimum", b"minimum"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_values", b"allowed_values", "default_value", b"default_value", "description", b"description", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "required", b"required", "type_is_guess", b"type_is_guess", "type_name", b"type_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_values", b"allowed_values", "default_value", b"default_value", "description", b"description", "json_schema", b"json_schema", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "required", b"required", "type_is_guess", b"type_is_guess", "type_name", b"type_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

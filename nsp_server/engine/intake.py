@@ -1,7 +1,7 @@
 """Turns what a probe read into what clients may see: checked and redacted."""
 
 from collections import ChainMap
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
@@ -115,7 +115,7 @@ class Intake:
                 break
             # A default value or a map's key can carry a secret into a schema.
             if not (self._names_a_secret(action.name) or action.name.startswith("__")):
-                actions.setdefault(action.name, self._without_secrets(action))
+                actions.setdefault(action.name, self.without_secrets(action))
         return actions
 
     def _names_a_secret(self, name: str) -> bool:
@@ -128,13 +128,14 @@ class Intake:
             name.endswith(_BYTES_METHODS) and type(state.get(f"{receiver}[0]")) is int
         )
 
-    def _without_secrets(self, action: ActionSchema) -> ActionSchema:
+    def without_secrets(self, action: ActionSchema) -> ActionSchema:
         hide = self._redactor.value
         parameters = tuple(
             structs.replace(
                 p,
                 description=hide(p.description),
                 allowed_values=hide(p.allowed_values),
+                json_schema=_with_texts(p.json_schema, self._redactor.text),
                 default_value=p.default_value if hide(p.default_value, p.name) == p.default_value else None,
             )
             for p in action.parameters
@@ -183,3 +184,12 @@ def _location(url: str) -> str | None:
     # Single-page apps keep their route in the fragment.
     route = parts.fragment.lstrip("!").partition("?")[0]
     return "/" + (route if route and "=" not in route else parts.path).strip("/")
+
+
+def _with_texts(schema: Value, hide: Callable[[str], str]) -> Value:
+    """Only a schema's texts can be secrets: its names, such as `password`, say what to pass."""
+    if isinstance(schema, dict):
+        return {name: _with_texts(part, hide) for name, part in schema.items()}
+    if isinstance(schema, list):
+        return [_with_texts(part, hide) for part in schema]
+    return hide(schema) if isinstance(schema, str) else schema

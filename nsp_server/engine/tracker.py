@@ -91,13 +91,16 @@ class Tracker:
         """The actions that are no functions of the app's. It stays the same dict until they change."""
         inputs = screen.inputs if (screen := self.connection.screen) else frozenset()
         in_force = self.model.intake.signature
-        if (facts := (inputs, in_force and in_force.path)) != self._operations_rest_on:
+        tools = self.connection.tools if in_force is None or in_force.discover else None
+        declared = tools.schemas if tools else {}
+        if (facts := (inputs, in_force and in_force.path, declared)) != self._operations_rest_on:
             self._operations_rest_on = facts
             # Only the probe can tell whether a file that matches by `has` is this app's.
             teachers = (s for s in reversed(self.matching) if not s.match.has or s.path == facts[1])
             self.learned = {name: action for signature in teachers for name, action in signature.learned.items()}
             learned = {name: action.schema for name, action in self.learned.items()}
-            self._operations = learned | (screen_actions.schemas(inputs) if inputs else {})
+            offered = {name: self.model.intake.without_secrets(schema) for name, schema in declared.items()}
+            self._operations = offered | learned | (screen_actions.schemas(inputs) if inputs else {})
         return self._operations
 
     def take_up(self, matching: Sequence[Signature]) -> bool:

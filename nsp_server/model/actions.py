@@ -38,6 +38,8 @@ class Parameter(Struct, frozen=True):
     maximum: int | float | None = None
     # The runtime declares no single type, so `type_name` is a hint and any value is passed on.
     type_is_guess: bool = False
+    # What is in an object or an array, where the app declares that.
+    json_schema: Value = None
 
 
 class ActionSchema(Struct, frozen=True):

@@ -89,6 +89,7 @@ class AgentConnection:
 
     screen: Screen | None = None
     activity: Activity | None = None
+    tools = None
     changes: Changes | None = None
 
     def __init__(

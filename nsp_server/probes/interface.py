@@ -131,6 +131,17 @@ class Changes(Protocol):
         """
 
 
+class Tools(Protocol):
+    """Actions that an app declares to its host, which runs them. They need no model."""
+
+    # Another mapping after each change.
+    @property
+    def schemas(self) -> Mapping[str, ActionSchema]: ...
+
+    async def run(self, call: Call) -> Returned | Threw:
+        """At most once, and with no guard. Raises as `Connection.invoke` does."""
+
+
 class Connection(Protocol):
     """One attached app.
 
@@ -152,6 +163,9 @@ class Connection(Protocol):
 
     @property
     def activity(self) -> Activity | None: ...
+
+    @property
+    def tools(self) -> Tools | None: ...
 
     @property
     def changes(self) -> Changes | None: ...

@@ -37,7 +37,7 @@ def app(summary: AppSummary) -> state_pb2.App:
 
 def _parameter(parameter: Parameter) -> action_pb2.Parameter:
     fields = structs.asdict(parameter)
-    for name in ("default_value", "minimum", "maximum"):
+    for name in ("default_value", "minimum", "maximum", "json_schema"):
         fields[name] = None if fields[name] is None else to_message(fields[name])
     fields["allowed_values"] = [to_message(value) for value in parameter.allowed_values or ()]
     return action_pb2.Parameter(**fields)

@@ -6,4 +6,4 @@ tools="$NSP_TEST_CACHE/eslint/node_modules"
 [ -d "$tools" ] || { echo "Skipping the JavaScript checks: ESLint is not installed."; exit 0; }
 
 NODE_PATH="$tools" "$tools/.bin/eslint" --config scripts/steps/eslint.config.cjs --max-warnings 0 .
-"$tools/.bin/prettier" --print-width 120 --log-level warn --check nsp_server/probes/v8/inapp
+"$tools/.bin/prettier" --print-width 120 --log-level warn --check nsp_server/probes/v8/{inapp,screen/inpage}

@@ -1,6 +1,7 @@
 """Calls one of the app's functions, at a moment when all that was checked beforehand still holds."""
 
 import asyncio
+from functools import partial
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -23,22 +24,29 @@ async def _nothing() -> None:
     pass
 
 
+async def _result(subject: Subject, pending: Pending) -> Returned | Threw:
+    try:
+        return await pending.result()
+    except NspError as error:
+        raise subject.tracker.explained(error) from None
+    finally:
+        subject.tracker.model.acted()
+
+
 async def call(
     subject: Subject, judge: Callable[[], Awaitable[Judged]], on_before: Callable[[], Awaitable[None]] = _nothing
 ) -> Returned | Threw:
     """`judge` makes every check, and is asked again whenever the app has moved on. `NspError`: nothing ran."""
-    model = subject.tracker.model
+    model, tools = subject.tracker.model, subject.tracker.connection.tools
     for _ in range(MAX_JUDGEMENTS):
         judged = await judge()
         async with asyncio.timeout(judged.call.timeout_ms / 1000):
+            if tools and judged.call.action in tools.schemas:
+                await on_before()
+                return await _result(subject, Pending(partial(tools.run, judged.call)))
             answer = await model.exchange(judged.call, judged.sequence, on_before)
             if isinstance(answer, Pending):
-                try:
-                    return await answer.result()
-                except NspError as error:
-                    raise subject.tracker.explained(error) from None
-                finally:
-                    model.acted()
+                return await _result(subject, answer)
         if not isinstance(answer, Stale):
             return answer
     raise NspError(

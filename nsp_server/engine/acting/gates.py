@@ -51,7 +51,7 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
         require(key, Scope.INVOKE)
         tracker.redactor.check_instance(request.parameters.get("instance"), tracker.model.ledger.values)
         return reserved
-    # These rest on the screen, or gate each of their steps, so the model's confidence does not gate them.
+    # These rest on the screen or on the app's word, or gate each step, so the model's confidence does not gate them.
     operation = tracker.operations().get(request.action)
     schema = operation or facets.actions.get(request.action)
     methods = {} if schema else await tracker.model.methods_at(request.action.rpartition(".")[0])

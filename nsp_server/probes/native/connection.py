@@ -32,7 +32,7 @@ class NativeConnection:
     """Call `open` first."""
 
     tier = "memory_read"
-    screen = activity = changes = None
+    screen = activity = tools = changes = None
 
     def __init__(self, process: Process, options: AttachOptions) -> None:
         self.pid = process.pid

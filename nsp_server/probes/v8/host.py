@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.interface import NoAnswerError
 from nsp_server.probes.screen import Activity, Screen
+from nsp_server.probes.v8.browser.webmcp import PageTools
 from nsp_server.probes.v8.devtools import Session
 
 _T = TypeVar("_T")
@@ -15,6 +16,7 @@ _T = TypeVar("_T")
 class Host:
     screen: Screen | None = None
     activity: Activity | None = None
+    tools: PageTools | None = None
 
     def __init__(self, session: Session, pid: int, *, is_web_worker: bool = False) -> None:
         self.session = session

@@ -16,6 +16,7 @@ from nsp_server.model.capture import Capture, Unread, WalkLimits
 from nsp_server.model.errors import NspError
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange, Listener, Returned, Stale
+from nsp_server.probes.interface import Tools
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.connection import V8Connection
 from nsp_server.probes.v8.host import Host
@@ -142,6 +143,10 @@ class Threads:
         return self._main.activity
 
     @property
+    def tools(self) -> Tools | None:
+        return self._host.tools
+
+    @property
     def signature(self) -> Signature | None:
         return self._main.signature
 
@@ -154,6 +159,8 @@ class Threads:
         return self
 
     async def open(self) -> Self:
+        if self._host.tools:
+            self._host.tools.on_change = self._options.listener.changed
         await self._main.open()
         await self._host.follow_workers(self._add)
         return self

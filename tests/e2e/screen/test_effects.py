@@ -162,7 +162,6 @@ async def test_downloads_in_a_row(visit, site, daemon):
     assert stat.S_IMODE((daemon.home / "downloads").stat().st_mode) == 0o700
 
 
-@pytest.mark.xfail(reason="A tab whose model cannot be read is not attached.")
 async def test_a_page_that_does_not_load(visit, site):
     site.routes["/broken"] = lambda _: None
     tab = await visit("")

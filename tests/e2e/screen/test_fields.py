@@ -22,13 +22,14 @@ FORM = """<form id="form">
   <option value="">Choose<option value="no">Norway<option value="pe">Peru<option disabled>Mu</select></label>
 <label>Tags <select name="tags" multiple><option>a<option>b<option>c</select></label>
 <label>Code <input name="code" maxlength="3"></label> <label>Fixed <input readonly></label>
+<label>Trimmed <input oninput="this.value = this.value.trim()"></label>
 <label>Digits <input oninput="setTimeout(() => (this.value = this.value.replace(/\\D/g, '')))"></label>
 </form><script>form.oninput = (e) => log.push([e.target.name, e.target.value, e.isTrusted])</script>"""
 
 
 async def test_the_browsers_own_fields(visit):
     tab = await visit(FORM)
-    values = {"Name": "Zoë O'Neil", "Notes": "one\ntwo", "Count": 12, "Tint": "#ff8800", "News": True, "Large": "true"}
+    values = {"Name": "Zoë O'Neil", "Notes": "one\ntwo", "Count": 12, "Trimmed": "a b", "Tint": "#ff8800", "News": True, "Large": "true"}
     for name, value in (values | {"Styled": True, "Tags": ["a", "c"]}).items():
         await tab.fill(name, value)
     await tab.run("log.length = 0")

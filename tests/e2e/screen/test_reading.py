@@ -132,7 +132,6 @@ async def test_frames_of_another_site_and_closed_roots_are_operated(visit, site)
     assert (await tab.session.verify("screen.text === 'Before\\nReplaced\\nAfter'", timeout_ms=30_000)).passed
 
 
-@pytest.mark.xfail(reason="A tab whose model cannot be read is not attached.")
 async def test_a_strict_policy_and_patched_built_ins(visit, site):
     site.routes["/app.js"] = """
         const errors = [];

@@ -91,7 +91,7 @@ class Pages:
         async with AsyncExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             self.site = stack.enter_context(serve_folder(self.folder))
-            self._browser = stack.enter_context(Browser("about:blank", "--enable-features=WebMCP"))
+            self._browser = stack.enter_context(Browser("about:blank"))
             self._stack = stack.pop_all()
         self._open = AsyncExitStack()
         self._numbers = itertools.count()

@@ -105,27 +105,6 @@ async def test_a_signature_comes_into_force_once_the_app_has_loaded(visit):
     assert "loading" not in page.state
 
 
-async def test_webmcp_tools_come_with_their_schemas_and_annotations(visit):
-    page = await visit("""
-        var cart = [];
-        document.modelContext.registerTool({
-          name: "add-to-cart", description: "Adds one.", execute: async ({size}) => String(cart.push(size)),
-          inputSchema: {type: "object", properties: {size: {type: "string", enum: ["S", "M"]}}, required: ["size"]},
-        });
-        document.modelContext.registerTool({
-          name: "peek", description: "Fails.", annotations: {readOnlyHint: true},
-          execute: async () => { throw new Error("closed"); },
-        });
-    """)
-    await page.until(lambda _: "tools.peek" in page.actions)
-    add = page.actions['tools["add-to-cart"]']
-    assert (add.reversibility, add.parameters[0].allowed_values) == (Reversibility.IRREVERSIBLE_WRITE, ["S", "M"])
-    assert page.actions["tools.peek"].reversibility == Reversibility.READ
-    assert isinstance(await page.call(add.name, size="M"), Returned)
-    assert (await page.capture())["cart[0]"] == "M"
-    assert "closed" in (await page.call("tools.peek")).message
-
-
 async def test_a_rows_own_callback_takes_the_rows_key(visit, pages):
     shutil.copy(need_cached("frameworks", "node_modules", "preact", "dist", "preact.mjs"), pages.folder / "preact.js")
     page = await visit("""

@@ -28,7 +28,7 @@ CONFIG = Config(capture_timeout_ms=200, walk=WalkLimits(values=100, text=10_000)
 class Scripted:
     """Discovery, probe and connection in one. Each capture is the next of `replies`, and after the last it hangs."""
 
-    signature, tier, pid, screen = None, "aso_fast_path", PID, None
+    signature, tier, pid, screen, tools = None, "aso_fast_path", PID, None, None
     table = SimpleNamespace(closed={})
 
     def become(self, identity, started, replies=()):

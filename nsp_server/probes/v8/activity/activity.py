@@ -87,6 +87,12 @@ class TabActivity:
                 if document := self._frames.documents.get(self._frames.top):
                     await self._dialogs.unless_open(document.call(object, "nextFrame"))
 
+    def leave_downloads_alone(self) -> None:
+        """What is being observed is the user's own doing, so the files go where they always do."""
+        for observation, stop_diverting in self._observations.items():
+            stop_diverting()
+            self._observations[observation] = lambda: None
+
     def close(self) -> None:
         for observation in list(self._observations):
             observation.close()

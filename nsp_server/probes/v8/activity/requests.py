@@ -27,8 +27,9 @@ _REPORTED = ("Document", "XHR", "Fetch", "EventSource")
 # These are never reported, but the page may be waiting for one before it goes on.
 _CODE = ("Script", "Stylesheet")
 _MAX_OPEN = 2000
-# An answer whose body is still coming after this long is a stream.
-_BODY_S = 1.0
+# How long a body may take to begin, and then to go on. One that the page does not read may never come.
+_BODY_S = 0.4
+_MORE_BODY_S = 1.0
 _LEFT = "The page was left before the answer came."
 
 
@@ -44,6 +45,7 @@ class Leg:
     is_own_site: bool
     began: float
     answered_at: float | None = None
+    body_due: float = 0
     status: int | None = None
     error: str | None = None
     json: Value = None
@@ -66,7 +68,7 @@ class Leg:
         if self.is_over or self.is_polling or self.kind == "EventSource":
             return 0
         if self.answered_at is not None:
-            return self.answered_at + _BODY_S
+            return min(self.body_due, self.answered_at + read_s)
         return math.inf if self.is_write else self.began + read_s
 
     def seen(self) -> SeenRequest:
@@ -86,6 +88,7 @@ class Requests:
         frames.hear("requests", self._remembered)
         frames.on("Network.requestWillBeSent", self._sent)
         frames.on("Network.responseReceived", self._answered)
+        frames.on("Network.dataReceived", self._received)
         frames.on("Network.loadingFinished", self._finished)
         frames.on("Network.loadingFailed", self._failed)
         frames.on("Page.frameNavigated", lambda _, event: self._left(event["frame"]["id"], event["frame"]["loaderId"]))
@@ -145,8 +148,12 @@ class Requests:
         if leg := self._open.get(event["requestId"]):
             response = event["response"]
             leg.session, leg.status, leg.answered_at = session, response["status"], time.monotonic()
-            leg.is_json = response["mimeType"].endswith("json")
+            leg.is_json, leg.body_due = response["mimeType"].endswith("json"), time.monotonic() + _BODY_S
             self._wakeup.wake_all()
+
+    def _received(self, _: Session, event: Json) -> None:
+        if leg := self._open.get(event["requestId"]):
+            leg.body_due = time.monotonic() + _MORE_BODY_S
 
     def _finished(self, _: Session, event: Json) -> None:
         if (leg := self._open.pop(event["requestId"], None)) is None:
@@ -196,6 +203,8 @@ def _bounded(value: object, depth: int = MAX_NESTING) -> Value:
         return [_bounded(item, depth - 1) for item in value]
     if isinstance(value, dict):
         return {name: _bounded(item, depth - 1) for name, item in value.items()}
+    if type(value) is int and not -(2**63) <= value < 2**63:
+        return str(value)
     assert value is None or isinstance(value, str | int | float)
     return value
 

@@ -15,6 +15,7 @@ from nsp_server.probes.v8.browser.dialogs import Dialogs
 from nsp_server.probes.v8.browser.frames import Frames
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.renderer import NO_RENDERER, Renderer, has_renderer
+from nsp_server.probes.v8.browser.webmcp import PageTools
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
 from nsp_server.probes.v8.host import Host, WorkerFound
 from nsp_server.probes.v8.screen.screen import TabScreen
@@ -43,6 +44,7 @@ class Tab(Host):
         self._locate = locate
         self._tasks = Tasks()
         self._frames = Frames(client, session, app.window_id or "")
+        self.tools: PageTools = PageTools(session, self._frames.top)
         dialogs = Dialogs(self._frames)
         self.activity: TabActivity = TabActivity(self._frames, dialogs, client.root, downloads)
         self.screen: TabScreen = TabScreen(self._frames, dialogs, self.activity)
@@ -59,6 +61,7 @@ class Tab(Host):
             if self._app.window_id and self.pid == self._app.process.pid:
                 await self._follow_renderer(self._app.window_id)
             await self._enable_page_events()
+            self.tools.enable()
             await self._check_identity()
         except BaseException as error:
             await self.release()

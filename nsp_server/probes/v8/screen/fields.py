@@ -44,7 +44,7 @@ async def press(attempt: Attempt, input: Press) -> Delivery:
 async def fill(attempt: Attempt, input: Fill) -> Delivery:
     view = attempt.view(input.aim)
     plan = await attempt.step(view, "planFill", input.aim, input.value, attempt.are_scripts_loading)
-    if plan.is_done and plan.kind not in ("text", "editor"):
+    if plan.is_done and not (plan.kind in ("text", "editor") and plan.text):
         return Delivered()
     if plan.kind in ("dropdown", "choices"):
         if missing := await _choose(attempt, view, input, plan):
@@ -96,6 +96,11 @@ async def _type(attempt: Attempt, view: View, input: Fill, plan: Step) -> _Readi
     attempt.is_sent = True
     reading = await _read_back(view)
     _check(attempt, reading.verdict)
+    if plan.kind == "text" and not reading.holds and reading.value and len(plan.text) > 1:
+        # The app may have trimmed the text, or drawn the field anew, before its last character.
+        await attempt.step(view, "prepareFill", None)
+        await attempt.send([_insert(plan.text)])
+        return await _read_back(view)
     if plan.kind != "editor" or reading.holds:
         return reading
     await _select_all(attempt, view)

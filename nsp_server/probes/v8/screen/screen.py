@@ -127,6 +127,7 @@ class TabScreen:
     async def record(self) -> AsyncGenerator[Gesture | None, None]:
         with suppress(DialogError):
             await self._reading(self._frames.start)
+        self._activity.leave_downloads_alone()
         async with aclosing(self._recorder.record()) as gestures:
             async for gesture in gestures:
                 yield gesture

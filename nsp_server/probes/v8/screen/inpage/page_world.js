@@ -4,6 +4,7 @@ const { name, scanned, getEventListeners } = require("settings");
 
 // A timer that has fired this often is a ticker.
 const MAX_REPEATS = 3;
+const OVERDUE_MS = 1000;
 const FRAME_MS = 16.7;
 const CLICKS = ["click", "mousedown", "pointerdown", "mouseup", "dblclick"];
 const INPUT = [...CLICKS, "pointerup", "contextmenu", "auxclick", "mouseover", "keydown", "keypress", "keyup"];
@@ -134,7 +135,7 @@ function watchCallbacks(setter, clearers, prefix, delayOf) {
       }
     };
     const id = apply(original, self, values);
-    waiting[prefix + id] = { began, delay };
+    waiting[prefix + id] = { began, delay, due: now() + delay };
     return id;
   });
   each(clearers, (key) =>
@@ -152,14 +153,14 @@ function watchWork() {
   wrap(IDBDatabase.prototype, "transaction", (original, self, values) => {
     const transaction = apply(original, self, values);
     const id = `transaction ${transactions++}`;
-    waiting[id] = { began: now(), delay: 0.5 };
+    waiting[id] = { began: now(), delay: 0.5, due: now() };
     each(["complete", "abort"], (type) => apply(addEventListener, transaction, [type, () => finish(id)]));
     return transaction;
   });
 
   const noteInput = (event) => {
     chain.until = -1;
-    if (!lastInput?.eventPhase && event.isTrusted) lastInput = event;
+    if (!lastInput?.eventPhase && (event.isTrusted || event.type === "change")) lastInput = event;
   };
   each(INPUT, (type) => listen(window, type, noteInput));
   each(EDITS, (type) => listen(window, type, noteInput));
@@ -178,8 +179,10 @@ serve("mark", () => {
 serve("shortest", () => {
   let shortest = Infinity;
   for (const id in waiting) {
-    const { began, delay } = waiting[id];
-    if (began >= markedAt && delay < shortest && !(fired[delay] >= MAX_REPEATS)) shortest = delay;
+    const { began, delay, due } = waiting[id];
+    // It was cleared through a function that the page took before we wrapped it.
+    if (now() > due + OVERDUE_MS) delete waiting[id];
+    else if (began >= markedAt && delay < shortest && !(fired[delay] >= MAX_REPEATS)) shortest = delay;
   }
   return shortest;
 });

@@ -39,7 +39,7 @@ const isBrief = ({ playState, startTime, timeline, effect }) =>
 async function timers(longestMs, limitMs) {
   const end = performance.now() + limitMs;
   while (parseFloat(page.ask("shortest")) < longestMs && performance.now() < end)
-    await Promise.race([new Promise((wake) => sleepers.push(wake)), pause(end - performance.now())]);
+    await Promise.race([new Promise((wake) => sleepers.push(wake)), pause(Math.min(end - performance.now(), 250))]);
 }
 
 // Waits for all that could still send a request, and for no drawing that the page has not asked to be told of.
