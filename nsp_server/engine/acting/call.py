@@ -1,9 +1,9 @@
 """Calls one of the app's functions, at a moment when all that was checked beforehand still holds."""
 
 import asyncio
-from functools import partial
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from nsp_server.engine.subject import Subject
 from nsp_server.model.errors import Code, NspError

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Self, TypeVar
 
 from nsp_server.model import keys
@@ -12,8 +12,7 @@ from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import Value
 from nsp_server.probes import protocol, wire
-from nsp_server.probes.exchange import in_separate_steps
-from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange, NoAnswerError, Returned, Threw
+from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.browser.load_errors import why_not_loaded
@@ -24,7 +23,6 @@ from nsp_server.probes.v8.heap.fallback import HeapSearch
 from nsp_server.probes.v8.host import Host
 from nsp_server.probes.v8.ranking.planner import Planner, Planning
 from nsp_server.probes.v8.remote import RemoteAgent, ScriptError
-from nsp_server.probes.v8.webmcp import Tools
 from nsp_server.signatures.model import Signature
 from nsp_server.tasks import Tasks
 
@@ -42,6 +40,10 @@ _T = TypeVar("_T")
 _ELSEWHERE = "The tab went to another site, which is another app. Attach to that one by its own id."
 
 
+class _UnreadableError(NspError):
+    pass
+
+
 class V8Connection:
     def __init__(self, host: Host, options: AttachOptions, planning: Planning | None = None) -> None:
         self.signature: Signature | None = None
@@ -54,8 +56,6 @@ class V8Connection:
         self._heap = HeapSearch(host, options.listener, with_packages=self._planning.with_packages)
         self._documents = 0
         self._agent: RemoteAgent | None = None
-        self._tools = Tools(host.session)
-        self._actions: list[ActionSchema] = []
         self._identity: str | None = None
         self._lost: str | None = None
         self._is_slow_app = False
@@ -89,7 +89,9 @@ class V8Connection:
 
     async def open(self) -> Self:
         try:
-            await self._with_agent(lambda _: self._tools.enable() if self._is_tab else asyncio.sleep(0))
+            # A tab's screen works even if its model cannot be read, and each capture says why not.
+            with suppress(_UnreadableError) if self._is_tab else nullcontext():
+                await self._with_agent(lambda _: asyncio.sleep(0))
         except BaseException:
             await self.close()
             raise
@@ -136,9 +138,6 @@ class V8Connection:
         return await self._with_agent(methods)
 
     async def invoke(self, call: Call) -> Exchange:
-        if self._tools.has(call.action):
-            return await in_separate_steps(self, call, self._run_tool)
-
         async def send(agent: RemoteAgent) -> Sent:
             full, self._missed_a_walk = self._missed_a_walk, True
             return await self._in_rounds(agent, lambda ms: self._calls.send(agent, call, full=full, timeout_ms=ms))
@@ -171,10 +170,6 @@ class V8Connection:
             self._check_usable()
         self.signature = self._signature_of(agent)
         capture.reasons = agent.planner.take_reasons(capture.full)
-        if capture.actions is not None:
-            self._actions = capture.actions
-        if self._tools.take_change() or capture.actions is not None:
-            capture.actions = [*self._tools.schemas(), *self._actions]
         return capture
 
     def _signature_of(self, agent: RemoteAgent) -> Signature | None:
@@ -198,12 +193,6 @@ class V8Connection:
                 self._options.listener.progress("")
         raise NspError(Code.EXECUTION_TIMEOUT, "The search for the app's model did not end. Try again.")
 
-    async def _run_tool(self, call: Call) -> Returned | Threw:
-        try:
-            return await self._host.unless_blocked(self._tools.invoke(call), may_write=True)
-        except ClosedError as error:
-            raise NoAnswerError(error.reason) if error.sent else NspError(Code.PROBE_DETACHED, error.reason) from None
-
     async def _with_agent(self, work: Callable[[RemoteAgent], Awaitable[_T]], *, may_write: bool = False) -> _T:
         """Runs the work again after an error that shows it changed nothing, on a new agent if the page has reloaded."""
         async with self._turn:
@@ -218,7 +207,7 @@ class V8Connection:
                     if "terminated" not in problem:
                         self._drop_agent()
                         await asyncio.sleep(0.02 * attempt)
-        raise NspError(
+        raise _UnreadableError(
             Code.EXECUTION_TIMEOUT,
             f"The app could not be read ({problem}). If it is loading, try again. If it has broken JavaScript's "
             "built-in functions, NSP cannot read it.",
@@ -257,7 +246,7 @@ class V8Connection:
         self._moved({"frame": frame})
         self._check_usable()
         if "unreachableUrl" in frame:
-            raise NspError(Code.PROBE_DETACHED, await why_not_loaded(self._session))
+            raise _UnreadableError(Code.EXECUTION_TIMEOUT, await why_not_loaded(self._session))
         if frame["url"].startswith("http"):
             return f"location.origin === {literal(self._identity)}"
         return f"(location.href + '#').startsWith({literal(frame['url'] + '#')})"
@@ -272,7 +261,6 @@ class V8Connection:
         if identity != self._identity:
             self._lose(_ELSEWHERE)
         elif "type" in event:
-            self._tools.clear()
             self._options.listener.changed()
 
     def _drop_agent(self) -> None:

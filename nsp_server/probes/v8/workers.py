@@ -15,8 +15,7 @@ from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, Unread, WalkLimits
 from nsp_server.model.errors import NspError
 from nsp_server.model.values import Value
-from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange, Listener, Returned, Stale
-from nsp_server.probes.interface import Tools
+from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange, Listener, Returned, Stale, Tools
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.connection import V8Connection
 from nsp_server.probes.v8.host import Host

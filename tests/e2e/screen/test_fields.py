@@ -29,7 +29,15 @@ FORM = """<form id="form">
 
 async def test_the_browsers_own_fields(visit):
     tab = await visit(FORM)
-    values = {"Name": "Zoë O'Neil", "Notes": "one\ntwo", "Count": 12, "Trimmed": "a b", "Tint": "#ff8800", "News": True, "Large": "true"}
+    values = {
+        "Name": "Zoë O'Neil",
+        "Notes": "one\ntwo",
+        "Count": 12,
+        "Trimmed": "a b",
+        "Tint": "#ff8800",
+        "News": True,
+        "Large": "true",
+    }
     for name, value in (values | {"Styled": True, "Tags": ["a", "c"]}).items():
         await tab.fill(name, value)
     await tab.run("log.length = 0")

@@ -32,7 +32,10 @@ async def test_tools_come_with_their_schemas_and_outlive_a_trip_back(visit, site
     actions = await actions_once(tab, lambda actions: "tools.peek" in actions)
     size, lines = actions[ADD].parameters
     assert (actions[ADD].reversibility, actions["tools.peek"].reversibility) == ("irreversible_write", "read")
-    assert (size.allowed_values, lines.json_schema["items"]["properties"]) == (["S", "M"], {"count": {"type": "integer"}})
+    assert (size.allowed_values, lines.json_schema["items"]["properties"]) == (
+        ["S", "M"],
+        {"count": {"type": "integer"}},
+    )
     assert "closed" in (await tab.session.execute("tools.peek")).error_message
 
     await tab.do("click", "Away")

@@ -54,7 +54,9 @@ class PageTools:
         try:
             response = await self._respond(tool, call)
         except DevToolsError as error:
-            raise NspError(Code.ACTION_NOT_AVAILABLE, f"The browser refused ({error}). List the actions again.") from None
+            raise NspError(
+                Code.ACTION_NOT_AVAILABLE, f"The browser refused ({error}). List the actions again."
+            ) from None
         except ClosedError as error:
             raise NoAnswerError(error.reason) if error.sent else NspError(Code.PROBE_DETACHED, error.reason) from None
         if response is None:

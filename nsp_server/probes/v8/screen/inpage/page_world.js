@@ -7,8 +7,8 @@ const MAX_REPEATS = 3;
 const OVERDUE_MS = 1000;
 const FRAME_MS = 16.7;
 const CLICKS = ["click", "mousedown", "pointerdown", "mouseup", "dblclick"];
-const INPUT = [...CLICKS, "pointerup", "contextmenu", "auxclick", "mouseover", "keydown", "keypress", "keyup"];
-const EDITS = ["beforeinput", "input", "change", "submit", "focusin", "focusout", "drop"];
+const INPUT = ["click", "mousedown", "pointerdown", "mouseup", "dblclick", "pointerup", "contextmenu", "auxclick"];
+const EDITS = ["keydown", "keypress", "keyup", "beforeinput", "input", "change", "submit", "focusin", "drop"];
 // Where React, Svelte and Solid keep the handlers that one listener at the root serves.
 const PROPS = ["onClick", "onMouseDown", "onPointerDown", "onDoubleClick"];
 
