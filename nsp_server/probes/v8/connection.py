@@ -125,15 +125,17 @@ class V8Connection:
 
     async def read(self, key: str, limits: WalkLimits) -> Capture:
         async def read(agent: RemoteAgent) -> Capture:
-            await agent.refresh()
-            return wire.decode_capture(await agent.ask("read", 2 * limits.time_ms + GRACE_MS, key=key, limits=limits))
+            limit_ms = 2 * limits.time_ms + GRACE_MS
+            return wire.decode_capture(
+                await self._in_rounds(agent, lambda _: agent.ask("read", limit_ms, key=key, limits=limits))
+            )
 
         return await self._with_agent(read)
 
     async def methods(self, key: str) -> list[ActionSchema]:
         async def methods(agent: RemoteAgent) -> list[ActionSchema]:
-            await agent.refresh()
-            return wire.decode(await agent.ask("methods", GRACE_MS, key=key), protocol.Methods).actions
+            answer = await self._in_rounds(agent, lambda ms: agent.ask("methods", ms, key=key))
+            return wire.decode(answer, protocol.Methods).actions
 
         return await self._with_agent(methods)
 

@@ -19,7 +19,7 @@ _MADE_UP = re.compile(
     r"[_$]*(?!(?:id|[xyzwh]|to|cc|ok|at|on|ip|db|ui|os|ts|by|[xy][012])$)([A-Za-z][\w$]?|0x\w+)?[_$]*|arg\d+"
 )
 _USUALLY_OPTIONAL = re.compile(r"opt(ion)?s?|config|context|event|force|silent", re.IGNORECASE)
-_CALLBACK = re.compile(r"_*(callback|cb|cbk|done)_*\d?|\w+(Callback|Cb)")
+_CALLBACK = re.compile(r"_*(callback|cb|cbk)_*\d?|\w+(Callback|Cb)")
 _GUESSES: dict[str, TypeName] = {
     **dict.fromkeys(("opt", "opts", "option", "options", "config", "attrs", "props", "fields"), "object"),
     **dict.fromkeys(("amount", "count", "index", "quantity", "x", "y"), "number"),
@@ -76,7 +76,7 @@ def _grammar() -> tuple[Language, Query]:
 
 @lru_cache(10_000)
 def described(source: str) -> Function:
-    """`source` is what `toString` gives, or the start of that. It is empty where a function hides its own."""
+    """`source` is what `toString` gives, or the start of that."""
     declared, body, tree = _parse(source)
     found = QueryCursor(_grammar()[1]).captures(tree)
     uses = {name: {_text(node) for node in nodes} for name, nodes in found.items() if name != "writes"}
@@ -86,7 +86,8 @@ def described(source: str) -> Function:
     names = [_text(target) if (target := _target(node)).type == "identifier" else "" for node in nodes]
 
     last = names[-1] if names else ""
-    has_callback = bool(_CALLBACK.fullmatch(last)) or last in uses.get("given_null", ())
+    # `done` is as often a flag.
+    has_callback = bool(_CALLBACK.fullmatch(last)) or last in uses.get("given_null", set()) | called & {"done"}
     parameters: list[Parameter] = []
     is_required = len(source) < MAX_PLAIN_SOURCE and not is_open
     for node, name in list(zip(nodes, names, strict=True))[: len(nodes) - has_callback]:

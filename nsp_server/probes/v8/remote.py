@@ -1,18 +1,20 @@
 """The agent in one document or Node process, and the questions that it puts to the inspector."""
 
 import asyncio
+import re
 import secrets
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from msgspec import Struct, to_builtins
+from msgspec import Meta, Struct, field, to_builtins
 
 from nsp_server.model import keys
 from nsp_server.probes import wire
 from nsp_server.probes.v8.bundle import installer, literal
 from nsp_server.probes.v8.devtools import DevToolsError, Json, Session
+from nsp_server.probes.v8.functions import described
 from nsp_server.probes.v8.ranking.planner import Planner
 from nsp_server.probes.v8.ranking.report import Report
 
@@ -29,10 +31,13 @@ MIN_TRIALS = 6
 TRIALS_S = 0.1
 # Ranking a longer report would hold up other clients.
 LARGE_REPORT = 50_000
+MAX_SOURCES = 2500
+MANY_SOURCES = 50
 LEXICALS_EVERY_S = 0.25
 # Each refresh leaves remote objects behind, which can only be released together with the watched ones.
 REFRESHES_PER_RELEASE = 20
 
+_PRIVATE_NAME = re.compile(r"#[A-Za-z_$][A-Za-z0-9_$]*")
 _INTERNALS = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
 
 
@@ -47,6 +52,12 @@ class Status(Struct):
     watched: int = 0
     version: int = 0
     signature: int | None = None
+    # The private fields that were sent ahead of the request did not arrive.
+    is_behind: bool = False
+    # Of functions that are yet to be described.
+    sources: Annotated[list[Annotated[str, Meta(max_length=2000)]], Meta(max_length=MAX_SOURCES)] = field(
+        default_factory=list
+    )
     # `Date.now()` in the app.
     clock: float = 0.0
     # Candidates for the model, as JSON, while they wait for a plan.
@@ -60,6 +71,8 @@ class _Watched(Struct):
     array: Json
     objects: list[Json]
     refreshes: int = 0
+    # Where private fields are all that is watched: the script that reads them.
+    script: str | None = None
 
 
 class RemoteAgent:
@@ -75,6 +88,7 @@ class RemoteAgent:
         self._session = session
         self._object = ""
         self._watched: _Watched | None = None
+        self._reads_privates = True
         self._lexicals: list[str] = []
         self._lexicals_at = float("-inf")
 
@@ -94,7 +108,10 @@ class RemoteAgent:
 
     async def ask(self, operation: str, limit_ms: int, /, **fields: Any) -> str:
         """Empty if the agent needs `serve` first. Unlike `call`, this is stopped if a proxy's trap never returns."""
-        request = literal(literal({"op": operation, **fields}))
+        if script := self._script():
+            # Only the console's mode may name a private field outside its class. Nothing waits for this.
+            self._session.post("Runtime.evaluate", self._evaluating(script, "scratch", replMode=True))
+        request = literal(literal({"op": operation, "is_refreshed": bool(script), **fields}))
         reply = (await self._evaluate(f"{self.handle}.agent.deref().ask({request})", timeout=limit_ms)).get("value")
         if not reply:
             return ""
@@ -137,13 +154,21 @@ class RemoteAgent:
             # Only a collection tells whether the app still has these.
             self.release("scratch")
             await self._session.send("HeapProfiler.collectGarbage")
+        if self._script():
+            self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.weak else 0.0
+            return
         if watched and (watched.version != self.status.version or watched.refreshes >= REFRESHES_PER_RELEASE):
             self.release("watched")
             watched = self._watched = None
         if self.status.watched:
             watched = self._watched = watched or _Watched(self.status.version, *await self._list("watched", "watched"))
             watched.refreshes += 1
-            await self._inspect(watched.array, watched.objects)
+            layouts = await self._inspect(watched.array, watched.objects)
+            if self._reads_privates and all(names and all(map(_PRIVATE_NAME.fullmatch, names)) for names in layouts):
+                fields = "".join(f", all[{i}].{name}" for i, names in enumerate(layouts) for name in names)
+                inspector = f"{self.handle}.agent.deref().inspector"
+                learn = f"{inspector}.learnPrivates({watched.version}, {literal(layouts)}{fields})"
+                watched.script = f"{{ const all = {inspector}.watched(); {learn} }}"
         self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.watched or self.status.weak else 0.0
 
     async def find_lexicals(self) -> bool:
@@ -161,6 +186,15 @@ class RemoteAgent:
 
     async def serve(self) -> None:
         """Answers what the last reply asked."""
+        if self.status.is_behind:
+            # An older V8 lacks the means, and a name that two of an object's classes declare is ambiguous.
+            if self._script():
+                self._reads_privates = False
+            await self.refresh()
+        if sources := self.status.sources:
+            work = map(described, sources)
+            functions = await asyncio.to_thread(list, work) if len(sources) > MANY_SOURCES else list(work)
+            self.post("learnFunctions", {"value": to_builtins(functions)})
         if self.status.asked:
             await self._inspect(*await self._list("takeAsked", "scratch"))
         if self.status.queries:
@@ -192,6 +226,11 @@ class RemoteAgent:
         for group in ("scratch", "watched", "agent"):
             self.release(group)
 
+    def _script(self) -> str | None:
+        """Brings all that is watched up to date with no trip of its own, if that can be done."""
+        watched = self._watched
+        return watched.script if watched and watched.version == self.status.version and self._reads_privates else None
+
     async def _try(self, number: int) -> bool:
         with suppress(DevToolsError):
             return await self.run_as_read(f"trials[{number}]", TRIAL_TIMEOUT_MS) is not None
@@ -203,7 +242,8 @@ class RemoteAgent:
         items = (await self._properties(array))["result"]
         return array, [_argument(item["value"]) for item in items if item["name"].isdigit()][:MAX_QUESTIONS]
 
-    async def _inspect(self, array: Json, objects: list[Json]) -> None:
+    async def _inspect(self, array: Json, objects: list[Json]) -> list[list[str]]:
+        """Gives the names of what it has handed over for each."""
         layouts, values = [], []
         for reply in await asyncio.gather(*(self._properties(each, nonIndexedPropertiesOnly=True) for each in objects)):
             internals = [each for each in reply.get("internalProperties", ()) if each["name"] in _INTERNALS]
@@ -211,6 +251,7 @@ class RemoteAgent:
             layouts.append([each["name"] for each in (*internals, *fields)])
             values += [_argument(each["value"]) for each in (*internals, *fields)]
         self.post("inspector.learn", array, {"value": layouts}, *values)
+        return layouts
 
     async def _properties(self, remote: Json, **options: bool) -> Json:
         if "objectId" not in remote:

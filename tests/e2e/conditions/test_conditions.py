@@ -189,3 +189,30 @@ async def test_a_small_heap_is_enough_for_a_large_list(node_app):
     assert (await app.session.verify("rows.at(-1).held === false", 30_000)).passed
     assert (await app.session.read("rows[")).truncated
     assert app.ask("rows.length") == "200000"
+
+
+async def test_a_last_callback_is_supplied_and_awaited(node_app):
+    script = """
+        globalThis.storage = {
+          packages: [{ name: "left-pad" }, { name: "is-odd" }],
+          removePackage(name, callback) {
+            setTimeout(() => {
+              const at = this.packages.findIndex((each) => each.name === name);
+              at < 0 ? callback(new Error("no such package")) : callback(null, this.packages.splice(at, 1).length);
+            }, 20);
+          },
+          onChange(callback) { this.listener = callback; },
+          sortBy(compare) { this.packages.sort((a, b) => compare(a, b)); },
+        };
+    """
+    app = await node_app(script)
+    assert [parameter.name for parameter in app.session.actions["storage.removePackage"].parameters] == ["name"]
+    removed = await app.session.execute("storage.removePackage", {"name": "left-pad"})
+    assert (removed.outcome, removed.result, removed.changed_count > 0) == ("succeeded", 1, True)
+    missed = await app.session.execute("storage.removePackage", {"name": "left-pad"})
+    assert missed.outcome == "failed"
+    assert "no such package" in missed.error_message
+    for action, parameters in (("storage.onChange", {}), ("storage.sortBy", {"compare": "name"})):
+        with pytest.raises(NSPInvalidRequestError, match="needs a function"):
+            await app.session.execute(action, parameters)
+    assert app.ask("storage.packages") == '[{"name":"is-odd"}]'

@@ -4,7 +4,7 @@ import pytest
 
 from nsp_server.model.actions import Reversibility
 from nsp_server.model.errors import NspError
-from nsp_server.probes.interface import Returned, Threw
+from nsp_server.probes.interface import Call, Guard, Returned, Stale, Threw
 from tests.support.tools import need_cached
 
 SHOP = """
@@ -133,3 +133,29 @@ async def test_a_parameter_that_is_only_compared_is_required(visit):
         function water(id, amount, note) { plants.find((p) => p.id === id).water += amount; if (note) plants.length; }
     """)
     assert [parameter.required for parameter in page.actions["water"].parameters] == [True, True, False]
+
+
+async def test_a_call_is_one_exchange_with_user_activation(visit):
+    page = await visit("""
+        class Till {
+          #sales = [];
+          #total = 0;
+          sell(pence) { this.#sales = [...this.#sales, pence]; this.#total += pence; return navigator.userActivation.isActive; }
+        }
+        var till = new Till(), shop = {open: false};
+    """)
+    await page.capture()
+    await page.run("shop.open = true")
+    exchange = await page.connection.invoke(Call("till.sell", {"pence": 5}, 30_000))
+    assert (exchange.before.values, exchange.answer) == ({"shop.open": True}, Returned(True))
+    assert exchange.after.values == {"till.sales[0]": 5, "till.total": 5}
+
+    await page.run("shop.open = false")
+    guarded = await page.connection.invoke(Call("till.sell", {"pence": 5}, 30_000, guard=Guard(("shop.open",))))
+    assert (guarded.before.values, guarded.answer) == ({"shop.open": False}, Stale())
+    assert (await page.connection.capture(full=False)).values == {}
+
+
+async def test_a_call_may_outlast_the_limit_of_a_walk(visit):
+    script = "var shop = {open: true, grind() { const end = Date.now() + 900; while (Date.now() < end); return 1; }}"
+    assert await (await visit(script, time_ms=400)).call("shop.grind") == Returned(1)

@@ -37,6 +37,8 @@ def test_parameters(source, expected):
         ("removePackage(name, callback) { this.store.remove(name, callback) }", 1, False),
         ("function(e, t) { fs.stat(e, (n, r) => n ? t(n) : t(null, r)) }", 1, False),
         ("close(cb) { if (cb) cb() }", 0, True),
+        ("mark(id, done) { this.rows[id].done = done }", None, False),
+        ("flush(done) { done() }", 0, False),
         ("each(rows, visit) { visit(rows[0]) }", None, False),
     ],
 )

@@ -1,8 +1,8 @@
 // What the daemon calls. Each connection has an agent of its own, and nothing but the daemon keeps it alive.
 const { Exchange } = require("act/exchange");
+const functions = require("act/functions");
 const { kept } = require("act/invoke");
 const { methodsAt } = require("act/methods");
-const { parametersOf } = require("act/parameters");
 const proof = require("act/proof");
 const changes = require("wire/changes");
 const { Discovery, now } = require("find/discovery");
@@ -60,10 +60,10 @@ function resolve(key, places) {
 }
 
 function schemaOf(action) {
-  const { name, parameters, description, origin } = action;
+  const { name, description, origin } = action;
   return {
     name,
-    parameters,
+    parameters: functions.parametersOf(action),
     description,
     origin,
     reversibility: proof.isProven(action) ? "read" : action.reversibility,
@@ -103,6 +103,7 @@ function advance() {
   if (!discovery.advance()) return false;
   if (surveyed !== catalogue.mounts) {
     takeUpSignature();
+    if (signatures.chosen?.discover !== false && !functions.areDescribed([...catalogue.actions.values()])) return false;
     remount();
   }
   return signatures.findObjects() && !handle.trials.length && !inspector.hasQuestions();
@@ -151,7 +152,6 @@ function methodsOf(key, name = undefined) {
   return (name ? found.filter((action) => action.path.at(-1) === name) : found.slice(0, MAX_METHODS)).map((action) => ({
     ...action,
     name: join(action.path),
-    parameters: parametersOf(action.like),
   }));
 }
 
@@ -192,20 +192,28 @@ const OPERATIONS = {
     return values === null ? walk() : `{"rechecked":true,"values":{${values}}}`;
   },
   read: ({ key, limits: wider }) => read(key, wider).json,
-  methods: ({ key }) => encode({ actions: methodsOf(key).map(({ name, parameters }) => ({ name, parameters })) }),
+  methods({ key }) {
+    const found = methodsOf(key);
+    if (!functions.areDescribed(found)) return "";
+    return encode({
+      actions: found.map((action) => ({ name: action.name, parameters: functions.parametersOf(action) })),
+    });
+  },
   invoke(request) {
     if (request.full) walker.reset();
     if (!advance()) return "";
+    const action = actionOf(request.action);
+    if (action && !functions.areDescribed([action])) return "";
     const [holds, { actions }, missing] = [holdsKeys(request.guard.keys), sent, encode(unresolved)];
     const before = walk();
     const isStale = !holds || walker.wasFull || sent.actions !== actions || encode(unresolved) !== missing;
     if (!isStale) exchange.arm(request);
     return `{"before":${before},"stale":${isStale}}`;
   },
-  // The walk after a call. Closures and private fields would first have to be fetched again.
-  after() {
+  // The walk after a call. Closures would first have to be fetched again.
+  after({ is_refreshed: isRefreshed }, isBehind) {
     if (exchange.running) return '{"pending":true}';
-    return !inspector.status().watched && advance() ? `{"after":${walk()}}` : "{}";
+    return ((isRefreshed && !isBehind) || !inspector.status().watched) && advance() ? `{"after":${walk()}}` : "{}";
   },
 };
 
@@ -220,12 +228,20 @@ function ask(json) {
     discovery.isUrgent = true;
   }
   isWorking = true;
-  const answer = OPERATIONS[request.op](request);
+  // The private fields that were to come just before the request may not have.
+  const isBehind = !inspector.takeRefreshed() && request.is_refreshed;
+  const answer = isBehind && request.op !== "after" ? "" : OPERATIONS[request.op](request, isBehind);
   isWorking = false;
-  const status = { ...inspector.status(), trials: handle.trials.length, signature: signatures.chosen?.index };
-  status.clock = Date.now();
-  status.report = discovery.report;
-  status.weak = catalogue.weak;
+  const status = {
+    ...inspector.status(),
+    is_behind: isBehind,
+    trials: handle.trials.length,
+    sources: functions.asked(),
+    signature: signatures.chosen?.index,
+    clock: Date.now(),
+    report: discovery.report,
+    weak: catalogue.weak,
+  };
   return wellFormed(`${encode(status)}\n${answer}`);
 }
 
@@ -243,6 +259,7 @@ module.exports = {
     exchange.revokeRead();
     listing = null;
   },
+  learnFunctions: functions.learn,
   learnTrials(passed) {
     proof.learn(passed);
     handle.trials = [];

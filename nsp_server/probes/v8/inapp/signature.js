@@ -100,6 +100,10 @@ class Signatures {
     return {
       name,
       parameters,
+      get like() {
+        const found = discovered()?.like ?? attempt(find);
+        return isFunction(found) ? found : undefined;
+      },
       bind: (values) => discovered()?.bind(values) ?? (isFunction(attempt(find)) ? run : undefined),
       settle: () => discovered()?.settle?.(),
     };

@@ -1,5 +1,7 @@
 // A call is `arm`, `run` and a last walk. The daemon sends the three together, but as separate commands, because
 // it must be able to stop a walk and must never stop the app's own function.
+const { withCallback } = require("act/callbacks");
+const { described, parametersOf } = require("act/functions");
 const { Refusal, argumentsFor, outcomeOf, returned, threw } = require("act/invoke");
 const proof = require("act/proof");
 const { wellFormed } = require("read/json");
@@ -34,9 +36,11 @@ class Exchange {
     let action, call, values;
     try {
       action = this.app.actionOf(request.action);
-      const names = action?.parameters.map((parameter) => parameter.name) ?? [];
+      if (action && !described(action.like)) return STALE;
+      const names = action ? parametersOf(action).map((parameter) => parameter.name) : [];
       values = argumentsFor(names, request.arguments, this.app.resolve);
       call = attempt(() => action?.bind(values));
+      call &&= withCallback(action, call, names.length);
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal("invalid_request", "An argument does not fit.");
       return wellFormed(refusal.reply);

@@ -1,15 +1,12 @@
 // Shows that a function only reads. V8 can run a call and stop it before its first side effect, but that speaks for
 // one call alone. So a function that passes a trial is offered as a read, and every call of it is run that way.
-const { declared } = require("act/parameters");
-const { isOpaqueFunction, sourceOf } = require("reflect");
+const { described, parametersOf } = require("act/functions");
+const { sourceOf } = require("reflect");
 
 // A trial makes V8 discard the function's compiled code, so few are held.
 const MAX_TRIALS = 100;
 const REST = 100;
 const ASKS = /^(?:get|is|has|can|find|list|count|search|select|lookup|total|query|filter)(?![a-z])/;
-// With made-up arguments, a writer often finds nothing to do, and would pass.
-const MAY_WRITE =
-  /[^=!<>]=[^=>]|\+\+|--|\b(?:delete|await|new|throw)\b|\.(?!(?:filter|map|find|some|every|reduce|includes|slice|join|get|has|to\w+Case)\()[\w$#]+\(|[^.\w$](?!(?:if|for|return)\b)[\w$]+\(/;
 const SAMPLES = { string: "", number: 0, boolean: false, object: {}, array: [] };
 
 // By name and source, as some apps make their functions anew with each render.
@@ -20,10 +17,10 @@ let restedAt = 0;
 
 const idOf = ({ name, like }) => `${name} ${like ? sourceOf(like).slice(0, 2000) : ""}`;
 
+// With made-up arguments, a writer often finds nothing to do, and would pass.
 function deservesTrial({ path, like }) {
-  if (!like || isOpaqueFunction(like) || sourceOf(like).startsWith("async")) return false;
-  const [, body] = declared(sourceOf(like));
-  return /\breturn\b|^\s*(?:=>)?\s*[^\s{=]/.test(body) && (ASKS.test(path.at(-1)) || !MAY_WRITE.test(body));
+  const { may_be_read: mayBeRead, may_write: mayWrite } = described(like);
+  return mayBeRead && (ASKS.test(path.at(-1)) || !mayWrite);
 }
 
 // The calls that the daemon is to try.
@@ -37,7 +34,7 @@ function plan(actions) {
     pending.push(action);
   }
   return pending.map((action) => {
-    const [call, samples] = [action.bind(), action.parameters.map(({ type_name }) => SAMPLES[type_name])];
+    const [call, samples] = [action.bind(), parametersOf(action).map(({ type_name }) => SAMPLES[type_name])];
     return () => void call(...samples);
   });
 }

@@ -1,6 +1,5 @@
 // Carries out the daemon's plan: the mounts that the walker reads, and the actions that go with them.
 const { method, methodNamesOf, survey } = require("act/methods");
-const { parametersOf } = require("act/parameters");
 const { leadsOut } = require("find/measure");
 const { join, root, split } = require("keys");
 const { copyOf } = require("read/copy");
@@ -80,10 +79,10 @@ class Catalogue {
   add(action, path, called) {
     const name = join([root(path[0]), ...path.slice(1)]);
     if (this.actions.has(name) || name.length > MAX_NAME_LENGTH) return;
-    const { origin = "model", isLive, bind, like, parameters = parametersOf(like) } = action;
+    const { origin = "model", isLive, bind } = action;
     const isCalled = origin === "model" && called.has(path.at(-1));
     if (action.mustBeCalled && !isCalled) return;
-    const described = { path, name, parameters, origin: isCalled ? "control" : origin };
+    const described = { path, name, origin: isCalled ? "control" : origin };
     this.actions.set(name, { ...action, ...described, bind: whileLive(isLive, bind) });
   }
 }

@@ -10,7 +10,6 @@
 //   methods        [{name, like, bind}]
 //   shown          [[value, element]] for the scalars that it puts on the screen
 const { isOffered, method, methodNamesOf } = require("act/methods");
-const { parametersOf } = require("act/parameters");
 const { isInstance, isScalar } = require("find/measure");
 const { labelOf } = require("find/screen");
 const { camel, isMadeUp, isTelling } = require("keys");
@@ -127,8 +126,7 @@ function callbacksOf(instances, root, settle) {
       const callback = current(holders.find((each) => String(each.key) === String(key) && each.isLive()));
       return callback && ((_, ...values) => callback(...values));
     };
-    const parameters = [KEY, ...parametersOf(fn).filter((parameter) => parameter.name !== KEY.name)];
-    return { ...action, like: undefined, parameters, bind, isLive: () => holders.some(({ isLive }) => isLive()) };
+    return { ...action, leading: [KEY], bind, isLive: () => holders.some(({ isLive }) => isLive()) };
   });
 }
 

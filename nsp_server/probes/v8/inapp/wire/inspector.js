@@ -11,6 +11,7 @@ let watched = [];
 // Null between walks.
 let used = null;
 let watchVersion = 0;
+let isRefreshed = false;
 
 // `{scopes: [{description, object}], privates, target, boundThis}`, as they were when last fetched.
 function detailsOf(object) {
@@ -56,6 +57,12 @@ function learn(objects, layouts, ...values) {
   });
 }
 
+// The private fields of all the watched objects, which the daemon has read by their names.
+function learnPrivates(version, layouts, ...values) {
+  isRefreshed = version === watchVersion;
+  if (isRefreshed) learn(watched, layouts, ...values);
+}
+
 // Says whether the walk that just ended relied on something that was not fetched for it.
 function endWalk() {
   const isNew = [...used].some((object) => !watched.includes(object));
@@ -69,6 +76,7 @@ module.exports = {
   endWalk,
   instancesOf,
   learn,
+  learnPrivates,
   liveDetailsOf,
   ask: (object) => asked.add(object),
   beginWalk: () => (used = new Set()),
@@ -82,6 +90,11 @@ module.exports = {
   hasQuestions: () => asked.size + queries.size > 0,
   learnInstances: (prototype, found) => void instances.set(prototype, found),
   status: () => ({ asked: asked.size, queries: queries.size, watched: watched.length, version: watchVersion }),
+  takeRefreshed() {
+    const was = isRefreshed;
+    isRefreshed = false;
+    return was;
+  },
   takeAsked: () => take(asked),
   takeQueries: () => take(queries),
   watched: () => watched,
