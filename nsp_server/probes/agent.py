@@ -15,7 +15,6 @@ from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes import protocol, wire
-from nsp_server.probes.exchange import in_separate_steps
 from nsp_server.probes.interface import (
     AttachOptions,
     Call,
@@ -81,7 +80,6 @@ class _Reply(Struct):
 
 class _Opened(Struct):
     signature: int | None = None
-    exchange: bool = False
 
 
 class AgentConnection:
@@ -101,7 +99,6 @@ class AgentConnection:
         self.signature: Signature | None = None
         self._channel = channel
         self._listener = listener
-        self._has_exchange = False
         self._ids = itertools.count(1)
         self._pending: dict[int, asyncio.Future[_Reply | None]] = {}
         self._receiver = asyncio.create_task(self._receive())
@@ -115,7 +112,6 @@ class AgentConnection:
             await self.close()
             raise
         self.signature = dict[int | None, Signature](enumerate(options.signatures)).get(opened.signature)
-        self._has_exchange = opened.exchange
         return self
 
     async def capture(self, *, full: bool) -> Capture:
@@ -125,8 +121,6 @@ class AgentConnection:
         return wire.decode_capture(await self._ask("read", key=key, limits=limits))
 
     async def methods(self, key: str) -> list[ActionSchema]:
-        if not self._has_exchange:
-            return []
         described = wire.decode(await self._ask("methods", key=key), protocol.Methods)
         return [_unless_secret(action) for action in described.actions]
 
@@ -152,11 +146,6 @@ class AgentConnection:
                 raise NoAnswerError("The app exited before it answered.")
             return (await ask(next(self._ids), "result", call=number)).outcome()
 
-        async def run(call: Call) -> Returned | Threw:
-            return (await ask(next(self._ids), "invoke", **protocol.invocation(call))).outcome()
-
-        if not self._has_exchange:
-            return await in_separate_steps(self, call, run)
         number = next(self._ids)
         invoked = await ask(number, "invoke", **protocol.invocation(call))
         try:

@@ -144,11 +144,15 @@ async def test_a_call_is_one_exchange_with_user_activation(visit):
         }
         var till = new Till(), shop = {open: false};
     """)
-    await page.capture()
-    await page.run("shop.open = true")
-    exchange = await page.connection.invoke(Call("till.sell", {"pence": 5}, 30_000))
-    assert (exchange.before.values, exchange.answer) == ({"shop.open": True}, Returned(True))
-    assert exchange.after.values == {"till.sales[0]": 5, "till.total": 5}
+    # The walk after a call is left out when a new look for the model is due.
+    for sale in range(50):
+        await page.capture()
+        await page.run(f"shop.open = {sale}")
+        exchange = await page.connection.invoke(Call("till.sell", {"pence": 5}, 30_000))
+        assert (exchange.before.values, exchange.answer) == ({"shop.open": sale}, Returned(True))
+        if exchange.after:
+            break
+    assert exchange.after.values == {f"till.sales[{sale}]": 5, "till.total": 5 * (sale + 1)}
 
     await page.run("shop.open = false")
     guarded = await page.connection.invoke(Call("till.sell", {"pence": 5}, 30_000, guard=Guard(("shop.open",))))

@@ -1,0 +1,73 @@
+"""Every walker reads the same object graph alike, and a condition on it says what the app would."""
+
+import pytest
+
+from nsp_client import NSPPreconditionError
+from tests.support.key_vectors import STEPS
+
+TRUTHS = [
+    "{0}.tags.size === 1 && {0}.tags.has('new') && {0}.seen.size === 0",
+    "{0}.prices.size === 1 && {0}.prices.get(7) === 2.5 && !{0}.prices.has(8)",
+    "{0}.labels.absent === undefined",
+    "{0}.shelf.includes({0}.picked) && {0}.picked !== {0}.shelf[0]",
+    "{0}.door.room.name === 'Annex' && {0}.door.room === {0}",
+]
+
+
+@pytest.fixture
+def annex(live):
+    live.app.tell("annex")
+    return f"{live.root}.annex"
+
+
+def row(key, number):
+    fields = {"id": number, "sender": f"user{number}@example.com", "subject": f"Subject {number}", "size": number}
+    return {f"{key}.{name}": value for name, value in (fields | {"unread": True}).items()}
+
+
+async def test_the_graph_has_the_same_keys(live, annex):
+    state = await live.session.read(f"{annex}.", fresh=True)
+    plain = {"name": "Annex", "tags[0]": "new", "seen": [], 'prices["7"]': 2.5, "labels": {}, "door.room": "[circular]"}
+    expected = plain | row("shelf[0]", 0) | row("shelf[1]", 1) | row("picked", 1)
+    assert state.objects == {f"{annex}.{key}": value for key, value in expected.items()}
+
+
+async def test_any_name_makes_the_same_key_and_an_expression_for_its_value(live, annex):
+    for name in STEPS:
+        live.app.tell(f"label x{name.encode().hex()}")
+    expected = {f"{annex}.labels{step}": 1 for step in STEPS.values()}
+    assert (await live.session.read(f"{annex}.labels", fresh=True)).objects == expected
+    assert (await live.session.verify(" && ".join(f"{key} === 1" for key in expected), 100)).passed
+
+
+async def test_a_condition_agrees_with_the_app(live, annex):
+    for truth in (each.format(annex) for each in TRUTHS):
+        verdicts = [await live.session.verify(text, 100) for text in (truth, f"!({truth})")]
+        assert [verdict.passed for verdict in verdicts] == [True, False], verdicts[0].explanation
+
+
+async def test_what_is_computed_or_redacted_cannot_be_told(live, annex):
+    for key, condition in [(f"{annex}.hasErrors", "!{}"), (f"{live.root}.password", "{}.length >= 8")]:
+        verdict = await live.session.verify(condition.format(key), 100)
+        assert not verdict.passed
+        assert f"cannot tell, as `{key}`" in verdict.explanation
+
+
+@pytest.mark.methods
+async def test_any_path_runs_and_a_returned_object_can_be_passed_on(live, annex):
+    async def call(action, *arguments, proof, **options):
+        schema = live.session.actions.get(action)
+        names = [p.name for p in schema.parameters] if schema else [{"resize": "size"}[action.rpartition(".")[2]]]
+        done = await live.session.execute(action, dict(zip(names, arguments, strict=True)), True, proof, **options)
+        assert done.success, done.error_message
+        return done
+
+    await live.session.refresh(fresh_probe=True)
+    live.app.tell("rows 50")
+    await call(f"{live.root}.rows[40].resize", 7, proof=f"{live.root}.rows[40].size === 7")
+    made = (await call(f"{annex}.makeRow", 9, proof="$result.id === 9")).result_key
+    await call(f"{annex}.shelve", {"$key": made}, proof=f"{annex}.shelf[2].id === 9")
+    await call(f"{made}.resize", 3, proof=f"{annex}.shelf[2].size === 3")
+    with pytest.raises(NSPPreconditionError, match="cannot tell"):
+        await call(f"{made}.resize", 4, proof="true", precondition=f"!{annex}.hasErrors")
+    assert len((await call(f"{annex}.dashes", 100_000, proof="$result.length === 100000")).result) == 100_000
