@@ -37,7 +37,7 @@ LEXICALS_EVERY_S = 0.25
 # Each refresh leaves remote objects behind, which can only be released together with the watched ones.
 REFRESHES_PER_RELEASE = 20
 
-_PRIVATE_NAME = re.compile(r"#[A-Za-z_$][A-Za-z0-9_$]*")
+_PRIVATE = re.compile(r"#[A-Za-z_$][A-Za-z0-9_$]*")
 _INTERNALS = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
 
 
@@ -164,11 +164,7 @@ class RemoteAgent:
             watched = self._watched = watched or _Watched(self.status.version, *await self._list("watched", "watched"))
             watched.refreshes += 1
             layouts = await self._inspect(watched.array, watched.objects)
-            if self._reads_privates and all(names and all(map(_PRIVATE_NAME.fullmatch, names)) for names in layouts):
-                fields = "".join(f", all[{i}].{name}" for i, names in enumerate(layouts) for name in names)
-                inspector = f"{self.handle}.agent.deref().inspector"
-                learn = f"{inspector}.learnPrivates({watched.version}, {literal(layouts)}{fields})"
-                watched.script = f"{{ const all = {inspector}.watched(); {learn} }}"
+            watched.script = self._reading_privates(watched.version, layouts)
         self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.watched or self.status.weak else 0.0
 
     async def find_lexicals(self) -> bool:
@@ -225,6 +221,15 @@ class RemoteAgent:
         self.post("close")
         for group in ("scratch", "watched", "agent"):
             self.release(group)
+
+    def _reading_privates(self, version: int, layouts: list[list[str]]) -> str | None:
+        """V8 takes a private name outside its class only at a script's top level, so this declares nothing."""
+        fields = [(i, name) for i, names in enumerate(layouts) for name in names]
+        if len(fields) > MAX_PRIVATE_FIELDS or not all(layouts) or not all(_PRIVATE.fullmatch(n) for _, n in fields):
+            return None
+        inspector = f"{self.handle}.agent.deref().inspector"
+        values = "".join(f", {inspector}.watched()[{i}].{name}" for i, name in fields)
+        return f"{inspector}.learnPrivates({version}, {literal(layouts)}{values})"
 
     def _script(self) -> str | None:
         """Brings all that is watched up to date with no trip of its own, if that can be done."""

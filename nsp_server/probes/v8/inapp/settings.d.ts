@@ -9,4 +9,5 @@ export const handle: string;
 export const limits: { values: number; depth: number; string_length: number; text: number; time_ms: number };
 export const signatures: any[];
 export const reservedRoots: string[];
-export const getEventListeners: false | ((target: EventTarget) => Record<string, { listener: Function }[]>);
+// Missing in Node.
+export const getEventListeners: (target: any) => Record<string, { listener: Function }[]>;

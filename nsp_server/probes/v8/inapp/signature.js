@@ -34,7 +34,9 @@ class Signatures {
 
   // `resolve` gives the value of a key, and `actionOf` a discovered action.
   constructor(offered, { resolve, actionOf, extras }) {
-    Object.assign(this, { offered, resolve, actionOf });
+    this.offered = offered;
+    this.resolve = resolve;
+    this.actionOf = actionOf;
     const lookUp = (name) => {
       if (name in this.found) return this.found[name];
       if (name === "$state") return (key) => unwrap(resolve(key));

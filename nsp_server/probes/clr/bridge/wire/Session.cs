@@ -91,7 +91,6 @@ sealed class Session(Channel channel)
     void Open(JsonElement request, Utf8JsonWriter json)
     {
         limits = Limits.From(request.GetProperty("limits"));
-        json.WriteBoolean("exchange", true);
         int index = 0;
         foreach (var offered in request.GetProperty("signatures").EnumerateArray())
         {

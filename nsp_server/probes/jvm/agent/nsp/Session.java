@@ -111,7 +111,7 @@ final class Session {
                 Arrays.stream(Vm.loadedClasses()).forEach(Desktop::notice);
                 return Collections.singletonMap("title", Desktop.title());
             case "open":
-                Map<String, Object> opened = new HashMap<>(Map.of("exchange", true));
+                Map<String, Object> opened = new HashMap<>();
                 opened.put("signature", open(request));
                 return opened;
             case "capture":

@@ -162,6 +162,7 @@ function offerComponents(components, found, settle) {
         found.state({ id, source, path, get, mustShow, group: component.id, mark: () => `${i} ${slot} ${typeMark()}` });
         found.seed(attempt(get), { get, path: label ? path : undefined });
       };
+      /** @type {Function[]} */
       const offers = instances.length > MAX_INSTANCES ? [offerProps] : [offerState, offerProps];
       for (const each of offers)
         attempt(() => found.while(component.isLive, () => each(component, { root, names, found, settle }, offer)));

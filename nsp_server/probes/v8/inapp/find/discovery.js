@@ -114,7 +114,7 @@ class Discovery {
       is_blind: screen.isBlind,
       is_server_rendered: this.search.isServerRendered,
       components: found.components,
-      build: hash(isPage ? attempt(() => document.querySelector("script[src]").src) : ""),
+      build: hash(isPage ? attempt(() => document.querySelector("script[src]")["src"]) : ""),
       modules: found.takeModules?.(report) ?? {},
       handlers: this.newHandlers(found),
     });

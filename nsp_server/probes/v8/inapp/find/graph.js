@@ -88,7 +88,8 @@ class Graph {
 
   // `onString(place, name, string)` hears of each string. `originOf` tells the app's functions from libraries', if it can.
   constructor(onString, originOf) {
-    Object.assign(this, { onString, originOf });
+    this.onString = onString;
+    this.originOf = originOf;
   }
 
   plant(seed) {

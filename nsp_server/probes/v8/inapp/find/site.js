@@ -37,6 +37,7 @@ function version() {
 
 // `expandos` are `[element, name]` for each property that a script put on an element.
 function survey() {
+  /** @type {{windows: any[], trees: any[], elements: Element[], expandos: any[][]}} */
   const site = { windows: [globalThis], trees: isPage ? [document] : [], elements: [], expandos: [] };
   for (const tree of site.trees) {
     for (const name of Object.keys(tree)) if (name !== "location") site.expandos.push([tree, name]);
@@ -61,7 +62,7 @@ function survey() {
 
 // Whether the server sent the page as it stands, text and all. Such a page seldom has a model to look for.
 function isServerRendered() {
-  const sent = performance.getEntriesByType("navigation")[0]?.decodedBodySize;
+  const sent = performance.getEntriesByType("navigation")[0]?.["decodedBodySize"];
   const code = [...document.querySelectorAll("script, style")].reduce((sum, each) => sum + each.textContent.length, 0);
   const hasText = Boolean(document.body?.innerText.trim());
   return hasText && document.documentElement.outerHTML.length - code <= (sent - code) * 1.3 + 60;

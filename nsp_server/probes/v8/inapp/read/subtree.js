@@ -49,7 +49,7 @@ class ResultWalker extends Walker {
 
   constructor(limits, mostCopied) {
     super(limits);
-    this.copy = { room: mostCopied };
+    this.copy = { original: null, most: Infinity, room: mostCopied };
   }
 
   copyOf() {

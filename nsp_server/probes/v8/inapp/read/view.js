@@ -23,6 +23,7 @@ const WIRING = /^[_$]*(?:callbacks|listeners|observers|handlers)$|^[_$]+(?:subsc
 const HANDS_OVER = /^[^(]*\(\)\s*(?:=>\s*[\w$]+|(?:=>)?\s*\{\s*return\s+(?:this\.#)?[\w$]+\s*;?\s*\})$/;
 
 const handsOver = (getter) => sourceOf(getter).length < 120 && HANDS_OVER.test(sourceOf(getter));
+/** @type {(view: any) => boolean} */
 const isList = (view) => isArray(view) || isView(view);
 
 // The value inside any number of cells. Undefined for what is no part of the state.
@@ -111,6 +112,7 @@ function isShown(name, view, lean) {
 const isService = (value) => isObject(value) && !isPlain(value) && !isList(value) && !adapterOf(value);
 
 // The shown `[step, value]` pairs of an unwrapped object, still wrapped.
+/** @type {(object: any, most?: number, lean?: boolean | "wired") => any[][]} */
 function entriesOf(object, most = Infinity, lean = true) {
   const view = viewOf(object, most);
   if (isList(view)) return Array.from({ length: Math.min(view.length, most) }, (_, i) => [i, field(view, i)]);

@@ -2,7 +2,7 @@
 const { attempt } = require("reflect");
 
 // Zone.js replaces the global.
-const NativePromise = (async () => {})().constructor;
+const NativePromise = /** @type {PromiseConstructor} */ ((async () => {})().constructor);
 
 let hasChanged = false;
 let answer;

@@ -34,21 +34,9 @@ module.exports = function load(modules, settings, getEventListeners) {
     if (settings.isNode) return process[Symbol.for("nsp.node")].require("node:vm").runInNewContext("globalThis");
     if (!settings.isPage) return globalThis;
     const frame = document.documentElement.appendChild(document.createElement("iframe"));
-    const real = frame.contentWindow;
-    const kept = {
-      Array: real.Array,
-      Date: real.Date,
-      Function: real.Function,
-      JSON: real.JSON,
-      Map: real.Map,
-      Math: real.Math,
-      Object: real.Object,
-      Reflect: real.Reflect,
-      Set: real.Set,
-      WeakMap: real.WeakMap,
-      WeakRef: real.WeakRef,
-      WeakSet: real.WeakSet,
-    };
+    const names = "Array Date Function JSON Map Math Object Reflect Set WeakMap WeakRef WeakSet".split(" ");
+    const kept = { __proto__: null };
+    for (let i = 0; i < names.length; i++) kept[names[i]] = frame.contentWindow[names[i]];
     frame.remove();
     return kept;
   }

@@ -88,7 +88,7 @@ const isPending = (timer) => () => !timer._destroyed;
 
 function seed(found) {
   readSources();
-  for (const handle of process._getActiveHandles())
+  for (const handle of process["_getActiveHandles"]())
     if (!handle[AGENT]) found.seed(handle, { isOpen: true, isLive: () => !handle.destroyed });
   found.seed(own(process, "_events"));
   for (const listener of parentPort ? load("node:events").getEventListeners(parentPort, "message") : [])

@@ -5,8 +5,10 @@ const MAX_ENTRIES = 200;
 const MAX_PARSED = 5_000_000;
 const PARAMETERS = ["key", "value"].map((name) => ({ name, type_name: "string" }));
 
-function readerOf(area, key) {
-  let [text, value] = [];
+/** @typedef {"localStorage" | "sessionStorage"} Area */
+
+function readerOf(/** @type {Area} */ area, key) {
+  let text, value;
   return () => {
     const latest = window[area].getItem(key) ?? undefined;
     if (latest !== text) {
@@ -18,7 +20,7 @@ function readerOf(area, key) {
 }
 
 // The page is told as it would be if another tab had made the change.
-function setterOf(area) {
+function setterOf(/** @type {Area} */ area) {
   const setItem = (key, newValue) => {
     const oldValue = window[area].getItem(key);
     window[area].setItem(key, newValue);
@@ -32,7 +34,7 @@ function setterOf(area) {
 const readers = new Map();
 
 function find(_, found) {
-  for (const area of ["localStorage", "sessionStorage"]) {
+  for (const area of /** @type {Area[]} */ (["localStorage", "sessionStorage"])) {
     // A sandboxed page has no storage, and throws.
     for (const key of (attempt(() => Object.keys(window[area])) ?? []).slice(0, MAX_ENTRIES)) {
       const id = `${area} ${key}`;
