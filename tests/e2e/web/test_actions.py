@@ -140,7 +140,10 @@ async def test_a_call_is_one_exchange_with_user_activation(visit):
         class Till {
           #sales = [];
           #total = 0;
-          sell(pence) { this.#sales = [...this.#sales, pence]; this.#total += pence; return navigator.userActivation.isActive; }
+          sell(pence) {
+            [this.#sales, this.#total] = [[...this.#sales, pence], this.#total + pence];
+            return navigator.userActivation.isActive;
+          }
         }
         var till = new Till(), shop = {open: false};
     """)
