@@ -90,9 +90,11 @@ async def test_not_in_a_delta_or_its_changed_fields(live):
 
 def test_an_expression_cannot_guess_one_piece_by_piece(live):
     everything = f"JSON.stringify({live.root})"
-    assert "Central" in clean(live.session.verify(everything)).computed_value
-    guesses = [f"{everything}.includes('PLAN')", f"{live.root}.password[0] === 'P'", f"{live.root}.pin > 0"]
-    assert live.session.verify(f"!({' || '.join(guesses)})").passed
+    assert clean(live.session.verify(live.root)).computed_value["name"] == "Central"
+    for guess in (f"{everything}.includes('PLAN')", f"{live.root}.password[0] === 'P'", f"{live.root}.pin > 0"):
+        for asked in (guess, f"!({guess})"):
+            verdict = live.session.verify(asked, timeout_ms=100)
+            assert not verdict.passed and "cannot tell" in verdict.explanation
     clean(live.session.verify(f"{live.root}.sessions.PLAN", timeout_ms=100))
 
 
