@@ -10,10 +10,10 @@ from tests.support.accessibility import compare_with_chromium
 from tests.tasks.agents import nsp
 from tests.tasks.choice import chosen
 from tests.tasks.runner import do_tasks
-from tests.tasks.tally import at_least
+from tests.tasks.tally import Tally, at_least
 
 
-async def _agreements(app, tasks):
+async def _agreements(name, app, tasks):
     found = []
 
     async def compare(stage, agent):
@@ -24,7 +24,7 @@ async def _agreements(app, tasks):
             async with stage.browser.session(stage.window_id) as tab:
                 found.append(await compare_with_chromium(tab, screen.state.objects))
 
-    await do_tasks(app, [task for task in tasks if not task.must_fail], nsp, on_screen=compare)
+    Tally(nsp.NAME).add(name, await do_tasks(app, tasks, nsp, on_screen=compare))
     return found
 
 
@@ -32,7 +32,7 @@ async def run(report):
     total = missed = 0
     for name, app, tasks in chosen():
         if app.in_browser:
-            found = await _agreements(app, tasks)
+            found = await _agreements(name, app, tasks)
             controls, missing = sum(each.total for each in found), Counter(c for each in found for c in each.missing)
             print(f"{name}: {missing.total()} of {controls} missing: {dict(missing)}", file=sys.stderr, flush=True)
             total, missed = total + controls, missed + missing.total()
