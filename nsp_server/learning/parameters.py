@@ -39,6 +39,7 @@ class Parameters:
         self.picking: set[str] = set()
         self.entered: set[str] = set()
         self.secret: list[str] = []
+        self.file_names: list[Value] = []
         self._origin = origin
 
     def generalised(self, steps: list[DoneStep]) -> list[Step]:
@@ -156,6 +157,7 @@ class Parameters:
         name = next(names, None) or self._new_name("files")
         self.declared[name] = Parameter(name, "array", description="[{name, base64}]")
         self.secret.append(name)
+        self.file_names += (file["name"] for file in files)
         return placeholder(name)
 
     def _without_secrets(self, value: Value, step: Step, field: str = "") -> Value:

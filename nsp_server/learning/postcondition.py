@@ -28,7 +28,7 @@ _IDS = re.compile(r"(?:^|_)(?:id|uuid|key|at|time|date)$|(?:Id|ID|Key|At|Time|Da
 def infer(run: Demonstration, parameters: Parameters, *, changes_page: bool) -> str | None:
     """With `changes_page`, the steps end on another page than they began on, so little compares with `before`."""
     values = {name: value for name, value in parameters.given.items() if name not in parameters.secret}
-    writes = [*_writes(run.requests, values)]
+    writes = [*_writes(run.requests, [*parameters.given.values(), *parameters.file_names])]
     on_screen = [*_screen(run, parameters, values, changes_page)]
     # Where the server has answered, the page's own copy of its data adds little, and its keys may differ by then.
     in_model = [] if writes or (changes_page and on_screen) else [*_model(run, parameters, values)]
@@ -38,19 +38,21 @@ def infer(run: Demonstration, parameters: Parameters, *, changes_page: bool) -> 
     if not clauses:
         clauses = [*_constants(run, values, changes_page)][:3]
     if changes_page and run.navigated_to and not writes:
-        clauses.append(f"{_url_pattern(run.navigated_to, values)}.test(context.url)")
+        clauses.append(f"{_url_pattern(run.navigated_to, [*values.values()])}.test(context.url)")
     while len(condition := "\n&& ".join(clauses)) > MAX_EXPRESSION_LENGTH:
         clauses.pop()
     return condition or None
 
 
-def _writes(requests: list[Request], values: dict[str, Value]) -> Iterator[str]:
+def _writes(requests: list[Request], values: list[Value]) -> Iterator[str]:
     taken = [r for r in requests if r.method not in ("GET", "HEAD", "OPTIONS") and r.status and r.status < 400]
     # Many apps send a POST merely to ask something.
     certain = [r for r in taken if r.method != "POST" or r.status != 200]
-    texts = [as_text(value) for value in values.values() if type(value) is str]
+    texts = [as_text(value) for value in values if type(value) is str]
     likely = [r for r in taken if not _asks(r)]
     naming = [r for r in likely if any(text in as_text(r.json) + unquote(r.url) for text in texts)]
+    # Beside the task's own write, an app may save its layout or a draft, and need not do so the next time.
+    certain = [r for r in certain if r in naming] or certain
     chosen = certain[-MAX_WRITES:] or naming[:1] or likely[-1:] or taken[-1:]
     yield from dict.fromkeys(_write(request, values) for request in chosen)
 
@@ -59,7 +61,7 @@ def _asks(request: Request) -> bool:
     return bool(re.search(r"search|filter|query|list|count|paginate|log|poll", urlsplit(request.url).path.lower()))
 
 
-def _write(request: Request, values: dict[str, Value]) -> str:
+def _write(request: Request, values: list[Value]) -> str:
     # A form that is refused comes back with 200, where one that is taken redirects.
     status = "r.status >= 300 && r.status < 400" if (request.status or 0) >= 300 else "r.status < 300"
     checks = [f"r.method === {_js(request.method)}", f"{_url_pattern(request.url, values)}.test(r.url)", status]
@@ -73,8 +75,8 @@ def _write(request: Request, values: dict[str, Value]) -> str:
     return f"$effects.requests.some(r => {' && '.join(checks)})"
 
 
-def _url_pattern(url: str, values: dict[str, Value]) -> str:
-    stems = [stem for value in values.values() if (stem := _letters(as_text(value)))]
+def _url_pattern(url: str, values: list[Value]) -> str:
+    stems = [stem for value in values if (stem := _letters(as_text(value)))]
     parts = [
         "[^/]+"
         if _DIGIT.search(re.sub(r"^v\d$", "", part))

@@ -10,7 +10,7 @@ from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value
 from nsp_server.screen import actions
 from nsp_server.screen.controls import MAX_WITHIN
-from nsp_server.screen.targets import Description, choose
+from nsp_server.screen.targets import FIELDS, Description, choose
 from nsp_server.screen.view import View
 
 MAX_ROW_TEXTS = 12
@@ -55,6 +55,9 @@ def redacted(done: DoneStep, hide: Callable[[Value], Value]) -> DoneStep:
 def _description(view: View, node: int, asked: Description | None = None) -> Description:
     """By role, name and row. Only what nothing else tells from its twins gets a position."""
     if asked and asked.nth is None and (asked.css or node not in view.controls.by_node):
+        return asked
+    # A field that the caller knew only by its place has no name but a guess from the data around it.
+    if asked and asked.nth is None and asked.within and not asked.name and asked.role in FIELDS:
         return asked
     if (control := view.controls.by_node.get(node)) and (control.name or not asked):
         plain = Description(role=control.role, name=control.name or None)

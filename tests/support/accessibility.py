@@ -26,7 +26,8 @@ class Agreement(NamedTuple):
 async def compare_with_chromium(devtools, screen):
     """`devtools` is a session on the tab, and `screen` its keys. Frames in other processes are not asked.
 
-    Names are compared without the glyphs of icon fonts. A control to which Chromium gives no name matches any name.
+    Names are compared without the glyphs of icon fonts, and without case, which Chromium takes from the style sheet.
+    A control to which Chromium gives no name matches any name.
     """
     ours = Counter(
         (role, _tidy(screen[key.removesuffix("role") + "name"]))
@@ -44,7 +45,7 @@ async def compare_with_chromium(devtools, screen):
 
 
 def _tidy(name):
-    return " ".join(re.sub("[\ue000-\uf8ff\U000f0000-\U0010ffff]", "", name).split())[:1000]
+    return " ".join(re.sub("[\ue000-\uf8ff\U000f0000-\U0010ffff]", "", name).split())[:1000].casefold()
 
 
 async def _controls(devtools):

@@ -38,7 +38,8 @@ class Result:
         return "done" if self.is_done else "not done"
 
     def __str__(self):
-        return "\n".join([self.verdict, *(f"> {call}\n{reply}" for call, reply in self.cost.transcript)])
+        calls = (f"> {call} took {seconds:.2f} s\n{reply}" for call, reply, seconds in self.cost.transcript)
+        return "\n".join([self.verdict, *calls])
 
 
 async def _judge(stage, task, values):
@@ -112,7 +113,7 @@ async def learn_and_replay(app, tasks, tool):
                 for task in tasks:
                     await stage.open(task.path)
                     await agent.begin()
-                    claimed = await agent.replay(task.action, task.run(1))
+                    claimed = await agent.replay(task.action, task.arguments(1))
                     agent.cost.transcript[:0] = lessons[task.name]
                     results.append(
                         Result(task, claimed, bool(await _judge(stage, task, task.run(1))), True, agent.cost)

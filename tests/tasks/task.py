@@ -84,6 +84,12 @@ class Task:
         """The name under which it is learned."""
         return self.name.replace("-", "_")
 
+    def arguments(self, number):
+        """For the learned action, where a parameter that names a file stands for the file."""
+        values = self.run(number)
+        files = [file for step in filled_in(self.steps, values) for file in step["parameters"].get("files", ())]
+        return {name: [file for file in files if file["name"] == value] or value for name, value in values.items()}
+
     def run(self, number):
         return {name: pair[number] for name, pair in self.values.items()}
 

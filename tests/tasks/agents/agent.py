@@ -3,6 +3,13 @@
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Exchange(NamedTuple):
+    call: tuple
+    reply: str
+    seconds: float
 
 
 @dataclass
@@ -11,7 +18,6 @@ class Cost:
     # Of the replies' text.
     bytes: int = 0
     seconds: float = 0
-    # Each call with its reply.
     transcript: list = field(default_factory=list)
 
 
@@ -33,21 +39,21 @@ class Agent(ABC):
         """Whether the tool says that the steps worked. The last steps come with their task, for its condition."""
 
     def has_seen(self, text):
-        return any(text.lower() in reply.lower() for _, reply in self.cost.transcript)
+        return any(text.lower() in each.reply.lower() for each in self.cost.transcript)
 
     async def count(self, call, answer):
         """Awaits `answer`, which gives whether the call worked and its reply."""
         started = time.perf_counter()
         worked, reply = await answer
-        self.cost.seconds += time.perf_counter() - started
+        self.cost.seconds += (seconds := time.perf_counter() - started)
         self.cost.calls += 1
         self.cost.bytes += len(reply.encode())
-        self.cost.transcript.append((call, reply))
+        self.cost.transcript.append(Exchange(call, reply, seconds))
         return worked
 
     @property
     def reply(self):
-        return self.cost.transcript[-1][1]
+        return self.cost.transcript[-1].reply
 
 
 async def call_tool(client, tool, arguments):

@@ -59,7 +59,7 @@ class Nsp(Agent):
 
     async def learn(self, name, values):
         """Saves the task that was just done."""
-        calls = sum(tool == "operate" for (tool, _), _ in self.cost.transcript)
+        calls = sum(each.call[0] == "operate" for each in self.cost.transcript)
         return await self.call("learn", name=name, parameters=values, calls=calls)
 
     async def replay(self, name, values):

@@ -86,14 +86,12 @@ async def focus(hands):
 
 @solves("navigate-tree")
 async def tree(hands):
-    opened = set()
-    while hands.quoted[0] not in (lines := await hands.lines()):
-        opened.add(name := next(line for line in lines if line not in opened))
-        # Pressing a file's name would end the task, so only a folder's marker is pressed.
-        controls = await hands.controls()
-        named = [index for index, control in enumerate(controls) if control.name == name]
-        if "hitarea" in (marker := controls[named[0] - 1]).name or "expand" in marker.name:
-            await hands.click(marker)
+    """Pressing a wrong name would end the task, so folders are opened by their markers."""
+    pressed = set()
+    while hands.quoted[0] not in await hands.lines():
+        marker = next(each for each in await hands.controls() if "hitarea" in each.name and each.ref not in pressed)
+        pressed.add(marker.ref)
+        await hands.click(marker)
     await hands.click((await hands.controls(name=hands.quoted[0]))[-1])
 
 

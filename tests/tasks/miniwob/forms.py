@@ -170,4 +170,4 @@ async def movie_search(hands):
     for label, value in zip(("Genre", "Director", "Year|Date"), values, strict=True):
         fields = await hands.controls("textbox")
         await hands.fill(next(field for field in fields if re.search(label, field.name, re.IGNORECASE)), value)
-    await hands.click((await hands.controls())[-1])
+    await hands.click((await hands.controls("button"))[-1])

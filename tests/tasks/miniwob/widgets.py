@@ -90,7 +90,7 @@ async def slider_and_box(hands):
 @solves("form-sequence-3")
 async def drop_down(hands):
     await hands.click({"text": "\N{BLACK DOWN-POINTING SMALL TRIANGLE}"})
-    await hands.click({"text": hands.said("Choose (.*) from"), "nth": 1})
+    await hands.click({"text": hands.said("Choose (.*) from"), "exact": True})
     await hands.submit(hands.quoted[0])
 
 
