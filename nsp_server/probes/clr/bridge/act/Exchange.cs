@@ -66,7 +66,8 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
             {
                 var guard = new Guard(request.GetProperty("guard"));
                 var declared = state.Model.Signature.Calls.GetValueOrDefault(action);
-                before = Json.Object(json => state.Capture(json, isFull: false, guard, declared?.Path));
+                bool hasSearched = plan?.Snapshots != null && !state.Model.Live.IsServer;
+                before = Json.Object(json => state.Capture(json, isFull: false, guard, declared?.Path, hasSearched));
                 if (isStale = guard.IsBroken)
                     return false;
                 plan ??= action == Direct.HeapWalk ? new Plan() : dispatch.Find(action, arguments);

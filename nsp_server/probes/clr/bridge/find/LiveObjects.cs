@@ -12,9 +12,9 @@ sealed class LiveObjects(Model model, long startupEndsAt)
     Dictionary<Type, int> counts = [];
     List<Found> timerQueues = [];
     TimeSpan searchGap;
-    bool isServer;
 
     public bool WantsSearch { get; set; } = true;
+    public bool IsServer { get; private set; }
     public Container? Container { get; private set; }
     public List<WeakReference> Threads { get; private set; } = [];
 
@@ -71,7 +71,7 @@ sealed class LiveObjects(Model model, long startupEndsAt)
         if (needed.FindAll(found => found.Target != null && (!found.IsTraced || found.Proof != null)) is [_, ..] lost)
             Anchors.Trace(lost, Starts());
         needed.RemoveAll(found => found.Proof != null && found.Target != null);
-        if (!isServer)
+        if (!IsServer)
             return needed;
         // What only a request's stack holds comes and goes, and a server must not be paused for it at each read.
         foreach (var root in model.Active)
@@ -150,7 +150,7 @@ sealed class LiveObjects(Model model, long startupEndsAt)
         timerQueues = live.Where(pair => pair.Key.FullName == "System.Threading.TimerQueue")
             .SelectMany(pair => pair.Value.Select(queue => new Found(queue) { Proof = () => true }))
             .ToList();
-        isServer = live.Keys.Any(type => type.FullName == "Microsoft.AspNetCore.Hosting.GenericWebHostService");
+        IsServer = live.Keys.Any(type => type.FullName == "Microsoft.AspNetCore.Hosting.GenericWebHostService");
         if (Container is not { IsOpen: true })
             UseContainer(Container.Among(live, model.Shapes.Assemblies));
         Container?.Refresh();
@@ -166,7 +166,7 @@ sealed class LiveObjects(Model model, long startupEndsAt)
     /// <summary>Such an object belongs to somebody's request, and a call gets one of its own.</summary>
     bool IsPerCall(Type type) =>
         Container != null && Container.Services.Exists(
-            each => (each.Lifetime == "Scoped" || (isServer && !each.IsSingleton)) && type.IsAssignableTo(each.Type)
+            each => (each.Lifetime == "Scoped" || (IsServer && !each.IsSingleton)) && type.IsAssignableTo(each.Type)
         );
 
     void UseContainer(Container? container)

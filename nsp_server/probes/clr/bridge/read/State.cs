@@ -17,12 +17,18 @@ sealed class State(Model model, Limits limits)
     public Limits Limits => limits;
     public Catalog Catalog { get; } = new(model);
 
-    /// <summary>`guard` hears of what changed. `path` is one that a call is about to follow.</summary>
-    public void Capture(Utf8JsonWriter json, bool isFull, Guard? guard = null, List<Step>? path = null)
+    /// <summary>
+    /// `guard` hears of what changed. `path` is one that a call is about to follow. With `hasSearched`, the roots come
+    /// from a heap search that has only just ended.
+    /// </summary>
+    public void Capture(
+        Utf8JsonWriter json, bool isFull, Guard? guard = null, List<Step>? path = null, bool hasSearched = false
+    )
     {
         model.Refresh();
         var paused = HeapSearch.TotalCost;
-        model.Live.Confirm(wholeState: true, path == null ? [] : [path], Patience);
+        if (!hasSearched)
+            model.Live.Confirm(wholeState: true, path == null ? [] : [path], Patience);
         double began = Native.ThreadMs() - (tree == null ? 0 : (HeapSearch.TotalCost - paused).TotalMilliseconds);
         isFull |= tree == null;
         // Should this capture fail half way, the next starts afresh.
