@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeVar
 
 from nsp_server.model.screen import Node
@@ -11,6 +12,7 @@ from nsp_server.screen.tree import CONTROL, Change, Tree, fold
 
 ROWS = frozenset({"row", "listitem", "article", "treeitem"})
 MAX_WITHIN = 80
+MAX_ROW_SEGMENTS = 12
 
 _K = TypeVar("_K")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -135,9 +137,19 @@ class Controls:
             if control.within and counts[control.within] == 1 and control.within in found:
                 within: str | None = control.within
             else:
-                within = _best([segment for segment in found if counts[segment] == 1], control.name)
+                headings = self._headings_over(control.node, scope) if len(found) > MAX_ROW_SEGMENTS else []
+                within = _best([segment for segment in (*headings, *found) if counts[segment] == 1], control.name)
             label = within or _best(found, control.name)
             self._place(control, scope, label, within or label)
+
+    def _headings_over(self, node: int, scope: int) -> list[str]:
+        """Nearest first. The start of a large scope may be about something else."""
+        tree, found = self._tree, []
+        for inner in takewhile(scope.__ne__, tree.ancestors(node)):
+            siblings = tree.children(tree.parents.get(inner, 0))
+            earlier = reversed([*takewhile(inner.__ne__, siblings)])
+            found += [tree.text(sibling) for sibling in earlier if tree.nodes[sibling].role == "heading"][:1]
+        return found
 
     def _scopes(self, controls: list[Control]) -> list[int]:
         parents, seen, shared = self._tree.parents, set(), {0}
