@@ -1,0 +1,1 @@
+"""CPython programs, through an agent that uses the standard library alone."""

@@ -1,0 +1,1 @@
+"""Describing and calling the app's functions."""

@@ -1,0 +1,1 @@
+"""Reading values without running any of the app's code."""
