@@ -38,6 +38,8 @@ class _RuntimeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Runtime.Value
     """.NET."""
     RUNTIME_NATIVE: _Runtime.ValueType  # 4
     """C or C++."""
+    RUNTIME_PYTHON: _Runtime.ValueType  # 5
+    """CPython."""
 
 class Runtime(_Runtime, metaclass=_RuntimeEnumTypeWrapper):
     """What an app runs on."""
@@ -52,6 +54,8 @@ RUNTIME_CLR: Runtime.ValueType  # 3
 """.NET."""
 RUNTIME_NATIVE: Runtime.ValueType  # 4
 """C or C++."""
+RUNTIME_PYTHON: Runtime.ValueType  # 5
+"""CPython."""
 Global___Runtime: _TypeAlias = Runtime  # noqa: Y015
 
 class _ProbeStatus:

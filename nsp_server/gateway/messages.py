@@ -72,6 +72,8 @@ def _change(event: WatchEvent) -> shapes.Change:
 
 
 def _facet(facets: Facets, name: str) -> Any:
+    if name == "runtime":
+        return shapes.known_runtime(facets.runtime)
     return Raw(shapes.encode(shapes.actions(facets.actions))) if name == "actions" else getattr(facets, name)
 
 

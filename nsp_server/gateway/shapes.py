@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from math import isfinite
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, cast, get_args
 
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType, json, structs, to_builtins
 
@@ -16,6 +16,8 @@ from nsp_server.model.state import SnapshotReason
 from nsp_server.model.values import Value, float_name, json_safe
 
 Moment: TypeAlias = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+# The nelieo-nsp client rejects any other, so a newer one is `unknown`, and `runtime_name` tells it.
+KnownRuntime: TypeAlias = Literal["v8", "jvm", "clr", "native", "unknown"]
 
 
 class Error(Struct):
@@ -35,7 +37,7 @@ class App(Struct):
     pid: int
     app_id: str
     app_name: str
-    runtime: Runtime
+    runtime: KnownRuntime
     runtime_name: str
     probe_status: ProbeStatus
     status_detail: str
@@ -93,7 +95,8 @@ class SubstrateState(Struct):
     app_id: str
     app_name: str
     pid: int
-    runtime: Runtime
+    runtime: KnownRuntime
+    runtime_name: str
     schema_version: str
     captured_at: Moment
     confidence: float
@@ -206,13 +209,19 @@ def _fields(model: Struct, **converted: Any) -> dict[str, Any]:
     return structs.asdict(model) | converted
 
 
+def known_runtime(runtime: Runtime) -> KnownRuntime:
+    return cast(KnownRuntime, runtime.value) if runtime in get_args(KnownRuntime) else "unknown"
+
+
 def moment(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def app(summary: state.AppSummary) -> App:
     captured = summary.last_captured_at
-    return App(**_fields(summary, last_captured_at=captured and moment(captured)))
+    return App(
+        **_fields(summary, runtime=known_runtime(summary.runtime), last_captured_at=captured and moment(captured))
+    )
 
 
 def actions(schemas: dict[str, ActionSchema]) -> dict[str, Action]:
@@ -242,7 +251,8 @@ def encode_state(snapshot: state.Snapshot) -> bytes:
             app_id=facets.app_id,
             app_name=facets.app_name,
             pid=facets.pid,
-            runtime=facets.runtime,
+            runtime=known_runtime(facets.runtime),
+            runtime_name=facets.runtime,
             schema_version=facets.schema_version,
             captured_at=moment(stamp.captured_at),
             confidence=facets.confidence,

@@ -10,6 +10,7 @@ class Runtime(StrEnum):
     JVM = "jvm"
     CLR = "clr"
     NATIVE = "native"
+    PYTHON = "python"
 
 
 class ProbeStatus(StrEnum):

@@ -112,7 +112,9 @@ class Controls:
             if scope not in self._tree.ancestors(control.node):
                 control.label = None
                 groups.append(group)
-            elif control.label is not None and not any(_shortened(segment) == control.label for segment in segments):
+            elif control.label is not None and not any(
+                _best([segment], control.name) == control.label for segment in segments
+            ):
                 self._forget(control)
                 groups.append(self._add(self._tree.nodes[control.node], None))
             elif control.label is None or any(
@@ -182,7 +184,8 @@ def _best(segments: list[str], name: str) -> str | None:
     """The first that has a word in it, since a bare number is often a position."""
     fallback = None
     for segment in segments:
-        if segment != name:
+        # A line of inline things has the control's own text in it.
+        if segment := "" if segment == name else segment.removesuffix(f" {name}").removeprefix(f"{name} "):
             if _WORD.search(segment):
                 return _shortened(segment)
             fallback = fallback or segment

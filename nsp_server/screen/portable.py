@@ -36,7 +36,7 @@ def step_of(view: View, made: inputs.Input, asked: Mapping[str, actions.Target] 
     if node is None and isinstance(made, inputs.Press):
         return None
     if (typed := actions.typed_text(action, parameters)) is not None and (
-        view.asks_for_secret(view.dialog) if view.dialog is not None else node and view.holds_secret(node)
+        view.asks_for_secret(view.dialog) if view.dialog is not None else node and view.holds_secret(node, typed)
     ):
         parameters[actions.TYPED[action]] = view.hide(typed)
     # A click would undo it in a row that has been ticked already.

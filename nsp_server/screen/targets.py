@@ -209,7 +209,10 @@ class _Search:
         if Fit.WHOLE not in fits.values():
             for node in tree.nodes.values():
                 value = node.details and node.details.value
-                for text in (node.name, value if type(value) is str and not self._view.holds_secret(node) else ""):
+                for text in (
+                    node.name,
+                    value if type(value) is str and not self._view.holds_secret(node, value) else "",
+                ):
                     if text and (rank := fit(wanted, fold(text))):
                         fits[node.id] = max(rank, fits.get(node.id, Fit.NONE))
         return _best({node: rank for node, rank in fits.items() if rank >= least})

@@ -10,7 +10,7 @@ from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
 from nsp_server.redaction.names import secrecy_of
 from nsp_server.redaction.redactor import Redactor
-from nsp_server.redaction.secrecy import Secrecy
+from nsp_server.redaction.secrecy import Secrecy, is_hidden
 from nsp_server.screen import tables
 from nsp_server.screen.controls import Control, Controls
 from nsp_server.screen.tree import ALERTS, DIALOGS, DISABLED, INVALID, LANDMARKS, MODAL, SECRET, TABLES, Change, Tree
@@ -80,7 +80,7 @@ class View:
         return self._redactor.hide(password)
 
     def asks_for_secret(self, prompt: str) -> bool:
-        return any(map(_names_secret, prompt[:300].split()))
+        return any(_secrecy(word) >= Secrecy.PIN for word in prompt[:300].split())
 
     def is_in_modal(self, node: int) -> bool:
         return bool(self.modal) and self.modal in self.tree.ancestors(node)
@@ -182,13 +182,13 @@ class View:
         cells = [[tree.text(cell) for cell in tables.cells_of(tree, row)] for _, row in rows]
         is_plain = self._prime([text for texts in cells for text in texts]) and bool(headers)
         steps = [keys.child("", self.shown(header)) for header in headers]
-        secret = {column for column, header in enumerate(headers) if _names_secret(header)}
+        secret = {column for column, header in enumerate(headers) if _secrecy(header)}
         for (place, _), texts in zip(rows, cells, strict=True):
             key = f"screen.tables[{table}].rows[{place}]"
             shown = texts if is_plain and not secret else [*map(self.shown, texts)]
             for column in secret and secret.intersection(range(len(texts))):
                 shown[column] = self._if_secret(texts[column], headers[column])
-            if not headers and len(texts) == 2 and _names_secret(texts[0]):
+            if not headers and len(texts) == 2 and _secrecy(texts[0]):
                 shown[1] = self._if_secret(texts[1], texts[0])
             for column in range(len(steps), len(texts)):
                 steps.append(f'["column {column + 1}"]' if headers else f"[{column}]")
@@ -198,7 +198,8 @@ class View:
     def _if_secret(self, text: str, name: str) -> str:
         """A cell under `Password` may as well say `Reset`, and that word must not vanish from the whole screen."""
         is_word = text.replace(" ", "").isalpha() or not any(map(str.isalnum, text))
-        return self.shown(text) if is_word else self._redactor.hide(text, f"screen {name}")
+        is_secret = not is_word and is_hidden(text, _secrecy(name))
+        return self._redactor.hide(text, f"screen {name}") if is_secret else self.shown(text)
 
     def _write_controls(self, controls: set[Control]) -> None:
         live = {control for control in controls if self.controls.by_node.get(control.node) is control}
@@ -228,7 +229,7 @@ class View:
         for name, value in structs.asdict(node.details).items():
             if value is None or name == "frame":
                 continue
-            if name == "value" and value != "" and self.holds_secret(node):
+            if name == "value" and value != "" and self.holds_secret(node, value):
                 values[key + name] = self._redactor.hide(value, "" if node.traits & SECRET else f"screen {node.name}")
             elif type(value) is list:
                 items = value[:MAX_OPTIONS]
@@ -239,8 +240,8 @@ class View:
                 values[key + name] = self.shown(value[:MAX_VALUE_LENGTH]) if type(value) is str else value
         return values
 
-    def holds_secret(self, node: Node) -> bool:
-        return bool(node.traits & SECRET) or (node.role == "textbox" and _names_secret(node.name))
+    def holds_secret(self, node: Node, value: Value) -> bool:
+        return bool(node.traits & SECRET) or (node.role == "textbox" and is_hidden(value, _secrecy(node.name)))
 
     def _write(self, part: Hashable, values: dict[str, Value]) -> None:
         if self._redactor.rules:
@@ -254,5 +255,5 @@ class View:
             self._values.update(values)
 
 
-def _names_secret(label: str) -> bool:
-    return len(label) < 60 and secrecy_of(label) >= Secrecy.TEXT
+def _secrecy(label: str) -> Secrecy:
+    return secrecy_of(label) if len(label) < 60 else Secrecy.NONE

@@ -15,7 +15,7 @@ from tests.bench.stage import attached
 from tests.support.daemon import NSP
 from tests.targets.registry import TARGETS
 
-LABELS = ("page", "node", "jdk17", "net10", "cpp")
+LABELS = ("page", "node", "jdk17", "net10", "python", "cpp")
 SIZES = (100, 5000, 50_000)
 VALUES_PER_ROW = 5
 

@@ -19,7 +19,8 @@ def prepare(command: Sequence[str]) -> Launch | None:
     if is_interpreter(found):
         if ignoring := set(program_of(command, Path.cwd()).flags) & set("IES"):
             raise NspError(
-                Code.ATTACH_REFUSED, f"With -{min(ignoring)}, Python loads no agent at its start. Leave that option out."
+                Code.ATTACH_REFUSED,
+                f"With -{min(ignoring)}, Python loads no agent at its start. Leave that option out.",
             )
     elif Path(found).stem not in _RUNNERS and not _is_script(Path(found)):
         return None

@@ -66,7 +66,9 @@ class PythonProbe:
         if not (facts and facts.was_launched) and not _socket(app.pid).exists():
             await running.load_agent(app.process)
         channel = await _reach(app.process)
-        return await PythonConnection(channel, options.listener, pid=app.pid, tier="python_agent", reserved={}).open(options)
+        return await PythonConnection(channel, options.listener, pid=app.pid, tier="python_agent", reserved={}).open(
+            options
+        )
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
         return launch.prepare(command) if sys.platform != "win32" else None
@@ -98,18 +100,20 @@ def _facts_of(process: Process) -> _Facts:
     )
 
 
-def _serves_for(child: _Facts, parent: _Facts) -> bool:
-    is_worker = parent.program.is_server and (child.program == parent.program or child.program.is_spawned)
-    return (child.is_serving_child and not parent.is_serving_child) or is_worker
+def _supervisor_of(facts: _Facts, by_pid: dict[int, _Facts]) -> _Facts | None:
+    """The process that this one serves for. A worker's own children are its helpers."""
+    if (parent := by_pid.get(facts.parent)) is None or parent.is_serving_child or _supervisor_of(parent, by_pid):
+        return None
+    is_copy = facts.program == parent.program or facts.program.is_spawned
+    return parent if facts.is_serving_child or (is_copy and parent.program.has_workers) else None
 
 
 def _candidate(process: Process, by_pid: dict[int, _Facts]) -> Candidate:
     facts = by_pid[process.pid]
-    program, parent = facts.program, by_pid.get(facts.parent)
-    is_tracker = any("resource_tracker" in word for word in process.argv)
-    is_helper = is_tracker or (parent is not None and (program.is_spawned or program == parent.program))
-    if parent and _serves_for(facts, parent) and not is_tracker:
-        program, is_helper = parent.program, False
+    supervisor, parent = _supervisor_of(facts, by_pid), by_pid.get(facts.parent)
+    program = (supervisor or facts).program
+    is_copy = parent is not None and (program == parent.program or any("multiprocessing" in w for w in process.argv))
+    is_helper = is_copy and not supervisor
     app = Candidate(
         runtime=Runtime.PYTHON,
         runtime_name="python",
@@ -121,7 +125,7 @@ def _candidate(process: Process, by_pid: dict[int, _Facts]) -> Candidate:
     )
     version = version_of(process.exe)
     # A reloader has imported the app too, and its copy of the data is dead.
-    if workers := [pid for pid, child in by_pid.items() if child.parent == process.pid and _serves_for(child, facts)]:
+    if workers := [pid for pid, child in by_pid.items() if _supervisor_of(child, by_pid) is facts]:
         detail = f"It only supervises. The app's data is in its worker, process {workers[-1]}; attach to that."
         app = structs.replace(app, identity=f"{program.identity} (supervisor)", listed=False)
     elif version and version < OLDEST_VERSION:
@@ -144,6 +148,8 @@ async def _reach(process: Process) -> SocketChannel:
         with suppress(OSError):
             return await SocketChannel.connect(_socket(process.pid))
         if time.monotonic() > deadline:
-            raise NspError(Code.ATTACH_REFUSED, "NSP's agent did not start in it. Start it with `nsp launch -- COMMAND`.")
+            raise NspError(
+                Code.ATTACH_REFUSED, "NSP's agent did not start in it. Start it with `nsp launch -- COMMAND`."
+            )
         await asyncio.sleep(0.02)
     raise NspError(Code.PROBE_DETACHED, "The app has exited. Start it again.")

@@ -8,6 +8,7 @@ from pathlib import Path
 # These run an app that their command line names.
 SERVERS = frozenset({"flask", "uvicorn", "gunicorn", "hypercorn", "daphne", "granian", "waitress-serve", "fastapi"})
 
+_FORKING = frozenset({"gunicorn", "hypercorn", "granian"})
 _INTERPRETER = re.compile(r"pythonw?(?:(\d)(?:\.(\d+))?[td]?)?(?:\.exe)?", re.IGNORECASE)
 _APP = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.()]*")
 
@@ -18,7 +19,8 @@ class Program:
     identity: str
     # The letters of the interpreter's own options.
     flags: str = ""
-    is_server: bool = False
+    # It serves through child processes.
+    has_workers: bool = False
     # `multiprocessing` started it, so its command line does not tell what it runs.
     is_spawned: bool = False
 
@@ -41,10 +43,13 @@ def program_of(argv: Sequence[str], folder: Path) -> Program:
             value = found[3] or (words.pop(0) if option and words else "")
             words = [value, *words] if option in ("c", "m") else words
     if option == "c" or not words:
-        return Program("python", str(folder / "python"), flags, is_spawned="multiprocessing" in "".join(words[:1]))
+        return Program("python", str(folder / "python"), flags, is_spawned="spawn_main" in "".join(words[:1]))
     entry = folder / words[0]
     if entry.stem not in SERVERS:
         return Program(words[0] if option == "m" else entry.name, str(entry.resolve()), flags)
     named = (after for before, after in zip(words, words[1:], strict=False) if before in ("--app", "-A"))  # noqa: RUF007
     app = next(named, None) or next((word for word in words[1:] if _APP.fullmatch(word)), entry.stem)
-    return Program(app, str(folder / app), flags, is_server=True)
+    has_workers = entry.stem in _FORKING or any(
+        word.startswith(("--reload", "--workers")) or word == "dev" for word in words
+    )
+    return Program(app, str(folder / app), flags, has_workers)

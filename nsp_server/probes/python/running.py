@@ -54,7 +54,7 @@ async def _keeps_waking(pid: int) -> bool:
         process = psutil.Process(pid)
         return process.num_ctx_switches().voluntary, process.threads()[0].user_time
 
-    deadline, seen = time.monotonic() + WATCH_S, set()
+    deadline, seen = time.monotonic() + WATCH_S, set[object]()
     try:
         while len(seen) <= WAKINGS and time.monotonic() < deadline:
             seen.add(progress())

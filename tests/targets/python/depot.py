@@ -14,7 +14,13 @@ class Item:
 
 class Row:
     def __init__(self, id):
-        self.id, self.sender, self.subject, self.size, self.unread = id, f"user{id}@example.com", f"Subject {id}", id, True
+        self.id, self.sender, self.subject, self.size, self.unread = (
+            id,
+            f"user{id}@example.com",
+            f"Subject {id}",
+            id,
+            True,
+        )
 
     def resize(self, size):
         self.size = size

@@ -102,7 +102,11 @@ class Call:
             for segment in path:
                 place = place.setdefault(segment, {})
             place[last] = leaf
-        answer = {"returned": _with_lists(holder.get("$result")), "cuts": [*walk.cuts.values()], "marks": grouped(walk.marks)}
+        answer = {
+            "returned": _with_lists(holder.get("$result")),
+            "cuts": [*walk.cuts.values()],
+            "marks": grouped(walk.marks),
+        }
         return answer | ({} if self._model.kinds.of(value).to_scalar else {"key": self._model.keep(value)})
 
     def _end(self, answer: Json) -> None:

@@ -25,16 +25,16 @@ _NOT_CALLED_BY_HAND = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
 def offers(model: Model, owners: list[tuple[str, object]]) -> list[Offer]:
     """Those that are listed: what the app itself defines. A published package's many helpers run by their paths."""
-    found = []
+    found: list[Offer] = []
     for key, owner in owners if model.discovers else ():
         is_published = modules.is_installed(str(modules.globals_of(owner).get("__file__", "")))
         if not is_published:
-            found += [(f"{key}.{name}", *rest) for name, *rest in _functions(model, owner, inherited=False)]
+            found += _under(key, _functions(model, owner, inherited=False))
     return found
 
 
 def at(model: Model, key: str) -> list[Offer]:
-    return [(f"{key}.{name}", *rest) for name, *rest in _functions(model, _owner(model, key), inherited=True)]
+    return _under(key, _functions(model, _owner(model, key), inherited=True))
 
 
 def find(model: Model, path: str, *, bound: bool) -> Any:
@@ -52,6 +52,10 @@ def schema(name: str, function: Any, takes_owner: bool) -> dict[str, Any]:
     summary = " ".join((function.__doc__ or "").strip().partition("\n\n")[0].split())[:300]
     origin = "model" if type(function) is types.FunctionType else "library"
     return {"name": name[:512], "parameters": described, "description": summary, "returns": returns, "origin": origin}
+
+
+def _under(key: str, found: list[Offer]) -> list[Offer]:
+    return [(f"{key}.{name}", function, takes_owner) for name, function, takes_owner in found]
 
 
 def _owner(model: Model, key: str, *, bound: bool = True) -> Any:
@@ -85,5 +89,3 @@ def _functions(model: Model, owner: Any, *, inherited: bool) -> list[Offer]:
 def _is_function(name: str, value: Any) -> bool:
     is_public = not name.startswith("_") and keys.step(name).startswith(".")
     return is_public and type(value) is types.FunctionType and not value.__code__.co_flags & _NOT_CALLED_BY_HAND
-
-

@@ -80,7 +80,7 @@ def _choices(annotation: Any, function: Any) -> list[str] | None:
     text = _spelt(annotation)
     if literal := re.fullmatch(r"(?:typing\.)?Literal\[('[^'\\]*'(?:, '[^'\\]*')*)\]", text):
         return re.findall(r"'([^']*)'", literal[1])
-    named = getattr(function, "__globals__", {}).get(text.rpartition(".")[2])
+    named: Any = getattr(function, "__globals__", {}).get(text.rpartition(".")[2])
     return [*named.__members__] if issubclass(type(named), enum.EnumType) else None
 
 

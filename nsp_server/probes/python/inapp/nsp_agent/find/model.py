@@ -154,7 +154,7 @@ class Model:
             frames.append(frame)
             frame = frame.f_back
         found: list[tuple[dict[str, Any], str, dict[str, Any]]] = []
-        has_begun = False
+        has_begun, seen = False, set[int]()
         for frame in reversed(frames):
             # What a library calls back is one request or event, which will soon be over.
             is_own = self.modules.is_own(frame.f_globals.get("__name__", ""))
@@ -162,7 +162,8 @@ class Model:
                 break
             has_begun = is_own
             if is_own and frame.f_code.co_name != "<module>":
-                held = {name: v for name, v in dict(frame.f_locals).items() if self._is_model(v)}
+                held = {name: v for name, v in dict(frame.f_locals).items() if self._is_model(v) and id(v) not in seen}
+                seen.update(map(id, held.values()))
                 found.append((frame.f_globals, frame.f_code.co_name, held))
         return found
 

@@ -1,6 +1,5 @@
 """Which modules are the app's own, and which of their globals are its data."""
 
-# ruff: noqa: PTH
 import os
 import sys
 import types
@@ -15,7 +14,7 @@ _HOSTS = frozenset(
 )
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 _AGENT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))) + os.sep
-_GLOBALS = types.ModuleType.__dict__["__dict__"].__get__
+_GLOBALS = members(types.ModuleType)["__dict__"].__get__
 _MAINS = ("__main__", "__mp_main__")
 
 
@@ -63,7 +62,9 @@ def is_data(name: str, value: object, namespace: dict[str, Any], kinds: Kinds) -
     if name.startswith("__") or kind.name in ("code", "module"):
         return False
     if kind.name == "class":
-        return isinstance(value, type) and module_of(value) == namespace.get("__name__") and bool(class_data(value, kinds))
+        return (
+            isinstance(value, type) and module_of(value) == namespace.get("__name__") and bool(class_data(value, kinds))
+        )
     # A published package has thousands of constants and tables, and they never change.
     is_fixed = kind.name in ("scalar", "bytes") or kind.base in (tuple, frozenset) or kind.name == "record"
     return not (name.isupper() and is_fixed and is_installed(str(namespace.get("__file__"))))
@@ -74,11 +75,14 @@ def class_data(cls: type, kinds: Kinds) -> dict[str, Any]:
     if type(cls) is not type or any(module_of(base) not in (module_of(cls), "builtins") for base in lineage(cls)):
         return {}
     fields = members(cls).get("__dataclass_fields__", ())
+    # In a published package, a number there is nearly always the default of a field.
+    is_published = is_installed(str(globals_of(sys.modules.get(module_of(cls))).get("__file__")))
+    shown = (list, dict, set) if is_published else (list, dict, set, int)
     return {
         name: value
         for name, value in members(cls).copy().items()  # type: ignore[attr-defined]
         if not (name.startswith("__") or name in fields or name.isupper())
-        and (type(value) in (list, dict, set, int) or kinds.of(value).is_own)
+        and (type(value) in shown or kinds.of(value).is_own)
     }
 
 
@@ -102,7 +106,9 @@ def _entry_packages(loaded: dict[str, Any]) -> set[str]:
     elif os.path.basename(os.path.dirname(path)) in ("bin", "Scripts"):
         for value in [*main.values()]:
             # A command that click has made keeps its function as `callback`.
-            held = getattr(value, "__dict__", {}).get("callback") if module_of(type(value)).startswith("click") else value
+            held = (
+                getattr(value, "__dict__", {}).get("callback") if module_of(type(value)).startswith("click") else value
+            )
             if type(held) is types.FunctionType:
                 names.add(held.__module__)
     return {name.partition(".")[0] for name in names} - _HOSTS - (set() if spec else sys.stdlib_module_names)

@@ -12,12 +12,14 @@ class Head(list[Any]):
     size = 0
 
 
-def head(array: Any, most: int) -> Head | dict[str, Head]:
+def head(array: Any, most: int) -> Head | dict[str, Any]:
     if hasattr(array, "columns"):
         columns = [*array.items()]
         return {str(name): head(column, max(1, most // len(columns))) for name, column in columns}
     values = array.to_numpy() if hasattr(array, "to_numpy") else array
-    shape = getattr(values, "shape", None) or (len(values := values.reshape(1) if hasattr(values, "shape") else values),)
+    shape = getattr(values, "shape", None) or (
+        len(values := values.reshape(1) if hasattr(values, "shape") else values),
+    )
     if len(shape) > 1:
         rows = values[: max(1, most // max(1, values[0].size if shape[0] else 1))]
         found = Head(head(row, most) for row in rows)

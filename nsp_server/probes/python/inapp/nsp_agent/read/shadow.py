@@ -4,6 +4,7 @@ import time
 from operator import is_not
 from typing import Any
 
+from ..find.homes import choose
 from ..find.model import Model
 from .walk import Json, Limits, Walk, grouped
 
@@ -52,9 +53,15 @@ class Shadow:
         old = Walk(self._model, self._limits) if is_full else self.walk
         self.walk = new = Walk(self._model, self._limits, old_homes=homes)
         new.everything()
+        if not homes and new.has_shared:
+            homes = choose(self._model, self._limits["values"], self._limits["time_ms"] / 1000)
+            self.walk = new = Walk(self._model, self._limits, old_homes=homes)
+            new.everything()
         self._is_forgotten = False
         for key, text in new.long_texts.items():
-            new.cuts[key]["revision"] = old.cuts.get(key, {}).get("revision", 0) + (old.long_texts.get(key, text) != text)
+            new.cuts[key]["revision"] = old.cuts.get(key, {}).get("revision", 0) + (
+                old.long_texts.get(key, text) != text
+            )
         values = {k: v for k, v in new.values.items() if k not in old.values or not _same(v, old.values[k])}
         removed = [key for key in old.values if key not in new.values]
         marks = {key: mark for key in old.marks | new.marks if (mark := new.marks.get(key, ())) != old.marks.get(key)}

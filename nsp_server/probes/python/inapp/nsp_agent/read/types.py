@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from . import scalars
+from . import arrays, scalars
 
 _MRO = type.__dict__["__mro__"].__get__
 _DICT = type.__dict__["__dict__"].__get__
@@ -18,7 +18,14 @@ _CODE = (
     *(staticmethod, classmethod, property, types.GenericAlias, types.UnionType, types.MappingProxyType),
 )
 _CODE_MODULES = ("typing", "typing_extensions", "__future__", "functools", "re", "logging", "_thread")
-_CONTAINERS = ((dict, "map"), (list, "list"), (tuple, "list"), (collections.deque, "list"), (set, "set"), (frozenset, "set"))
+_CONTAINERS = (
+    (dict, "map"),
+    (list, "list"),
+    (tuple, "list"),
+    (collections.deque, "list"),
+    (set, "set"),
+    (frozenset, "set"),
+)
 # Library classes that hold nothing but the app's data.
 _HOLDERS = {"SimpleNamespace", "Namespace", "UserDict", "UserList", "Queue", "State", "BaseModel"}
 _ARRAYS = {"numpy.ndarray", "pandas.DataFrame", "pandas.Series", "array.array"}
@@ -90,7 +97,13 @@ class Kinds:
             return Kind(cls, "record", tuple, is_own=is_own, fields=fields)
         for base, name in ((collections.OrderedDict, "map"), *_CONTAINERS):
             if issubclass(cls, base):
-                return Kind(cls, name, base, is_own=is_own, is_data=is_own or module in ("builtins", "collections"))
+                return Kind(
+                    cls,
+                    name,
+                    base,
+                    is_own=is_own,
+                    is_data=is_own or module in ("builtins", "collections", arrays.__name__),
+                )
         getters = (members(base).get("__dict__") for base in bases)
         natives = (types.GetSetDescriptorType, types.MemberDescriptorType)
         getter = next((each for each in getters if type(each) in natives), None)

@@ -1,6 +1,8 @@
 """One walk over the app's objects. It notes what it looked at, so that the next capture need only compare."""
 
+import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import islice
 from types import SimpleNamespace
@@ -13,9 +15,12 @@ from .types import Kind
 from .watchlist import Watchlist
 
 MAX_COPIED = 256
-MAX_OWNER_DEPTH = 5
+MAX_SHOWN_BYTES = 64
+MAX_OWNER_DEPTH = 8
+MAX_OWNERS_ALIKE = 8
 
 Json = dict[str, Any]
+_NUMBERED = re.compile(r'\["?[0-9]')
 _PLAIN = (type(None), bool)
 _SHAPES = {"list": "list", "set": "list", "bytes": "list", "array": "unknown"}
 
@@ -29,7 +34,12 @@ class Limits(TypedDict):
 
 
 def widened(limits: Limits) -> Limits:
-    return {**limits, "values": limits["values"] * 10, "string_length": limits["text"], "time_ms": limits["time_ms"] * 5}
+    return {
+        **limits,
+        "values": limits["values"] * 10,
+        "string_length": limits["text"],
+        "time_ms": limits["time_ms"] * 5,
+    }
 
 
 class _TooLargeToCopyError(Exception):
@@ -54,11 +64,13 @@ class Walk:
         # Where functions can be offered: modules, and the app's own objects outside any list.
         self.owners: list[tuple[str, object]] = []
         self.watchlist = Watchlist()
+        self.has_shared = False
         self._model, self._kinds, self._limits = model, model.kinds, limits
         self._old_homes, self._outer_homes = old_homes or {}, outer_homes
         self._roots: dict[str, Any] = {}
         self._ancestors: dict[int, str] = {}
         self._steps: dict[str, str] = {}
+        self._owners_of = Counter[Kind]()
         self._text = 0
         self._deadline = time.perf_counter() + limits["time_ms"] / 1000
         self._copying: tuple[str, int] | None = None
@@ -74,9 +86,10 @@ class Walk:
         self._top = key
         if (value := self._model.resolve(key)) is not ABSENT:
             self._visit(value, key, 0)
-        for root, value in self._model.roots().items() if value is ABSENT else ():
+            return
+        for root, bound in self._model.roots().items():
             if keys.contains(key, root):
-                self._visit(value, root, 0)
+                self._visit(bound, root, 0)
 
     def result(self, value: object) -> None:
         """A shared object is written out at each use."""
@@ -84,7 +97,12 @@ class Walk:
         self._visit(value, "$result", 0)
 
     def as_capture(self) -> Json:
-        return {"values": self.values, "cuts": [*self.cuts.values()], "marks": grouped(self.marks), "fixed_fields": True}
+        return {
+            "values": self.values,
+            "cuts": [*self.cuts.values()],
+            "marks": grouped(self.marks),
+            "fixed_fields": True,
+        }
 
     def _visit(self, value: Any, key: str, depth: int) -> bool:
         """Whether it is a plain value, so that another in its place changes just this key."""
@@ -145,9 +163,12 @@ class Walk:
 
     def _reaches(self, key: str, value: object) -> bool:
         root = next((root for root in self._roots if keys.contains(root, key)), None)
-        return root is not None and self._model.descend(self._roots[root], keys.split(f"_{key[len(root) :]}")[1:]) is value
+        return (
+            root is not None and self._model.descend(self._roots[root], keys.split(f"_{key[len(root) :]}")[1:]) is value
+        )
 
     def _copy(self, value: Any, kind: Kind, key: str, depth: int, home: str) -> None:
+        self.has_shared = True
         if not self._copying:
             tables: tuple[dict[str, Any], ...] = (self.values, self.cuts, self.marks, self.long_texts)
             sizes, watched = [*map(len, tables)], self.watchlist.size()
@@ -188,9 +209,7 @@ class Walk:
                     self.watchlist.poll(lambda: repr(arrays.head(value, most)), repr(view))
                     self._inside(view, self._kinds.of({} if type(view) is dict else []), key, depth)
                 case "bytes":
-                    most = self._limits["values"] if self._top else 0
-                    self.watchlist.poll(lambda: kind.base.__len__(value), size := kind.base.__len__(value))
-                    self._items(key, depth, [*islice(kind.base.__iter__(value), most)], size)
+                    self._bytes(value, kind, key, depth)
         except _TooLargeToCopyError:
             raise
         except Exception:
@@ -211,8 +230,9 @@ class Walk:
         own = kind.dict_of(value) if kind.dict_of else {}
         self.watchlist.instance(value, kind.dict_of, has_slots=bool(kind.slots))
         seen, fields = own.copy(), self._model.fields(value, kind) if kind.slots else None
-        if kind.is_own and depth <= MAX_OWNER_DEPTH and "[" not in key and not self._copying:
-            self.owners.append((key, value))
+        if kind.is_own and depth <= MAX_OWNER_DEPTH and not self._copying and self._owners_of[kind] < MAX_OWNERS_ALIKE:
+            self._owners_of[kind] += 1
+            self.owners += [] if _NUMBERED.search(key) else [(key, value)]
         shown = {
             name: item
             for name, item in (fields or seen).items()
@@ -254,6 +274,16 @@ class Walk:
             self.watchlist.items(value, items, plain, size)
         elif type(value) is not arrays.Head:
             self._poll(lambda: dict(enumerate(kind.base.__iter__(value))))
+
+    def _bytes(self, value: Any, kind: Kind, key: str, depth: int) -> None:
+        def read() -> tuple[list[int], int]:
+            size = kind.base.__len__(value)
+            most = self._limits["values"] if self._top else size if size <= MAX_SHOWN_BYTES else 0
+            return [*islice(kind.base.__iter__(value), most)], size
+
+        self._items(key, depth, *(found := read()))
+        if kind.base is bytearray:
+            self.watchlist.poll(read, found)
 
     def _items(self, key: str, depth: int, items: list[Any], size: int) -> list[str | None]:
         return self._children(key, depth, map("[{}]".format, range(len(items))), items, [], size)

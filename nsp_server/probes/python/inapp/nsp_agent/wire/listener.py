@@ -1,6 +1,5 @@
 """Waits for daemons on a socket that only this user can reach. A forked child gets one of its own."""
 
-# ruff: noqa: PTH
 import _socket
 import atexit
 import os

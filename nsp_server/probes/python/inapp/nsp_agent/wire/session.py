@@ -38,7 +38,9 @@ class Session:
                 # It may have run, which a refusal would deny. The daemon takes a closed connection for `unknown`.
                 raise EOFError from error
             self._shadow.forget()
-            self._reply(request["id"], RefusalError(f"The app could not be read: {error!r}", "execution_timeout").answer)
+            self._reply(
+                request["id"], RefusalError(f"The app could not be read: {error!r}", "execution_timeout").answer
+            )
         else:
             if answer is not None:
                 self._reply(request["id"], {"ok": answer})
