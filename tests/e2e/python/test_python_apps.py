@@ -1,23 +1,17 @@
 """Third-party servers, each judged by its own protocol."""
 
 import ftplib
-import socket
 import subprocess
 import xmlrpc.client
-from contextlib import suppress
 from pathlib import Path
 
 from tests.support.browser import until
-from tests.targets.python.program import free_port, running
+from tests.targets.python.program import accepts, free_port, running
 from tests.targets.python.target import newest_python
 
 
 def attached(serve, process, port):
-    def listens():
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return True
-
-    until(listens, "the server")
+    until(lambda: accepts(port), "the server")
     return serve(process.pid).blocking().attach(process.pid)
 
 

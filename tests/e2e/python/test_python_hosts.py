@@ -3,14 +3,15 @@ import subprocess
 import sys
 import urllib.request
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from nsp_client import NSPAttachError
 from tests.support.browser import until
 from tests.targets.jvm.apps import display
-from tests.targets.python.program import free_port, running
-from tests.targets.python.target import HERE
+from tests.targets.python.program import accepts, free_port, running
+from tests.targets.python.target import HERE, newest_python
 
 SERVERS = {
     "flask": ("flask --app web:create_app run --debug --port {}", "web.add"),
@@ -78,3 +79,18 @@ def test_rest_gives_a_runtime_that_the_vendors_client_knows(tmp_path, serve):
             reply = json.loads(subprocess.check_output([*curl, f"{daemon.base_url}/substrate/v1/{route}"]))
             found = reply["apps"][0] if route == "apps" else reply
             assert (found["runtime"], found["runtime_name"]) == ("unknown", "python")
+
+
+def test_a_django_function_uses_the_database_under_uv_run(tmp_path, serve):
+    with running("django-admin", "startproject", "shop", tmp_path, launch=False) as made:
+        assert made.wait() == 0
+    with (tmp_path / "shop" / "urls.py").open("a") as urls:
+        urls.write("\nseen = []\ndef one():\n    from django.db import connection\n")
+        urls.write("    return connection.cursor().execute('SELECT 1').fetchone()\n")
+    uv, port = Path(sys.executable).with_name("uv"), free_port()
+    command = (uv, "run", "--no-project", "--python", newest_python(), "manage.py", "runserver", port)
+    with running(*command, folder=tmp_path) as process:
+        until(lambda: accepts(port), "the server")
+        client = serve(process.pid).blocking()
+        (app,) = client.list_apps()
+        assert client.attach(app.pid).execute("shop.urls.one").result == [1]
