@@ -7,7 +7,6 @@ tools="$NSP_TEST_CACHE/eslint/node_modules"
 
 NODE_PATH="$tools" "$tools/.bin/eslint" --config scripts/steps/eslint.config.cjs --max-warnings 0 .
 "$tools/.bin/prettier" --print-width 120 --log-level warn --check nsp_server/probes/v8/{inapp,screen/inpage}
-"$tools/.bin/prettier" --print-width 120 --log-level warn --check nsp_server/probes/v8/inapp
 
 types="$NSP_TEST_CACHE/typescript/node_modules"
 "$types/.bin/tsc" --project nsp_server/probes/v8/inapp/jsconfig.json --typeRoots "$types/@types"
