@@ -53,7 +53,7 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
         return reserved
     # These rest on the screen or on the app's word, or gate each step, so the model's confidence does not gate them.
     operation = tracker.operations().get(request.action)
-    schema = operation or facets.actions.get(request.action)
+    schema = operation or facets.actions.get(request.action) or tracker.model.unlisted(request.action)
     methods = {} if schema else await tracker.model.methods_at(request.action.rpartition(".")[0])
     if (schema := schema or methods.get(request.action)) is None:
         known = (*methods, *facets.actions)

@@ -17,7 +17,7 @@ from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.source import Source
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
-from nsp_server.model.capture import Capture, Cut, Mark
+from nsp_server.model.capture import Capture, Cut, Mark, Unread
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
 from nsp_server.model.state import Facets
@@ -52,6 +52,9 @@ class ModelSource(Source):
         self._schema = schema
         self._loaded_at = float("-inf")
         self._functions: dict[str, ActionSchema] = {}
+        # Those that the list of actions had no room for, and the note that says so.
+        self._unlisted: dict[str, ActionSchema] = {}
+        self._unlisted_note: tuple[Unread, ...] = ()
         self._others: dict[str, ActionSchema] = {}
         tracker.redactor.on_password = self._conceal
 
@@ -79,6 +82,9 @@ class ModelSource(Source):
             values = {found: value for found, value in values.items() if keys.contains(key, found)}
             cuts = tuple(cut for cut in cuts if keys.contains(key, cut.path) or keys.contains(cut.path, key))
         return Fetched(values, cuts, marks, {wider: capture.digest})
+
+    def unlisted(self, name: str) -> ActionSchema | None:
+        return self.intake.actions([self._unlisted[name]]).get(name) if name in self._unlisted else None
 
     async def methods_at(self, key: str) -> dict[str, ActionSchema]:
         """The public methods of the object at any key. A secret has none, and a signature may allow only its own."""
@@ -188,6 +194,15 @@ class ModelSource(Source):
             self.ledger.conceal(values)
             self._tracker.nudge()
 
+    def _relist(self, capture: Capture) -> None:
+        found = ranked(capture.actions or [])
+        self._functions = self.intake.actions(found)
+        listed = max((i + 1 for i, action in enumerate(found) if action.name in self._functions), default=len(found))
+        self._unlisted = {action.name: action for action in found[listed:]}
+        count = len(self._unlisted) + capture.unlisted_actions
+        why = "The list of actions has no room for them. Each still runs by its name."
+        self._unlisted_note = (Unread(f"{count:,} more functions", why),) if count else ()
+
     def _absorb(self, capture: Capture, began: float) -> None:
         arrived = time.monotonic()
         tracker, ledger, intake = self._tracker, self.ledger, self.intake
@@ -197,7 +212,7 @@ class ModelSource(Source):
         old = ledger.facets
         relisted = capture.full or capture.actions is not None
         if relisted:
-            self._functions = intake.actions(ranked(capture.actions or []))
+            self._relist(capture)
         if capture.full:
             self._loaded_at = arrived
         if self._schema and (admitted.new_shapes or relisted):
@@ -214,7 +229,7 @@ class ModelSource(Source):
             pid=connection.pid,
             schema_version=str(self._schema or old.schema_version),
             confidence=self.confidence.figure,
-            unread=self.confidence.unread,
+            unread=self.confidence.unread + self._unlisted_note,
             context=context,
             actions=self._functions | self._others if relisted or others is not self._others else old.actions,
             truncated=intake.cuts,

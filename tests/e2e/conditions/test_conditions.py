@@ -216,3 +216,14 @@ async def test_a_last_callback_is_supplied_and_awaited(node_app):
         with pytest.raises(NSPInvalidRequestError, match="needs a function"):
             await app.session.execute(action, parameters)
     assert app.ask("storage.packages") == '[{"name":"is-odd"}]'
+
+
+async def test_functions_past_the_list_are_counted_and_still_run(node_app):
+    script = """
+        globalThis.orders = { placed: [{ dish: "Soup" }] };
+        for (let i = 0; i < 10_000; i++) globalThis[`placeOrder${i}`] = (dish) => orders.placed.push({ dish });
+    """
+    session = (await node_app(script)).session
+    left_out = [name for i in range(10_000) if (name := f"placeOrder{i}") not in session.actions]
+    assert f"{len(left_out):,} more functions" in [each.what for each in session.state.unread]
+    assert (await session.execute(left_out[-1], {"dish": "Tea"})).result == 2
