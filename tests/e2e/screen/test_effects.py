@@ -119,7 +119,8 @@ async def test_errors_of_handlers_and_of_what_they_put_off(visit):
 
 
 async def test_a_function_that_opens_a_dialog_ends_the_wait_and_goes_on_after_the_answer(visit):
-    tab = await visit("""<script>var cart = {items: [{dish: "Soup"}], empty() { if (confirm("Sure?")) this.items = []; }}
+    tab = await visit("""<script>
+        var cart = {items: [{dish: "Soup"}], empty() { if (confirm("Sure?")) this.items = []; }}
         </script>Soup""")
     response = await tab.session.execute("cart.empty", timeout_ms=60_000)
     assert (response.success, response.effects.dialog) == (False, "Sure?")
