@@ -41,7 +41,7 @@ class SeenRequest(Struct, frozen=True):
     request: Request
     # The identity of the app in the frame that sent it.
     frame: str
-    # Whether it went to the site of the tab's page. Ports and subdomains do not count.
+    # Whether it went to the site of the tab's page, or of the frame that was operated. Ports do not count.
     is_own_site: bool
 
 

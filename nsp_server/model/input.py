@@ -94,6 +94,8 @@ class NotTaken(Struct, frozen=True):
     reason: str
     # What the field holds. It is apart from `reason` since it may be a secret.
     value: Value = None
+    # A caller may be testing for just this, as with a form that is invalid, so a condition decides if there is one.
+    may_be_meant: bool = False
 
 
 class Blocked(Struct, frozen=True):

@@ -10,3 +10,4 @@ NODE_PATH="$tools" "$tools/.bin/eslint" --config scripts/steps/eslint.config.cjs
 
 types="$NSP_TEST_CACHE/typescript/node_modules"
 "$types/.bin/tsc" --project nsp_server/probes/v8/inapp/jsconfig.json --typeRoots "$types/@types"
+"$types/.bin/tsc" --project nsp_server/probes/v8/screen/inpage/jsconfig.json

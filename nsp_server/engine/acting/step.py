@@ -191,7 +191,7 @@ class SingleStep(Performance):
             self._shared.secrets.remove(typed)
         if operator.done:
             self._shared.done.append(operator.done)
-        if isinstance(delivery, inputs.NotTaken):
+        if isinstance(delivery, inputs.NotTaken) and not (delivery.may_be_meant and self.condition):
             held = (
                 "" if delivery.value is None else f" It holds {json.dumps(delivery.value, ensure_ascii=False)[:300]}."
             )

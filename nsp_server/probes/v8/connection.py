@@ -15,7 +15,7 @@ from nsp_server.probes import protocol, wire
 from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.identity import identity_of
-from nsp_server.probes.v8.browser.load_errors import why_not_loaded
+from nsp_server.probes.v8.browser.load_errors import can_go_back, why_not_loaded
 from nsp_server.probes.v8.bundle import literal
 from nsp_server.probes.v8.calls import Calls, Sent
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
@@ -248,7 +248,11 @@ class V8Connection:
         self._moved({"frame": frame})
         self._check_usable()
         if "unreachableUrl" in frame:
-            raise _UnreadableError(Code.EXECUTION_TIMEOUT, await why_not_loaded(self._session))
+            reason = await why_not_loaded(self._session)
+            # A tab that is in use can still be sent back, or somewhere else.
+            if self._documents or await can_go_back(self._session):
+                raise _UnreadableError(Code.EXECUTION_TIMEOUT, reason)
+            raise NspError(Code.PROBE_DETACHED, reason)
         if frame["url"].startswith("http"):
             return f"location.origin === {literal(self._identity)}"
         return f"(location.href + '#').startsWith({literal(frame['url'] + '#')})"

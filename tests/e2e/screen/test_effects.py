@@ -178,12 +178,16 @@ async def test_a_page_that_does_not_load(visit, site):
     tab = await visit("")
     response = await tab.attempt("goto", url="/broken")
     assert (response.outcome, "ERR_EMPTY_RESPONSE" in response.error_message) == ("failed", True)
+    elsewhere = await tab.attempt("goto", url=f"{site.other}/broken")
+    await tab.attach()
+    assert (elsewhere.outcome, (await tab.do("back")).navigated_to) == ("failed", f"{site.url}/broken")
+    await tab.attach()
     site.routes["/broken"] = "Mended"
     await tab.do("goto", url="/broken", proof="screen.text === 'Mended'")
 
 
 async def test_a_dead_button_on_a_page_with_no_model(visit):
-    tab = await visit("<button>Dead</button><a href=''>Again</a>")
+    tab = await visit("<button onclick='0'>Dead</button><a href=''>Again</a>")
     await tab.do("click", "Again")
     for _ in range(2):
         assert (await tab.attempt("click", "Dead")).outcome == "unverified"

@@ -23,7 +23,7 @@ FORM = """<form id="form">
 <label>Tags <select name="tags" multiple><option>a<option>b<option>c</select></label>
 <label>Code <input name="code" maxlength="3"></label> <label>Fixed <input readonly></label>
 <label>Trimmed <input oninput="this.value = this.value.trim()"></label>
-<label>Digits <input oninput="setTimeout(() => (this.value = this.value.replace(/\\D/g, '')))"></label>
+<label>Digits <input oninput="setTimeout(() => (this.value = this.value.replace(/\\D/g, '')), 200)"></label>
 </form><script>form.oninput = (e) => log.push([e.target.name, e.target.value, e.isTrusted])</script>"""
 
 
@@ -165,3 +165,31 @@ async def test_uploads_through_a_hidden_input_and_a_chooser(visit):
     for bad in (files, [{"name": "../up", "base64": ""}]):
         with pytest.raises(NSPError):
             await tab.attempt("upload", "Photo", files=bad)
+
+
+async def test_a_form_that_the_browser_refuses(visit, site):
+    tab = await visit("""<form method="post" action="/api/send"><input required aria-label="Name"><button>Send</button>
+        <button type="button" onclick="this.after(form.checkValidity())">Check</button></form>""")
+    for action, target, options in [
+        ("click", "Send", {}),
+        ("press", "Name", {"keys": "Enter"}),
+        ("press", None, {"keys": "Enter"}),
+    ]:
+        response = await tab.attempt(action, target, **options)
+        assert (response.outcome, "Name: Please fill" in response.error_message) == ("failed", True)
+    await tab.do("click", "Send", proof="Object.values(screen.controls).some((control) => control.invalid)")
+    assert (await tab.attempt("click", "Check")).outcome == "succeeded"
+    assert site.posts == []
+
+
+async def test_an_editor_that_is_a_frame_and_a_form_of_another_site(visit, site):
+    site.routes |= {
+        "/pay": "<form method=post action=/api/pay><button>Pay</button></form>",
+        "/api/pay": (402, {}, "No"),
+    }
+    tab = await visit(f"""<input autofocus><iframe src="{site.other}/pay"></iframe><iframe id="editor"></iframe><script>
+        editor.contentDocument.write("<body contenteditable aria-label=Rich><p>old</p>");
+        editor.contentDocument.close()</script>""")
+    await tab.fill("Rich", "new")
+    assert await tab.run("editor.contentDocument.body.textContent") == "new"
+    assert (await tab.attempt("click", "Pay")).outcome == "unverified"

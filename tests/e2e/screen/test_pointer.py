@@ -145,7 +145,8 @@ async def test_a_modal_keeps_what_it_covers_from_competing(visit, mark):
 async def test_a_page_that_hydrates_late(visit, site):
     site.routes["/late"] = """<button id="b">Like</button><script>
         setTimeout(() => b.addEventListener("click", () => b.after("Liked")), 1500)</script>"""
-    tab = await visit("")
+    tab = await visit(site.routes["/late"])
+    assert "Like Liked" in (await tab.do("click", "Like")).appeared
     await tab.do("goto", url="/late")
     assert "Like Liked" in (await tab.do("click", "Like")).appeared
 

@@ -79,6 +79,8 @@ class Leg:
 class Requests:
     def __init__(self, frames: Frames, claim: Callable[[Leg], float | None]) -> None:
         """`claim` is given each new request, and returns when the action that is under way began, if one is."""
+        # The frame that last got input. Its own site counts as the app's.
+        self.operated_frame = ""
         self._frames = frames
         self._wakeup = frames.wakeup
         self._claim = claim
@@ -130,7 +132,8 @@ class Requests:
             return
         frames, frame = self._frames, event.get("frameId", "")
         sighting = Sighting(request["url"], event["wallTime"], None, request["method"], request.get("postData", ""))
-        is_own_site = _site(request["url"]) == _site(frames.url(frames.top))
+        pages = (frames.top, frame) if frame == self.operated_frame else (frames.top,)
+        is_own_site = any(_site(request["url"]) == _site(frames.url(page)) for page in pages)
         leg = Leg(sighting, kind, session, frame, frames.identity(frame), is_own_site, time.monotonic())
         self._open[event["requestId"]] = leg
         if len(self._open) > _MAX_OPEN:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.devtools import DevToolsError, Session
 
 # The page is the browser's own. A password prompt has a blank one, which only the status explains.
@@ -40,3 +41,8 @@ async def why_not_loaded(session: Session) -> str:
         return f"The page could not be loaded (HTTP {status}). {remedy}"
     remedy = next(remedy for part, remedy in _REMEDIES.items() if part in code)
     return f"The page could not be loaded{f' ({code})' if code else ''}. {remedy}"
+
+
+async def can_go_back(session: Session) -> bool:
+    history = await session.send("Page.getNavigationHistory")
+    return any(identity_of(entry["url"]) for entry in history["entries"][: history["currentIndex"]])

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from msgspec import Struct
 
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.input import Aim, Blocked
+from nsp_server.model.input import Aim, Blocked, NotTaken
 from nsp_server.probes.v8.activity.activity import TabActivity
 from nsp_server.probes.v8.browser.frames import GONE, Frames
 from nsp_server.probes.v8.devtools import Json
@@ -52,12 +52,14 @@ class Attempt:
         self.is_sent = False
         # What a guard has told of the press, which saves asking it.
         self.verdicts: dict[int, str] = {}
+        self.refusal: NotTaken | None = None
         self._reader = reader
         self._activity = activity
 
     def view(self, aim: Aim | None) -> View:
         if (view := self._reader.view_of(aim.node) if aim else self._reader.top) is None:
             raise BlockedError(Blocked("changed"))
+        self._activity.requests.operated_frame = view.document.frame
         return view
 
     async def step(self, view: View, method: str, *arguments: Any, may_scroll: bool = True) -> Step:

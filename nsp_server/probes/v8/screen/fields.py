@@ -28,17 +28,20 @@ class _Reading(Struct):
 
 async def press(attempt: Attempt, input: Press) -> Delivery:
     commands = strokes(input.keys)
-    if input.aim is None:
-        # Input overtakes what has been posted to the page, unless that is waited for.
-        await attempt.view(None).document.call(str, "disarm")
-        await attempt.send(commands)
-        return Delivered()
     view = attempt.view(input.aim)
-    async with attempt.fenced(view, "keys"):
-        await attempt.step(view, "focus", input.aim, attempt.are_scripts_loading)
-        await attempt.send(commands)
-        _check(attempt, await attempt.verdict(view))
-    return Delivered()
+    if input.aim is None:
+        await view.document.call(object, "expectKeys")
+        try:
+            await attempt.send(commands)
+            await attempt.verdict(view)
+        finally:
+            view.document.post("disarm")
+    else:
+        async with attempt.fenced(view, "keys"):
+            await attempt.step(view, "focus", input.aim, attempt.are_scripts_loading)
+            await attempt.send(commands)
+            _check(attempt, await attempt.verdict(view))
+    return attempt.refusal or Delivered()
 
 
 async def fill(attempt: Attempt, input: Fill) -> Delivery:
@@ -142,12 +145,15 @@ async def _slide(attempt: Attempt, view: View, goal: float) -> _Reading:
     ):
         await attempt.step(view, "prepareFill", None)
         await attempt.send(strokes(*["ArrowUp" if goal > at else "ArrowDown"] * count))
-        reading, pressed = await _read_back(view), pressed + count
+        await attempt.next_frame(view)
+        reading, pressed = await _read_back(view, isQuick=True), pressed + count
+        if reading.value == at:
+            reading = await _read_back(view)
         if not isinstance(reading.value, int | float) or reading.value == at:
             break
         left = round(abs(goal - reading.value) / (abs(reading.value - at) / count))
         count = (left + 1) // 2 if abs(goal - reading.value) < abs(goal - at) else 0
-    return reading
+    return await _read_back(view)
 
 
 async def _choose(attempt: Attempt, view: View, input: Fill, plan: Step) -> NotTaken | None:

@@ -21,7 +21,7 @@ async def click(attempt: Attempt, input: Click) -> Delivery:
     commands = [*held[: len(held) // 2], *presses, *held[len(held) // 2 :]]
     if await attempt.press(attempt.view(input.aim), commands) == "replaced":
         return NotTaken("The target came to show something else while the button was down, so the click was held back.")
-    return Delivered()
+    return attempt.refusal or Delivered()
 
 
 async def hover(attempt: Attempt, input: Hover) -> Delivery:

@@ -61,6 +61,7 @@ class TabScreen:
         self._has_changed = False
         self._captured_in: object = None
         frames.hear("changed", self._note_change)
+        frames.hear("refused", self._note_refusal)
         frames.hear("verdict", self._note_verdict)
         frames.on("Page.fileChooserOpened", self._uploads.chooser_opened)
 
@@ -217,6 +218,10 @@ class TabScreen:
     def _note_change(self, *_: object) -> None:
         self._has_changed = True
         self._frames.wakeup.wake_all()
+
+    def _note_refusal(self, _: Document, why: str) -> None:
+        if self._attempt:
+            self._attempt.refusal = NotTaken(f"The browser did not send the form. {why[:500]}", may_be_meant=True)
 
     def _note_verdict(self, document: Document, verdict: str) -> None:
         if self._attempt:

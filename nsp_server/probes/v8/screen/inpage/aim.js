@@ -19,7 +19,9 @@ const ALIGNMENTS = ["center", "end", "start"];
 // Thrown to say why no input can be sent now. With `pointAt`, moving the pointer there may help.
 class Blocked {
   constructor(reason, by = null, pointAt = undefined) {
-    Object.assign(this, { reason, by: by ? nodeAround(by) : 0, pointAt });
+    this.reason = reason;
+    this.by = by ? nodeAround(by) : 0;
+    this.pointAt = pointAt;
   }
 }
 
@@ -150,7 +152,7 @@ function scrollTo(surface, block, at) {
 }
 
 // Returns { point, surface }, after any scrolling that it takes.
-async function locate(element, { at, mayScroll = true } = {}) {
+async function locate(element, { at = null, mayScroll = true } = {}) {
   const surface = surfaceOf(element);
   if (!surface.getClientRects().length) throw new Blocked("hidden");
   if (mayBeMoving(surface)) await checkStill(surface);
@@ -174,15 +176,16 @@ async function locate(element, { at, mayScroll = true } = {}) {
 
 // A page that was rendered on its server looks ready before its scripts have run. Input would be lost.
 function checkAlive(element, areScriptsLoading) {
-  const loadedAt = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd;
+  const loadedAt = performance.getEntriesByType("navigation")[0]?.toJSON().domContentLoadedEventEnd;
   if (performance.now() - (loadedAt || 0) > YOUNG_MS || !document.scripts.length) return;
   if (document.readyState === "loading") throw new Blocked("loading");
-  if (element.closest("a[href], summary") || page.ask("isHeard", element) !== "false") return;
+  if (element.closest("a[href], summary")) return;
   const button = element.closest("button, [role=button]");
-  const doesNothing =
-    button && !(button.form && button.type !== "button") && !button.popoverTargetElement && !button.commandForElement;
-  const isScriptDue = areScriptsLoading || document.readyState !== "complete";
-  if (isScriptDue || (doesNothing && page.ask("hasTimers") === "true")) throw new Blocked("loading");
+  const isSubmit = button?.form && button.type !== "button";
+  const needsScript = button && !isSubmit && !button.popoverTargetElement && !button.commandForElement;
+  if (needsScript && areScriptsLoading) throw new Blocked("loading");
+  if (page.ask("isHeard", element) !== "false") return;
+  if (needsScript || areScriptsLoading || document.readyState !== "complete") throw new Blocked("loading");
 }
 
 function checkEnabled(record) {

@@ -181,7 +181,10 @@ function describe(record, content, read) {
     record.field = element;
     record.state = liveState(element);
     if (element.validity?.valid === false && !element.validity.valueMissing) traits |= INVALID;
-    if (element.type === "password" || (role === "textbox" && getComputedStyle(element).webkitTextSecurity !== "none"))
+    if (
+      element.type === "password" ||
+      (role === "textbox" && getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none")
+    )
       traits |= SECRET;
   }
   const name =

@@ -44,6 +44,7 @@ function elementAt(x, y) {
   return element;
 }
 
+/** @returns {any} */
 function focused() {
   let element = document.activeElement;
   while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;

@@ -21,7 +21,7 @@ const FORMATS = {
 const FIELDS =
   "input:not([type=hidden]), textarea, select, [contenteditable], [role=textbox], [role=combobox], [role=slider]";
 // An app that takes a value back does so within this time.
-const ECHO_MS = 60;
+const ECHO_MS = 1000;
 const MAX_LISTED = 20;
 
 // Thrown when the request can never work.
@@ -127,7 +127,7 @@ function plan(record, value) {
   const field = fieldOf(record);
   const kind = kindOf(field);
   if (isDisabled(field)) throw new Blocked("disabled");
-  current = { field, kind, value, shown: record.element };
+  current = { field, kind, value, shown: record.element, options: null };
   if (kind === "toggle") {
     if (!/^(?:true|false)$/.test(value)) throw new Refused("A checkbox, switch or radio button takes true or false.");
     current.value = `${value}` === "true";
@@ -144,7 +144,9 @@ function plan(record, value) {
 }
 
 function focus(element) {
-  if (!isWithin(focused(), element)) element.focus({ preventScroll: true });
+  // A frame keeps its active element while another frame has the keyboard.
+  if (window !== top) window.focus();
+  if (!isWithin(focused(), element) || element === document.body) element.focus({ preventScroll: true });
   return isWithin(focused(), element);
 }
 
@@ -239,17 +241,12 @@ async function readBack({ byCopy = false, isQuick = false }) {
   current.isSetSilently = false;
   const verdict = guard.disarm();
   await idle();
-  if (!isQuick) await timers(ECHO_MS, 2 * ECHO_MS);
+  if (!isQuick) await timers(ECHO_MS, ECHO_MS);
   for (let frames = 0; frames < (isQuick ? 0 : 3) && !holds(); frames++) await nextFrame();
   // An app may draw a new field in the old one's place.
   if (!field.isConnected) {
-    const same = field.id
-      ? document.getElementById(field.id)
-      : field.name
-        ? document.getElementsByName(field.name)
-        : null;
-    const next = same?.length === 1 && !(same instanceof Element) ? same[0] : same instanceof Element ? same : null;
-    if (next) current.field = next;
+    const namesakes = document.getElementsByName(field.name ?? "");
+    current.field = document.getElementById(field.id) ?? (namesakes.length === 1 ? namesakes[0] : field);
   }
   const value = byCopy ? copied() : read();
   return { verdict, holds: holds(value), value };

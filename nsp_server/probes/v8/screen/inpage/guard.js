@@ -3,6 +3,7 @@ const { Blocked, check, controlAround, reaches } = require("aim");
 const changes = require("changes");
 const { tell } = require("daemon");
 const { elementAt, focused, isWithin, shadowOf } = require("dom");
+const forms = require("forms");
 
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "textInput", "keyup"];
@@ -29,6 +30,7 @@ function arm(kind, target = null) {
 function disarm() {
   const verdict = armed?.verdict ?? "";
   armed = null;
+  forms.forget();
   return verdict;
 }
 
@@ -68,7 +70,8 @@ function allowsPress(event) {
   if (event.type === "click" && !armed.hasClicked) {
     armed.hasClicked = true;
     if (isOnTarget && armed.wording !== wording(target)) armed.verdict = "replaced";
-    tell("verdict", armed.verdict);
+    // With no verdict, the daemon asks for it, and so hears of a refusal first.
+    if (!forms.mayBeRefused(event, hit)) tell("verdict", armed.verdict);
     if (armed.verdict === "replaced") return false;
   }
   // A label passes its click on to its field, and a drag ends elsewhere.
@@ -84,6 +87,7 @@ function allowsKey(event) {
   if (!armed.verdict) {
     const hasFocus = target !== null && isWithin(focused(), target.element);
     armed.verdict = hasFocus && isAsChosen(target) ? "passed" : "changed";
+    if (!(event.key === "Enter" && forms.mayBeRefused(event, focused()))) tell("verdict", armed.verdict);
   }
   if (armed.muted) {
     event.stopImmediatePropagation();
@@ -96,7 +100,7 @@ function allowsKey(event) {
 }
 
 function judge(event) {
-  if (!armed || !event.isTrusted || performance.now() > armed.until) return;
+  if (!armed || !event.isTrusted || event.timeStamp > armed.until) return;
   if (EDITS.includes(event.type)) {
     if (armed.muted) event.stopImmediatePropagation();
     else armed.hasEdited = true;
@@ -111,4 +115,4 @@ function judge(event) {
 // Before the page's own listeners, in a new document.
 listen();
 
-module.exports = { arm, disarm, hitOf, hasEdited: () => Boolean(armed?.hasEdited) };
+module.exports = { arm, disarm, hasEdited: () => Boolean(armed?.hasEdited) };

@@ -134,6 +134,9 @@ const methods = {
     return { point };
   },
 
+  // For keys that go wherever the focus is.
+  expectKeys: () => void guard.arm("keys", { element: document.documentElement }),
+
   async planFill(aim, value, areScriptsLoading) {
     const { field, kind, shown, value: text } = fields.plan(check(aim), value);
     checkAlive(field, areScriptsLoading);

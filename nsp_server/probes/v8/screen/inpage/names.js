@@ -36,6 +36,7 @@ function generated(element, pseudo) {
   if (content === "none" || content === "normal" || style.display === "none" || style.visibility !== "visible")
     return "";
   // Text after a slash is the alternative to what is before it.
+  /** @type {string[]} */
   const tokens = content.match(/url\("(?:\\.|[^"\\])*"\)|"(?:\\.|[^"\\])*"|\//g) ?? [];
   const text = tokens
     .slice(tokens.indexOf("/") + 1)

@@ -4,8 +4,9 @@ const { name, scanned } = require("settings");
 
 let answer;
 const listeners = new Map();
-performance.addEventListener(`${name}.answer`, ({ detail }) => (answer = detail));
-performance.addEventListener(`${name}.news`, ({ detail }) => listeners.get(detail)?.());
+const hear = (kind, listener) => performance.addEventListener(`${name}.${kind}`, listener);
+hear("answer", ({ detail }) => (answer = detail));
+hear("news", ({ detail }) => listeners.get(detail)?.());
 
 // Both worlds get the events of `performance`, and `document.open` leaves its listeners alone.
 function ask(question, element = null) {

@@ -63,9 +63,10 @@ function hasHandler(element) {
 
 // The selectors that jQuery's delegated handlers are for.
 function delegated(element) {
+  const jQuery = window["jQuery"];
   let selectors = "";
-  for (let node = window.jQuery?._data && element; node; node = node.parentNode)
-    each(window.jQuery._data(node, "events")?.click ?? [], ({ selector }) => {
+  for (let node = jQuery?._data && element; node; node = node.parentNode)
+    each(jQuery._data(node, "events")?.click ?? [], ({ selector }) => {
       try {
         if (selector) selectors += (apply(matches, element, [selector]), `${selectors && ","}${selector}`);
       } catch {
@@ -95,7 +96,8 @@ serve("isHeard", (element) => {
   const hears = (listeners) => (type) => listeners[type] && some(listeners[type], ({ listener }) => !own.has(listener));
   for (let node = element; node; node = node.parentNode ?? node.host ?? node.defaultView) {
     const test = hears(getEventListeners(node));
-    if (some(INPUT, test) || some(EDITS, test)) return true;
+    // The agent that reads the model listens to the window for edits.
+    if (some(INPUT, test) || (node !== window && some(EDITS, test))) return true;
   }
   return false;
 });
@@ -186,7 +188,6 @@ serve("shortest", () => {
   }
   return shortest;
 });
-serve("hasTimers", () => ownKeys(waiting).length > 0 || !isWatching);
 
 serve("close", () => each(undo, (step) => step()));
 

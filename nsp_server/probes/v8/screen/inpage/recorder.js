@@ -96,7 +96,7 @@ const HANDLERS = {
     const field = hit && (hit.closest("label")?.control ?? hit);
     edit = press = null;
     if (field?.matches(SET_BY_INPUT) && !hit.closest("a[href], button")) beginEdit(fieldAt(field));
-    else if (hit) press = { before: snapshot(), element: controlAround(hit) ?? hit, event };
+    else if (hit) press = { before: snapshot(), element: controlAround(hit) ?? hit, event, box: null };
     if (press) press.box = press.element.getBoundingClientRect();
   },
 

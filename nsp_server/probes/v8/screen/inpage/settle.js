@@ -11,7 +11,8 @@ const NO_FRAME_MS = 100;
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), pause(NO_FRAME_MS)]);
 // After the tasks that are ready to run, such as a framework's rendering.
-const idle = () => Promise.race([scheduler.postTask(() => {}, { priority: "background" }), pause(NO_FRAME_MS)]);
+const idle = () =>
+  Promise.race([globalThis.scheduler.postTask(() => {}, { priority: "background" }), pause(NO_FRAME_MS)]);
 
 let markedAt = 0;
 const sleepers = [];
