@@ -27,7 +27,9 @@ def heading(response: ActionResponse, steps: int) -> str:
         where = f", at step {done + 1} of {steps}" if done is not None and done < steps else ""
         return f"{_HEADINGS[response.outcome]}{where}."
     if verdict is None or not verdict.expression:
-        return "succeeded; no condition was checked."
+        has_written = any(request.method != "GET" for request in response.effects.requests)
+        is_quiet = response.action.startswith("screen.") and not has_written
+        return f"succeeded; no condition was checked{', and no write was sent' * is_quiet}."
     if verdict.already_true:
         return "succeeded, but the condition held beforehand too, so it proves nothing."
     return "succeeded and verified."
@@ -54,8 +56,9 @@ def effect_lines(response: ActionResponse, url: str | None) -> Iterator[str]:
     effects = response.effects
     # Reads that went well are no news.
     telling = [request for request in effects.requests if request.method != "GET" or _went_wrong(request)]
-    telling.sort(key=lambda request: not _went_wrong(request))
-    shown = paged((_request(request, url) for request in telling), 1, REQUESTS_BYTES)[1]
+    telling.sort(key=lambda request: (not _went_wrong(request), (request.method, request.status) == ("POST", 200)))
+    # The first write is mostly the one that was meant, and the rest fetch its consequences.
+    shown = paged((_request(request, url, is_first=not n) for n, request in enumerate(telling)), 1, REQUESTS_BYTES)[1]
     yield from shown
     if len(telling) > len(shown):
         yield f"…{counted(len(telling) - len(shown), 'more request')}"
@@ -84,9 +87,13 @@ def _went_wrong(request: NetworkRequest) -> bool:
     return request.error is not None or (request.status or 0) >= 400
 
 
-def _request(request: NetworkRequest, page_url: str | None) -> str:
+def _request(request: NetworkRequest, page_url: str | None, *, is_first: bool) -> str:
     origin = "{}://{}/".format(*urlsplit(page_url or ""))
     url = request.url[len(origin) - 1 :] if request.url.startswith(origin) else request.url
     end = request.status or (sketch(request.error, 80) if request.error else "no answer yet")
-    body = f" {sketch(request.json, 240 if _went_wrong(request) else 60)}" if request.json is not None else ""
+    body = (
+        f" {sketch(request.json, 240 if _went_wrong(request) else 160 if is_first else 60)}"
+        if request.json is not None
+        else ""
+    )
     return f"{clip(request.method, 10)} {sketch(url, 120)} → {end}{body}"

@@ -62,7 +62,7 @@ class Operate(AppTool):
     Each step waits for its target; the first to fail stops the rest. Returns the verdict, the requests sent and what
     is new on the screen, so do not read again.
     A target is a REF (e17), a control's name, or any of {role,name,text,css,within,nth}; `within` is text in the same
-    row: {"name":"Delete","within":"Invoice 7"}.
+    row: {"name":"Delete","within":"Invoice 7"}. A whole match beats a partial one.
     Actions: click(target,count?,button?,modifiers?,at?:[x,y]); fill(target,value) for text, an option's label, or
     true/false; press(keys,target?) as Enter or Control+a; hover(target); scroll(target?,by?:[x,y]); drag(target,to);
     upload(target,files:[{name,text|base64}]); goto(url); back; answer(accept,text?) for alert, confirm and prompt.

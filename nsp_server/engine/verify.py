@@ -32,6 +32,7 @@ MAX_REMEMBERED = 64
 FIRST_LOOK_GRACE_S = 3.0
 
 _NOT_READ = "NSP runs no getter or method, awaits no promise, and could not fetch it"
+_INCLUDED = re.compile(r"""(?<!before\.)screen\.text\.includes\((["'])([^"'\\]*)\1\)""")
 _NAMES_SCREEN = re.compile(r"(?<![\w$])screen(?![\w$])")
 _IMPURE = re.compile(r"Date|random")
 _RESERVED_ROOT = re.compile(rf"(?<![\w$.])({'|'.join(map(re.escape, keys.RESERVED_ROOTS))})(?=\??\.[A-Za-z_$]|\[)")
@@ -202,7 +203,7 @@ async def wait_for(
         expression=condition.expression,
         computed_value=evaluation.value,
         actual_value=present[0] if len(present) == 1 else None,
-        explanation=" — ".join(filter(None, (verdict, explain(evaluation)))),
+        explanation=" — ".join(filter(None, (verdict, explain(evaluation, condition)))),
         latency_ms=round((time.monotonic() - started) * 1000),
         poll_cycles=cycles,
         changed_fields=changed_fields,
@@ -210,12 +211,21 @@ async def wait_for(
     )
 
 
-def explain(evaluation: Evaluation) -> str:
-    parts = [f"{key} was {_shown(value)}" for key, value in evaluation.reads]
+def explain(evaluation: Evaluation, condition: Condition) -> str:
+    parts = [_about_text(key, condition) or f"{key} was {_shown(value)}" for key, value in evaluation.reads]
     parts += map(_missing, evaluation.missing)
     if evaluation.threw and not (evaluation.missing and evaluation.threw.startswith(("TypeError", "ReferenceError"))):
         parts.append(evaluation.threw)
     return "; ".join(parts)
+
+
+def _about_text(key: str, condition: Condition) -> str:
+    """The start of a screen's text says little. What it has of the words that were looked for says more."""
+    if key != "screen.text":
+        return ""
+    text = condition.subject.ledger(condition.subject.tracker.screen).values.get(key, "")
+    words = [*dict.fromkeys(found[1] for found in _INCLUDED.findall(condition.expression))][:6]
+    return ", ".join(f"{key} {'has' if each in text else 'lacks'} {_shown(each)}" for each in words)
 
 
 def _shown(value: Value) -> str:

@@ -84,3 +84,16 @@ async def test_no_answer_is_unknown_and_the_app_stays_usable(live):
     done = await call(live, "hang", timeout_ms=2000)
     assert (done.outcome, done.success) == ("unknown", False)
     assert (await call(live, "echo", "still here")).result == "still here"
+
+
+async def test_steps_run_functions_in_order_and_stop_at_one_that_throws(live):
+    calls = int(live.app.tell("calls"))
+    restock = f"{live.root}.restock"
+    given = dict(zip((p.name for p in live.session.actions[restock].parameters), ("A-1", 1), strict=True))
+    steps = [
+        {"action": restock, "parameters": given},
+        {"action": f"{live.root}.fail"},
+        {"action": restock, "parameters": given},
+    ]
+    done = await live.session.execute("screen.steps", {"steps": steps})
+    assert (done.outcome, done.result, int(live.app.tell("calls"))) == ("failed", {"steps_done": 1}, calls + 1)

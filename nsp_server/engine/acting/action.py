@@ -18,7 +18,7 @@ from nsp_server.model.secrets import REDACTED
 from nsp_server.model.steps import DoneStep, Step
 from nsp_server.model.values import Value
 from nsp_server.screen import portable
-from nsp_server.screen.actions import typed_text
+from nsp_server.screen.actions import STEPS, typed_text
 
 MAX_JOURNALED_PARAMETER_BYTES = 100_000
 
@@ -79,13 +79,14 @@ class Action:
         before = None if is_dry else subject.before(subject.tracker.model)
         is_read = self.schema.reversibility == Reversibility.READ
         message = verdict.message and f"{verdict.message.rstrip('.')}. "
+        on_repeating = verdict.on_repeating or (outcome.SAFE_TO_REPEAT if is_read else outcome.MAY_REPEAT)
         result = structs.replace(
             self.entry.result,
             outcome=verdict.outcome,
             executed=performance.seen.executed and not is_dry,
             result=None if is_dry else performance.result(),
             result_key=performance.returned.key if performance.returned else None,
-            error_message=message and message + (outcome.SAFE_TO_REPEAT if is_read else outcome.MAY_REPEAT),
+            error_message=message and message + on_repeating,
             verification=verdict.verification,
             changed_fields=before.changes() if before else [],
             changed_count=len(before.old) if before else 0,
@@ -120,6 +121,14 @@ class Action:
 
     def _journaled(self, action: str, arguments: dict[str, Value]) -> dict[str, Value]:
         shown = {name: self._masked(value) for name, value in arguments.items()}
+        if action == STEPS and isinstance(steps := arguments.get("steps"), list):
+            # A step such as `setPassword(value)` tells by its own name that it holds a secret.
+            shown["steps"] = [
+                step | {"parameters": self._journaled(str(step.get("action")), step["parameters"])}
+                if isinstance(step, dict) and isinstance(step.get("parameters"), dict)
+                else self._masked(step)
+                for step in steps
+            ]
         for tracker in {self._home, self._subject.tracker}:
             redactor = tracker.redactor
             shown = redactor.arguments(

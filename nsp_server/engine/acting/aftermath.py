@@ -45,11 +45,10 @@ class Aftermath:
         self._timeout_s = timeout_ms / 1000
         self._observation: Observation | None = None
         self._may_see = subject.tracker.screen.may_see(subject.key)
-        self._has_left = False
 
     @property
     def has_died(self) -> bool:
-        return self._subject.tracker.ended is not None and not self._has_left
+        return self._subject.tracker.ended is not None and not self._gathered.has_left
 
     async def observe(self) -> None:
         """Begins, or begins again, to note what the app does."""
@@ -96,7 +95,7 @@ class Aftermath:
                 verification = await self._wait_for(condition, left_ms)
             except NspError as error:
                 verification = verify.interrupted(condition, error)
-                if error.code != Code.PROBE_DETACHED or self._has_left or not self._observation:
+                if error.code != Code.PROBE_DETACHED or self._gathered.has_left or not self._observation:
                     return verification
             if verification.poll_cycles == 1 or not self._observation:
                 return verification
@@ -163,9 +162,9 @@ class Aftermath:
 
     async def _follow(self) -> None:
         subject = self._subject
-        if subject.tracker.ended is not None and self.report().navigated_to and not self._has_left:
+        if subject.tracker.ended is not None and self.report().navigated_to and not self._gathered.has_left:
             was = subject.tracker.app_id
-            self._has_left = not await self._tabs.follow(subject)
+            self._gathered.has_left = not await self._tabs.follow(subject)
             if subject.tracker.app_id != was:
                 self._gathered.opened.append(subject.tracker.app_id)
 

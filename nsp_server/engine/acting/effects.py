@@ -56,6 +56,8 @@ class Gathered:
     def __init__(self) -> None:
         self.reports: list[ActivityReport] = []
         self.opened: list[str] = []
+        # The tab has gone to a place that the caller may not see, or that is no app.
+        self.has_left = False
 
     def effects(self, subject: Subject, *latest: ActivityReport, most: int = MAX_LISTED) -> Effects:
         tracker, reports = subject.tracker, [*self.reports, *latest]

@@ -34,7 +34,7 @@ def _suggestion(name: str, known: Iterable[str]) -> str:
 async def admit_fresh(request: ExecuteRequest, subject: Subject) -> ActionSchema:
     """As `admit`, on a recent state. Nothing is refused on the word of a cached one."""
     tracker = subject.tracker
-    if request.action in tracker.operations():
+    if _operation(request.action, tracker):
         return await admit(request, subject)
     if await tracker.model.refresh(fresh=request.fresh_state):
         with suppress(NspError):
@@ -52,7 +52,7 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
         tracker.redactor.check_instance(request.parameters.get("instance"), tracker.model.ledger.values)
         return reserved
     # These rest on the screen or on the app's word, or gate each step, so the model's confidence does not gate them.
-    operation = tracker.operations().get(request.action)
+    operation = _operation(request.action, tracker)
     schema = operation or facets.actions.get(request.action) or tracker.model.unlisted(request.action)
     methods = {} if schema else await tracker.model.methods_at(request.action.rpartition(".")[0])
     if (schema := schema or methods.get(request.action)) is None:
@@ -75,6 +75,11 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
             f"state has {facets.confidence:g}. Let the app load, name its data in a signature, or use its screen.",
         )
     return schema
+
+
+def _operation(action: str, tracker: Tracker) -> ActionSchema | None:
+    """An app with no screen does not list `screen.steps`, and can run its functions by it all the same."""
+    return screen_actions.STEPS_SCHEMA if action == screen_actions.STEPS else tracker.operations().get(action)
 
 
 def postcondition(action: str, tracker: Tracker) -> str | None:

@@ -39,6 +39,8 @@ class Verdict(Struct, frozen=True):
     outcome: Outcome
     message: str | None = None
     verification: Verification | None = None
+    # What repeating the action would do, where more is known than its class tells.
+    on_repeating: str | None = None
 
 
 def judge(seen: Seen, redactor: Redactor) -> Verdict:

@@ -52,7 +52,9 @@ class Sequence(Performance):
             except NspError as error:
                 if not count:
                     raise NspError(error.code, self._stopped(steps, 0, error.message, tells_screen)) from None
-                last = outcome.Verdict(Outcome.FAILED, f"It was refused ({error.code}). {error.message}")
+                why = f"It was refused ({error.code}). {error.message}"
+                advice = "That step did not run, so go on from it; repeating the steps before it would do them twice."
+                last = outcome.Verdict(Outcome.FAILED, why, on_repeating=advice)
             if last.outcome != Outcome.SUCCEEDED:
                 await self.aftermath.capture(_KINDS)
                 return structs.replace(last, message=self._stopped(steps, count, last.message or "", tells_screen))

@@ -98,7 +98,7 @@ class Performance:
         condition = self.condition_of(self.request.precondition)
         evaluation = await condition.look(fresh=fresh, wants_touched=True)
         if not evaluation.passed:
-            why = verify.explain(evaluation) or "it was false"
+            why = verify.explain(evaluation, condition) or "it was false"
             message = f"The precondition does not hold, so nothing was run: {why}."
             raise NspError(Code.PRECONDITION_FAILED, self.subject.tracker.redactor.message(message))
         return evaluation, condition

@@ -11,7 +11,7 @@ _RUNTIMES = {
     r"bunx?": ("Bun", _ON_NODE),
     r"deno": ("Deno", _ON_NODE),
     r"mono(-sgen|-boehm)?": ("Mono", _ON_DOTNET),
-    r"(python|pypy)[\d.]*": ("Python", _OWN_PAGES),
+    r"pypy[\d.]*": ("PyPy", "Run it on CPython, with `nsp launch -- python SCRIPT`."),
     r"ruby[\d.]*": ("Ruby", _OWN_PAGES),
     r"php(-fpm|-cgi)?[\d.]*": ("PHP", _OWN_PAGES),
     r"perl[\d.]*": ("Perl", _OWN_PAGES),

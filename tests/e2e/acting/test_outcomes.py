@@ -70,6 +70,11 @@ async def test_steps_stop_at_the_first_that_is_refused(desk):
     assert (await refusal(desk.session.screen.steps([ADD_CY[0], step("click")]))).code == "invalid_request"
 
 
+async def test_a_failed_condition_says_which_text_is_missing(desk):
+    verdict = await desk.session.verify('screen.text.includes("Bob") && screen.text.includes("Cy")', 100)
+    assert 'has "Bob", screen.text lacks "Cy"' in verdict.explanation
+
+
 async def test_steps_follow_the_tab_through_another_origin(desk):
     there_and_back = [step("click", target={"name": "Sign in"}), step("click", target={"name": "Allow"})]
     done = await desk.session.screen.steps(there_and_back, verify_expression='context.url.endsWith("/groups")')
