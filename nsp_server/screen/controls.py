@@ -12,6 +12,7 @@ from nsp_server.screen.tree import CONTROL, Change, Tree, fold
 
 ROWS = frozenset({"row", "listitem", "article", "treeitem"})
 MAX_WITHIN = 80
+MAX_RELABELLED = 20
 MAX_ROW_SEGMENTS = 12
 
 _K = TypeVar("_K")
@@ -44,6 +45,9 @@ class Controls:
         # By role and folded name.
         self.namesakes: dict[tuple[str, str], dict[int, Control]] = {}
         self._by_scope: dict[int, dict[int, Control]] = {}
+        self._by_within: dict[tuple[str, str, str | None], Control] = {}
+        # Rises whenever a REF comes or goes.
+        self.revision = 0
         self._tree = tree
         self._new_ref = new_ref
         self._changed: set[Control] = set()
@@ -52,9 +56,10 @@ class Controls:
         """The controls whose keys may differ, those that are gone included."""
         self._changed = changed = set()
         regrouped: set[tuple[str, str]] = set()
+        shrunk: set[tuple[str, str]] = set()
         for node in change.removed:
             if control := self.by_node.get(node.id):
-                regrouped.add(self._forget(control))
+                shrunk.add(self._forget(control))
         for node in change.nodes:
             old = self.by_node.get(node.id)
             is_control = node.traits & CONTROL
@@ -62,12 +67,13 @@ class Controls:
                 changed.add(old)
                 continue
             if old:
-                regrouped.add(self._forget(old))
+                shrunk.add(self._forget(old))
             if is_control:
                 regrouped.add(self._add(node, old))
         for scope in self._by_scope.keys() & change.dirty.union([node.id for node in change.removed]):
             regrouped.update(self._check_labels(scope))
-        for group in regrouped:
+        # What told a control from many namesakes still tells it from fewer.
+        for group in regrouped | {group for group in shrunk if len(self.namesakes.get(group, ())) <= MAX_RELABELLED}:
             self._tell_apart(self.namesakes.get(group, {}).values())
         return changed
 
@@ -81,6 +87,7 @@ class Controls:
             node.id, node.role, node.name, fold(node.name), ref
         )
         group = (node.role, control.folded_name)
+        self.revision += 1
         self.namesakes.setdefault(group, {})[node.id] = control
         self._changed.add(control)
         return group
@@ -98,6 +105,8 @@ class Controls:
     def _forget(self, control: Control) -> tuple[str, str]:
         del self.by_node[control.node], self.by_ref[control.ref]
         group = (control.role, control.folded_name)
+        self.revision += 1
+        self._by_within.pop((*group, control.within), None)
         _discard(self.namesakes, group, control.node)
         if control.scope:
             _discard(self._by_scope, control.scope, control.node)
@@ -118,7 +127,7 @@ class Controls:
                 self._forget(control)
                 groups.append(self._add(self._tree.nodes[control.node], None))
             elif control.label is None or any(
-                other.within in segments and other is not control for other in self.namesakes[group].values()
+                self._by_within.get((*group, s), control) is not control for s in segments
             ):
                 groups.append(group)
         return groups
@@ -177,6 +186,8 @@ class Controls:
                 self._by_scope.setdefault(scope, {})[control.node] = control
         if within != control.within:
             self._changed.add(control)
+            self._by_within.pop((control.role, control.folded_name, control.within), None)
+            self._by_within[control.role, control.folded_name, within] = control
         control.scope, control.label, control.within = scope, label, within
 
 

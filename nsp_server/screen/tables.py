@@ -37,7 +37,7 @@ def _distinct(headers: list[str]) -> list[str]:
 
 def _outermost(tree: Tree, top: int, roles: frozenset[str]) -> list[int]:
     nodes, found, pending = tree.nodes, [], tree.children(top)
-    if all(nodes[child].role in roles for child in pending):
+    if roles.issuperset([nodes[child].role for child in pending]):
         return pending
     pending.reverse()
     while pending:

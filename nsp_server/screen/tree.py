@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import TypeAlias
+from itertools import chain, filterfalse, pairwise
+from operator import attrgetter
+from typing import TypeAlias, cast
 
 from nsp_server.model.screen import Node, ScreenCapture, Trait
 
@@ -11,6 +12,7 @@ from nsp_server.model.screen import Node, ScreenCapture, Trait
 CONTROL, INLINE, DISABLED, INVALID, MODAL, SECRET = (int(trait) for trait in Trait)
 
 MAX_DEPTH = 400
+MANY_CHILDREN = 32
 TABLES = frozenset({"table", "grid", "treegrid"})
 CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
 DIALOGS = frozenset({"dialog", "alertdialog"})
@@ -149,6 +151,8 @@ class Tree:
         return [("\t".join(filter(None, texts)), marks)]
 
     def _pour(self, node: Node, flow: "_Flow", depth: int) -> None:
+        if len(node.content) > MANY_CHILDREN and self._pour_blocks(node, flow, depth):
+            return
         for item in node.content if depth < MAX_DEPTH else ():
             if type(item) is str:
                 flow.add_text(item)
@@ -165,6 +169,18 @@ class Tree:
                 flow.text += gap
                 self._pour(child, flow, depth + 1)
                 flow.text += gap
+
+    def _pour_blocks(self, node: Node, flow: "_Flow", depth: int) -> bool:
+        """The rows of a long list, nearly all of whose lines are known."""
+        children = cast(list[int], node.content)
+        if depth >= MAX_DEPTH or {*map(self.parents.get, children)} != {node.id}:
+            return False
+        if any(traits & INLINE for traits in {*map(attrgetter("traits"), map(self.nodes.__getitem__, children))}):
+            return False
+        for child in [*filterfalse(self._lines.__contains__, children)]:
+            self.lines(child, depth + 1)
+        flow.add_block([*chain.from_iterable(map(self._lines.__getitem__, children))])
+        return True
 
     def _unless_foreign(self, node: Node) -> Node:
         frame = node.details and node.details.frame

@@ -1,6 +1,8 @@
 """One screen as one key may see it: the keys under `screen`, redacted, and made anew only where they changed."""
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import compress, count
+from operator import itemgetter, ne
 
 from msgspec import structs
 
@@ -13,7 +15,19 @@ from nsp_server.redaction.redactor import Redactor
 from nsp_server.redaction.secrecy import Secrecy, is_hidden
 from nsp_server.screen import tables
 from nsp_server.screen.controls import Control, Controls
-from nsp_server.screen.tree import ALERTS, DIALOGS, DISABLED, INVALID, LANDMARKS, MODAL, SECRET, TABLES, Change, Tree
+from nsp_server.screen.tree import (
+    ALERTS,
+    DIALOGS,
+    DISABLED,
+    INVALID,
+    LANDMARKS,
+    MODAL,
+    SECRET,
+    TABLES,
+    Change,
+    Line,
+    Tree,
+)
 
 MAX_VALUE_LENGTH = 65_536
 MAX_OPTIONS = 1000
@@ -33,6 +47,9 @@ class View:
         # The topmost modal dialog.
         self.modal = 0
         self._in_modal: set[int] = set()
+        self._layout: object = None
+        self._order = ""
+        self._landmarks: list[int] = []
         self._redactor = redactor
         self._new_ref = new_ref
         self._forgotten: set[Control] = set()
@@ -110,27 +127,18 @@ class View:
     def _write_page(self, change: Change, *, everything: bool) -> Iterable[Control]:
         """All but the controls. It gives those that have come into a modal dialog, or out of one."""
         tree, by_node = self.tree, self.controls.by_node
-        texts: list[str] = []
-        order: list[str] = []
-        landmarks: list[Node] = []
-        refs: list[str] = []
-        for text, marks in tree.lines(tree.root):
-            if text and texts:
-                order.append(" ".join(refs))
-                refs = []
-            if text:
-                texts.append(text)
-            for mark in marks:
-                if control := by_node.get(mark):
-                    refs.append(control.ref)
-                if not control or control.role in LANDMARKS:
-                    landmarks.append(tree.nodes[mark])
-        order.append(" ".join(refs))
+        lines = tree.lines(tree.root)
+        all_texts, marks = [*map(itemgetter(0), lines)], [*map(itemgetter(1), lines)]
+        texts = [*filter(None, all_texts)]
+        # Most changes leave every control on its line.
+        if (layout := (marks, [*map(bool, all_texts)], self.controls.revision)) != self._layout or change.is_structural:
+            self._layout, (self._order, self._landmarks) = layout, self._in_order(lines)
+        landmarks = [tree.nodes[mark] for mark in self._landmarks]
         is_plain = self._prime(texts)
         dialogs = [node for node in landmarks if node.role in DIALOGS]
         values: dict[str, Value] = {
             "screen.text": "\n".join(texts if is_plain else map(self.shown, texts)),
-            "screen.order": "\n".join(order),
+            "screen.order": self._order,
             **self._list("screen.headings", "", [n for n in landmarks if n.role == "heading"]),
             **self._list("screen.alerts", ".text", [n for n in landmarks if n.role in ALERTS]),
             **self._list("screen.dialogs", ".text", dialogs, self.dialog),
@@ -144,6 +152,24 @@ class View:
         self.modal = next((node.id for node in reversed(dialogs) if node.traits & MODAL), 0)
         was, self._in_modal = self._in_modal, {mark for _, marks in tree.lines(self.modal) for mark in marks}
         return [by_node[mark] for mark in was ^ self._in_modal if mark in by_node]
+
+    def _in_order(self, lines: list[Line]) -> tuple[str, list[int]]:
+        """The REFs by line, and the landmarks."""
+        by_node, has_text = self.controls.by_node, False
+        order: list[str] = []
+        landmarks: list[int] = []
+        refs: list[str] = []
+        for text, marks in lines:
+            if text and has_text:
+                order.append(" ".join(refs))
+                refs = []
+            has_text = has_text or bool(text)
+            for mark in marks:
+                if control := by_node.get(mark):
+                    refs.append(control.ref)
+                if not control or control.role in LANDMARKS:
+                    landmarks.append(mark)
+        return "\n".join([*order, " ".join(refs)]), landmarks
 
     def _list(self, key: str, field: str, nodes: list[Node], last: str | None = None) -> dict[str, Value]:
         texts = [text for node in nodes if (text := self.tree.text(node.id) or node.name) or node.role in DIALOGS]
@@ -160,12 +186,9 @@ class View:
             if not is_same or table.id in change.dirty:
                 headers, rows = tables.split_headers(self.tree, tables.rows_of(self.tree, table.id))
                 kept = old_rows if headers == old_headers else []
-                stale = [
-                    (place, row)
-                    for place, row in enumerate(rows)
-                    if row in change.dirty or place >= len(kept) or kept[place] != row
-                ]
-                self._write_rows(index, headers, stale)
+                places = {*compress(count(), map(change.dirty.__contains__, rows)), *range(len(kept), len(rows))}
+                places.update(compress(count(), map(ne, rows, kept)))
+                self._write_rows(index, headers, [(place, rows[place]) for place in sorted(places)])
             self._rows.append((headers, rows))
             if table.name:
                 values[f"screen.tables[{index}].name"] = self.shown(table.name)
@@ -243,9 +266,19 @@ class View:
     def holds_secret(self, node: Node, value: Value) -> bool:
         return bool(node.traits & SECRET) or (node.role == "textbox" and is_hidden(value, _secrecy(node.name)))
 
+    def _ruled(self, key: str, value: Value) -> Value:
+        """What a signature hides in a cell or a field is hidden in the screen's text too."""
+        if not self._redactor.rules.of(key):
+            return value
+        return (
+            REDACTED
+            if key in ("screen.text", "screen.order")
+            else self._redactor.hide(value, "screen", is_certain=True)
+        )
+
     def _write(self, part: Hashable, values: dict[str, Value]) -> None:
         if self._redactor.rules:
-            values = {key: REDACTED if self._redactor.rules.of(key) else value for key, value in values.items()}
+            values = {key: self._ruled(key, value) for key, value in values.items()}
         if old := self._parts.pop(part, None):
             for key in old.keys() - values.keys():
                 self._removed.add(key)

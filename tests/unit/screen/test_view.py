@@ -102,8 +102,8 @@ def test_any_series_of_changes_gives_what_one_whole_capture_would(seed):
     def elements(top):
         return [top, *(found for item in top.content if not isinstance(item, str) for found in elements(item))]
 
-    shown = Shown(root := div())
-    for _ in range(120):
+    shown = Shown(root := div(invoices(*range(40 * (seed % 2)))))
+    for _ in range(80):
         parent, edit = random.choice(elements(root)), random.randrange(5)
         if edit < 2 or not parent.content:
             parent.content.insert(random.randint(0, len(parent.content)), random.choice(makers)())
