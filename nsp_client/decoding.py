@@ -77,6 +77,7 @@ def _action(message: action_pb2.ActionSchema) -> state.ActionSchema:
         confidence=message.confidence,
         parameters=[_parameter(parameter) for parameter in message.parameters],
         steps=list(message.steps),
+        is_ungated=message.is_ungated,
     )
 
 

@@ -40,10 +40,12 @@ class ActionSchema(Struct, frozen=True):
     parameters: list[ActionParameter]
     # For a learned action, the names of those that it runs.
     steps: list[str] = []
+    # It runs whatever the state's confidence.
+    is_ungated: bool = False
 
     @property
     def min_confidence_required(self) -> float:
-        return GATES[self.reversibility]
+        return 0.0 if self.is_ungated else GATES[self.reversibility]
 
     @property
     def is_destructive(self) -> bool:

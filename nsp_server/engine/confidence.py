@@ -18,7 +18,16 @@ DOUBTFUL = 0.2
 FULL_PAGE = 10
 MAX_UNREAD = 20
 
-ACTION_CONFIDENCE = {"declared": 1.0, "control": 0.9, "model": 0.7, "setter": 0.5, "library": 0.3, "machinery": 0.1}
+ACTION_CONFIDENCE = {
+    "declared": 1.0,
+    "screen": 1.0,
+    "control": 0.9,
+    "service": 0.8,
+    "model": 0.7,
+    "setter": 0.5,
+    "library": 0.3,
+    "machinery": 0.1,
+}
 
 _SETTING = re.compile(
     r"(?i:(?:config|configuration|settings|options|preferences|prefs|defaults|version|locale|i18n)s?(?:[.\[]|$))"

@@ -8,9 +8,10 @@ from msgspec import Meta, Struct
 from nsp_server.model.values import Value
 
 TypeName: TypeAlias = Literal["string", "number", "boolean", "object", "array"]
-# Where an action comes from: a signature or the app's own declaration; what one of its controls calls; a method of
-# its model; the setter of one value; a library's method; or a function of something that holds none of its data.
-Origin: TypeAlias = Literal["declared", "control", "model", "setter", "library", "machinery"]
+# Where an action comes from: a signature or the app's own declaration; the screen; what one of the app's controls
+# calls; a service that its container hands out; a method of its model; the setter of one value; a library's method; or
+# a function of something that holds none of its data.
+Origin: TypeAlias = Literal["declared", "screen", "control", "service", "model", "setter", "library", "machinery"]
 _Name: TypeAlias = Annotated[str, Meta(min_length=1, max_length=512)]
 
 
@@ -52,6 +53,11 @@ class ActionSchema(Struct, frozen=True):
     # Of a learned action: the actions that it runs.
     steps: tuple[str, ...] = ()
     origin: Origin = "model"
+
+    @property
+    def is_ungated(self) -> bool:
+        """It does not rest on the model, so the model's confidence says nothing about it."""
+        return self.origin in ("screen", "service") or bool(self.steps)
 
     @property
     def signature(self) -> str:

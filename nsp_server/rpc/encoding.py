@@ -51,6 +51,7 @@ def actions(schemas: dict[str, ActionSchema]) -> dict[str, action_pb2.ActionSche
             description=schema.description,
             reversibility=member(action_pb2.Reversibility, schema.reversibility),
             confidence=schema.confidence,
+            is_ungated=schema.is_ungated,
             parameters=map(_parameter, schema.parameters),
             steps=schema.steps,
         )

@@ -133,7 +133,9 @@ def _optional(name: str, kind: Literal["string", "number", "boolean", "array"], 
 
 def _schema(name: str, about: str, *parameters: Parameter, can_be_undone: bool = False) -> ActionSchema:
     kind = Reversibility.REVERSIBLE_WRITE if can_be_undone else Reversibility.IRREVERSIBLE_WRITE
-    return ActionSchema(f"screen.{name}", parameters, kind, about, "object" if name == "steps" else "null")
+    return ActionSchema(
+        f"screen.{name}", parameters, kind, about, "object" if name == "steps" else "null", origin="screen"
+    )
 
 
 _OPERATIONS: dict[type[Operation], ActionSchema] = {

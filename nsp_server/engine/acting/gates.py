@@ -68,7 +68,7 @@ async def admit(request: ExecuteRequest, subject: Subject) -> ActionSchema:
             Code.IRREVERSIBLE_NOT_CONFIRMED,
             f"`{schema.name}` cannot be undone, so it must be verified. Leave `verify` out, or set it to true.",
         )
-    if not operation and facets.confidence < (needed := GATES[schema.reversibility]):
+    if not (operation or schema.is_ungated) and facets.confidence < (needed := GATES[schema.reversibility]):
         raise NspError(
             Code.CONFIDENCE_TOO_LOW,
             f"`{schema.name}` is a {schema.reversibility} action, which needs a confidence of {needed:.2f}, and the "

@@ -9,8 +9,10 @@ import tomllib
 import pytest
 
 from nsp_client.testing.processes import NSP, environment
+from nsp_server import demo
 from nsp_server.cli.commands import COMMANDS
 from tests.e2e.agents.pigeon import environment_of, mailbox
+from tests.support.tools import need_program
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +79,14 @@ def test_the_skill_is_short_and_names_only_real_commands():
     skill = subprocess.check_output([*NSP, "skill"], text=True)
     assert skill.startswith("---\nname: nsp\n") and len(skill) < 3000
     assert set(re.findall(r"\bnsp (\w+)", skill)) <= set(COMMANDS)
+
+
+def test_why_gives_the_reason_for_a_key_that_was_discovered(nsp_launch):
+    app = nsp_launch([need_program("node"), demo.APP / "mailbox.js"], ready="pigeon.messages.length === 5")
+
+    def why(key):
+        words = [*NSP, "state", app.app_id, "--why", key]
+        return subprocess.run(words, env=app.daemon.environment, capture_output=True, text=True)
+
+    assert re.fullmatch(r"pigeon: \w.+\n", why("pigeon.messages[0].id").stdout)
+    assert "Nearest: pigeon" in why("pigoen").stderr

@@ -82,14 +82,9 @@ async def test_nest_providers_are_roots_under_their_names(bare_stage):
         "ledgerService.entries[0]": "in: Quokka",
         "tariff.nightly": 30,
     }
-    ranked = sorted(state.actions, key=lambda name: (-state.actions[name].confidence, name))
-    assert ranked[-1] == "ledgerService.note"
-    assert sorted(ranked[:-1]) == [
-        "dogsController.create",
-        "dogsController.list",
-        "dogsService.admit",
-        "dogsService.all",
-    ]
+    methods = {"dogsController.create", "dogsController.list", "dogsService.admit", "dogsService.all"}
+    assert set(state.actions) == {*methods, "ledgerService.note"}
+    assert all(action.is_ungated for action in state.actions.values())
 
 
 async def test_confidence_is_0_where_the_model_is_missed(bare_stage, tmp_path):

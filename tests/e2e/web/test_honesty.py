@@ -1,12 +1,14 @@
 """What NSP must not claim: a model that it missed, data that the app has dropped, or a key with a new meaning."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
 from nsp_server.model.capture import WalkLimits
 from nsp_server.model.errors import NspError
-from tests.support.tools import need_cached
+from tests.support.tools import ROOT, need_cached
 
 GUESTS = {"guestItems[0].guest": "Ada Byron"}
 LISTS = """
@@ -110,6 +112,27 @@ async def test_the_next_read_lacks_a_component_that_has_been_unmounted(visit, pa
     await page.until(lambda _: "inbox.archive" in page.actions)
     await page.run('window[Symbol.for("go")](1)')
     assert (await page.capture(), list(page.actions)) == ({"drafts.drafts[0]": "Dear"}, ["drafts.discard"])
+
+
+@pytest.mark.parametrize("editor", ["prosemirror", "lexical", "codemirror"])
+async def test_an_editor_reads_as_its_text_now_and_never_as_its_first(visit, pages, editor):
+    modules, source = need_cached("editors", "node_modules"), ROOT / f"tests/targets/web/editors/{editor}.js"
+    command = [
+        modules / ".bin/esbuild",
+        source,
+        "--bundle",
+        "--minify",
+        f"--outdir={pages.folder}",
+        "--log-level=error",
+    ]
+    subprocess.run(command, env=os.environ | {"NODE_PATH": str(modules)}, check=True)
+    page = await visit(html=f'<div id="editor"></div><script src="{editor}.js"></script>')
+    assert page.state == {"editors[0].text": "Old text"}
+    await page.run("document.querySelector('[contenteditable]').focus(); document.execCommand('selectAll')")
+    await page.run("new Promise(requestAnimationFrame)")
+    await page.session.send("Input.insertText", {"text": "New words"})
+    await page.until(lambda state: "New words" in state["editors[0].text"])
+    assert page.state == {"editors[0].text": await page.run("ownText()")}
 
 
 async def test_machinery_is_cut_and_can_be_read_by_its_key(visit):

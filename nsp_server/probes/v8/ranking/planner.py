@@ -109,6 +109,8 @@ class Planner:
         if owns_data or (is_own and each.source in (*TOP_LEVEL, "local")):
             is_aside = each.source == "instance" or each.functions >= MANY_FUNCTIONS or not (is_taken or each.is_wired)
             acts = "machinery" if is_aside and not (owns_data and each.values) else "model"
+        if each.source == "provider" and not each.depth and choice.report.is_blind and not choice.report.components:
+            acts = "service"
         return Pick(
             each.id,
             keys.join([*self._root, *path]),

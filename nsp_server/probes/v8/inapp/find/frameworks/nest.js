@@ -45,7 +45,7 @@ function find(_, found) {
     for (const { instance } of singletons(module.controllers)) {
       const path = [camel(classNameOf(instance))];
       for (const name of methodNamesOf(instance))
-        found.action({ ...method(path, name, () => instance), origin: "control" });
+        found.action({ ...method(path, name, () => instance), origin: "service" });
       found.state({ id: instance, source: "provider", path, get: () => instance, isWired: true });
     }
   }
