@@ -95,6 +95,7 @@ class ActionSchema(_message.Message):
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     PARAMETERS_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
+    IS_UNGATED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name to execute: a signature's, or the function's path, such as `warehouse.restock`."""
     signature: _builtins.str
@@ -105,6 +106,8 @@ class ActionSchema(_message.Message):
     """What it can do to the app."""
     confidence: _builtins.float
     """From 0 to 1: how likely it is to do what the app's own controls do. It ranks actions, and gates nothing."""
+    is_ungated: _builtins.bool
+    """It runs whatever the state's confidence: it operates the screen, or calls a service of the app's container."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]:
         """In call order."""
@@ -123,10 +126,11 @@ class ActionSchema(_message.Message):
         confidence: _builtins.float = ...,
         parameters: _abc.Iterable[Global___Parameter] | None = ...,
         steps: _abc.Iterable[_builtins.str] | None = ...,
+        is_ungated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "description", b"description", "name", b"name", "parameters", b"parameters", "reversibility", b"reversibility", "signature", b"signature", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "description", b"description", "is_ungated", b"is_ungated", "name", b"name", "parameters", b"parameters", "reversibility", b"reversibility", "signature", b"signature", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -136,9 +136,9 @@ class Choice:
         """Each must show some text that no better one does."""
         shown = [each for each in self._open(Standing.SPARE, Standing.IF_SHOWN) if each.shown]
         room = MAX_BY_SCREEN
-        for each in sorted(
-            shown, key=lambda each: (not _is_collection(each), -self._worth(each), each.path, each.mark)
-        ):
+        # Of equals, the outermost component wins, and is first in the report. The order of a search must not count.
+        shown.sort(key=lambda each: (each.path, each.mark) if each.distance else ((), ""))
+        for each in sorted(shown, key=lambda each: (not _is_collection(each), -self._worth(each))):
             fresh = [self._kind(index) for index in each.shown if index not in self._explained]
             if room and self._is_convincing(each, fresh) and not self._is_repeat(each):
                 room -= 1
