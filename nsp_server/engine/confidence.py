@@ -116,11 +116,13 @@ class Confidence:
     def _coverage(self) -> tuple[float, list[Unread]]:
         loose = [group for group in self._witness.groups if group.shown.is_loose]
         groups = [group for group in self._witness.groups if group.rows and not group.shown.is_loose]
-        found = [group for group in groups if 2 * len(group.held) >= len(group.rows)]
+        found = [group for group in groups if _is_found(group)]
         held = sum(len(group.held) for group in found)
         explained = sum(map(_length, found))
         counted = [(group, _missing(group, explained, self._listed is not None)) for group in groups]
         if missing := [(group, count) for group, count in counted if count]:
+            # A menu that the state holds does not make up for a table that it lacks.
+            held -= sum(len(group.held) for group in found if group.shown.is_labels)
             return held / (held + sum(count for _, count in missing)), [_unread(*each) for each in missing]
         if held:
             return 1.0, []
@@ -132,6 +134,11 @@ class Confidence:
         return 1.0, []
 
 
+def _is_found(group: Group) -> bool:
+    """One row of two may be held by chance, unless the other has just joined it."""
+    return 2 * len(group.held) + (len(group.held) > 1 or bool(group.added)) > len(group.rows)
+
+
 def _length(group: Group) -> int:
     return sum(len(cell) for row in group.rows for cell in row)
 
@@ -139,13 +146,13 @@ def _length(group: Group) -> int:
 def _missing(group: Group, explained: int, has_list: bool) -> int:
     """How many of its rows are data that the state lacks. `explained` is the length of the text that it does hold."""
     rows, missing = group.rows, group.missing
-    if 2 * len(group.held) >= len(rows):
-        # A heading or a total is laid out otherwise than the records are.
-        widths = {len(row) for row in group.held}
-        alike = [row for row in missing if len(row) in widths]
-        return len(alike) if len(alike) > max(1, len(rows) / 5) else len(group.added.intersection(alike))
     if group.shown.is_labels:
         return 0
+    if _is_found(group):
+        # A heading or a total is laid out otherwise than the records are, and bare numbers may be worked out.
+        widths = {len(row) for row in group.held}
+        alike = [row for row in missing if len(row) in widths and any(map(str.isalpha, "".join(row)))]
+        return len(alike) if len(alike) > max(1, len(rows) / 5) else len(group.added.intersection(alike))
     if group.shown.is_table or group.added:
         return len(missing)
     # Any other list may be help or labels, so the more the state explains, the more it must look like records.

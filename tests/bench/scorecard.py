@@ -29,12 +29,12 @@ built-in signatures off. A third word is entered after that. A `-server` row rea
 - **Found** means that the second word is in the state, and that the third then appears too, each within {PATIENCE_S}
   s. The shortest key that holds the third is shown. A key does not count if it has any of these in it, which mark a
   leftover copy: {", ".join(ECHOES)}.
-- **Confidence is right** if it is {SURE:.2f} or more where the model was found, and under {MISSED:.2f} where it was not.
+- **Confidence is right** if it is {SURE:.2f} or more for a model found, and under {MISSED:.2f} for one missed.
 - **A first try** is an app's first run ever. The app and its model were written down in `tests/targets/web/untuned.py`
   before it. Six are whole apps; the rest are frameworks or components, in a few lines from their manuals.
 - **The action is not found blind.** An app's driver names a function and its arguments, as a user would take them from
-  `nsp actions`. It counts if NSP offers an action of that name (the {MAX_NAMESAKES} shortest are tried), the call passes
-  the ordinary gates, and Playwright sees the screen change. An app whose functions have no names has none, and is
+  `nsp actions`. It counts if NSP offers an action of that name (the {MAX_NAMESAKES} shortest are tried), the call
+  passes the ordinary gates, and Playwright sees the screen change. An app whose functions have no names has none, and is
   operated by its screen.
 """
 

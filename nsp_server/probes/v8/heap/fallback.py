@@ -89,7 +89,8 @@ class HeapSearch:
     def _is_due(self, agent: RemoteAgent, signature: Signature | None) -> bool:
         wish, planner = self._settings[1].heap_snapshot, agent.planner
         has_lost = agent.status.weak < self._weak or (self._has_helped and agent is not self._served)
-        is_empty = not (planner.has_model or planner.is_server_rendered or (signature and signature.bindings))
+        # Where a survey has found a model before, an empty state means that the app has dropped it.
+        is_empty = not (planner.had_model or planner.is_server_rendered or (signature and signature.bindings))
         if wish is False or not (is_empty or has_lost or (wish and agent is not self._served)):
             return False
         rest = max(MIN_REST_S, self._pause_s * REST_PER_PAUSE) * 2 ** max(0, self._misses - 1)

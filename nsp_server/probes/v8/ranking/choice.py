@@ -37,6 +37,20 @@ def _is_plumbing(each: Candidate) -> bool:
     return any(map(names.is_plumbing, (*each.path, *each.way)))
 
 
+def _is_outdone(each: Candidate, others: list[Candidate]) -> bool:
+    """What a widget was first given stays behind when rows are added, and shows only some of what they do."""
+    mine = set(each.shown)
+    return each.source not in ("field", "cell") and any(
+        other.is_table
+        and other.source != "storage"
+        and len(other.shown) > len(mine)
+        and mine.issubset(other.shown)
+        and other.size > each.size
+        and other.size <= 2 * len(other.shown)
+        for other in others
+    )
+
+
 class Choice:
     """`taken` and `left` give the reason for each candidate, by its id."""
 
@@ -118,6 +132,7 @@ class Choice:
         shape = 3 if each.is_table else 2 if each.tables else 1.5 if each.kind == "list" else 1
         noise = 1 + (each.values / 2000 if each.is_table else each.values / 300) + each.functions / 20 + each.is_trimmed
         ownership = 1 if len(each.path) > 2 and each.source == "closure" else OWNERSHIP[each.source]
+        ownership *= 1.7 if names.says_model(each.name) or names.says_rows(each.name) else 1
         steadiness = 1.5 if each.id in self._earlier else 1
         return (
             sqrt(texts)
@@ -140,7 +155,7 @@ class Choice:
         shown.sort(key=lambda each: (each.path, each.mark) if each.distance else ((), ""))
         for each in sorted(shown, key=lambda each: (not _is_collection(each), -self._worth(each))):
             fresh = [self._kind(index) for index in each.shown if index not in self._explained]
-            if room and self._is_convincing(each, fresh) and not self._is_repeat(each):
+            if room and self._is_convincing(each, fresh) and not _is_outdone(each, shown) and not self._is_repeat(each):
                 room -= 1
                 owner = self._owner(each)
                 self._take(owner, f"it holds {len(owner.shown)} of the texts on the screen")

@@ -57,6 +57,10 @@ def says_model(name: str) -> bool:
     return bool(_MODEL.search(name))
 
 
+def says_rows(name: str) -> bool:
+    return name.lower().endswith(("rows", "records", "items", "entries"))
+
+
 def camel(text: str) -> str:
     """`todo_list` and `TodoList` become `todoList`."""
     joined = re.sub(r"[\W_]+(.)", lambda found: found[1].upper(), text.strip("_#$"), flags=re.ASCII)

@@ -57,7 +57,7 @@ class Planner:
         self._reasons: dict[str, str] = {}
         self._sent: dict[str, str] = {}
         # Whether there is a sign of the model, and whether the page is such that none is to be expected.
-        self.has_model = False
+        self.has_model = self.had_model = False
         self.is_server_rendered = False
         self._namer = Namer(planning.claims)
         self._modules: dict[str, dict[str, parsing.Binding]] = {}
@@ -78,6 +78,7 @@ class Planner:
             for pick in picks
         }
         self.has_model = any(each.values or not each.functions for each in taken)
+        self.had_model |= self.has_model
         self.is_server_rendered = report.is_server_rendered
         # The walker reads a shared object in full under the first key that reaches it, so owners come first.
         rank = {

@@ -61,7 +61,9 @@ class Subject:
         root = self.root
         if root.source != "global" or root.is_store:
             return root.is_in_library or (root.source == "closure" and names.is_tooling(root.name))
-        is_large = root.is_wired or root.functions >= MANY_FUNCTIONS
+        is_large = (
+            root.is_wired or root.functions >= MANY_FUNCTIONS or (root.functions > root.values and not root.tables)
+        )
         is_namespace = root.kind == "map" and (
             (is_large and root.has_version)
             or (root.constructors >= 3 and not root.is_table and (is_large or root.constructors >= 6))
