@@ -112,7 +112,7 @@ class Choice:
         def order(each: Candidate) -> tuple[object, ...]:
             is_own_name = each.source in ("global", "provider") and not each.depth
             # Stores stay in the order of the tree, where the one that is provided comes before its views.
-            size = (0, ()) if each.source == "store" else (-each.values, each.path)
+            size = (0, 0, ()) if each.source == "store" else (-each.values, each.functions, each.path)
             return (
                 not is_own_name,
                 not each.is_store,

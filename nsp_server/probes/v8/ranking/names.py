@@ -12,7 +12,7 @@ _CONSTANT = re.compile(r"[A-Z][A-Z\d_]+")
 # Copies and wiring, which hold the app's data without being its model.
 _PLUMBING = re.compile(
     r"cache|logger|listeners|handler|callbacks|observers|subscri(?:ptions|bers)|disposables|schemas?$"
-    r"|^_*(?:index(?:e[rs]s?)?|modules|plugins)$|^_*(?:parent|owner|prev(?:ious)?|undo|redo|history)(?-i:(?![a-z]))",
+    r"|^_*(?:index(?:e[rs]s?)?|modules|plugins|deps|reactions)$|^_*(?:parent|owner|prev(?:ious)?|undo|redo|history)(?-i:(?![a-z]))",
     re.IGNORECASE,
 )
 # The app's looks and wording.

@@ -134,6 +134,8 @@ def _part(subject: Subject) -> tuple[Standing, str]:
         return Standing.MODEL, "it is data that a service keeps"
     if is_top_level and is_direct and names.says_model(each.name) and (each.tables or subject.is_small):
         return Standing.MODEL, "its name says that it is the model"
+    if root.is_foreign and names.says_model(root.name) and subject.has_records:
+        return Standing.MODEL, "it holds the records of a library's database or store"
     # With a screen to go by, records that lie deeper must be on it.
     is_plain_to_see = (is_direct and each.is_table) or (is_blind and (is_direct or subject.is_small))
     if subject.has_records and is_plain_to_see and (is_top_level or (is_blind and root.source == "field")):
