@@ -55,6 +55,7 @@ class Confidence:
         self._datum: str | None = None
         self._listed: str | None = None
         self._known: list[Unread] = []
+        self._last: tuple[object, tuple[float, list[Unread]]] = None, (0.0, [])
         self._cuts: tuple[Cut, ...] = ()
         self._cut_short: list[Unread] = []
         self._unreadable = 0
@@ -85,7 +86,7 @@ class Confidence:
             self._cuts = cuts = intake.cuts
             self._cut_short = [Unread(cut.path, _CUT_BECAUSE[cut.reason]) for cut in cuts if cut.reason in _CUT_BECAUSE]
             self._unreadable = sum(cut.reason == "unreadable" for cut in cuts)
-        share, unread = self._resolved(capture, intake) if bindings else self._coverage()
+        share, unread = self._resolved(capture, intake) if bindings else self._covered()
         total = len(intake.labelled)
         share *= total and total / (total + self._unreadable)
         # Rounded down, so that no gate opens by rounding.
@@ -112,6 +113,12 @@ class Confidence:
         lost = [key for key in required if key in capture.unresolved]
         unread = [Unread(key, "The signature's source for it leads nowhere.") for key in lost]
         return 1 - len(lost) / max(len(required), 1), unread
+
+    def _covered(self) -> tuple[float, list[Unread]]:
+        inputs = self._witness, self._witness.version, self._datum is None, self._listed is None
+        if inputs != self._last[0]:
+            self._last = inputs, self._coverage()
+        return self._last[1]
 
     def _coverage(self) -> tuple[float, list[Unread]]:
         loose = [group for group in self._witness.groups if group.shown.is_loose]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 from nsp_server.model.capture import Shown
@@ -29,6 +30,15 @@ class Group:
     # Rows that joined it while NSP watched. Labels do not do that, so they are data.
     added: set[Row] = field(default_factory=set)
 
+    # The words of its held rows that the state was seen to have, which hold a row that has changed in another cell.
+    known: set[str] = field(default_factory=set)
+    # Rows that have been looked for in the whole state.
+    sought: set[Row] = field(default_factory=set)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(_words(" ".join(cell for row in self.rows for cell in row)))
+
     @property
     def missing(self) -> list[Row]:
         return [row for row in self.rows if row not in self.held]
@@ -37,34 +47,54 @@ class Group:
 class Witness:
     def __init__(self) -> None:
         self.groups: list[Group] = []
+        # Rises whenever the groups change.
+        self.version = 0
         # The screen lags behind the model, so a row is also held by a value that has just been overwritten.
         self._recent: list[tuple[str, Value]] = []
 
     def forget(self) -> None:
         """The state now comes from other places, so every row is judged again."""
-        for group in self.groups:
-            group.held.clear()
+        self.groups = [Group(group.shown, group.rows, added=group.added) for group in self.groups]
 
     def update(self, shown: list[Shown] | None, changed: dict[str, Value], state: Callable[[], Entries]) -> None:
         """A row that was held stays so, which leaves a read with nothing to do while the screen stands still."""
         if self.groups and len(self._recent) < MAX_RECENT and len(changed) < MAX_RECENT:
             self._recent.extend(changed.items())
         if shown is None:
-            self._judge(changed.items)
+            self._judge(self._wanting() if changed else [], changed.items)
             return
         former = {group.shown.id: group for group in self.groups}
         self.groups = [_successor(each, former.get(each.id)) for each in shown]
+        self.version += 1
         recent, self._recent = self._recent, []
-        self._judge(lambda: recent)
-        self._judge(state)
+        self._judge(self._wanting(), lambda: recent)
+        unsought = [group for group in self._wanting() if not group.sought.issuperset(group.missing)]
+        self._judge(unsought, state)
+        for group in unsought:
+            group.sought = set(group.rows)
 
-    def _judge(self, entries: Callable[[], Entries]) -> None:
-        # Loose text is mostly labels, and one piece of it that is held tells all that it can.
-        wanting = [g for g in self.groups if len(g.held) < (1 if g.shown.is_loose else len(g.rows))]
-        if wanting and (known := _words_of(entries())):
-            for group in wanting:
-                common = _common_words(group)
-                group.held.update(row for row in group.missing if _is_held(row, common, known))
+    def _wanting(self) -> list[Group]:
+        """Labels and loose text matter only while no row of data is held."""
+        is_idle = [group.shown.is_loose or group.shown.is_labels for group in self.groups]
+        has_data = any(group.held for group, idle in zip(self.groups, is_idle, strict=True) if not idle)
+        open_ = (group for group, idle in zip(self.groups, is_idle, strict=True) if not (idle and has_data))
+        return [group for group in open_ if len(group.held) < len(group.rows)]
+
+    def _judge(self, groups: list[Group], entries: Callable[[], Entries]) -> None:
+        if groups and (known := _words_of(entries())):
+            self.version += sum(_hold(group, known) for group in groups)
+
+
+def _hold(group: Group, known: set[str]) -> bool:
+    """Marks the rows that these words hold, and says whether there were any."""
+    # This runs at every change while a row is missing, and most changes have nothing to do with it.
+    if known.isdisjoint(group.words):
+        return False
+    common = _common_words(group)
+    held = [row for row in group.missing if _is_held(row, common, known)]
+    group.held.update(held)
+    group.known.update(word for row in held for word in _words(" ".join(row)) if word in known)
+    return bool(held)
 
 
 def _successor(shown: Shown, former: Group | None) -> Group:
@@ -74,6 +104,8 @@ def _successor(shown: Shown, former: Group | None) -> Group:
         now, before = set(rows), set(former.rows)
         group.held = former.held & now
         group.added = (former.added & now) | (now - before if before <= now else set())
+        group.sought, group.known = former.sought & now, former.known & group.words
+        _hold(group, set(group.known))
     return group
 
 

@@ -34,8 +34,8 @@ built-in signatures off. A third word is entered after that. A `-server` row rea
   before it. Six are whole apps; the rest are frameworks or components, in a few lines from their manuals.
 - **The action is not found blind.** An app's driver names a function and its arguments, as a user would take them from
   `nsp actions`. It counts if NSP offers an action of that name (the {MAX_NAMESAKES} shortest are tried), the call
-  passes the ordinary gates, and Playwright sees the screen change. An app whose functions have no names has none, and is
-  operated by its screen.
+  passes the ordinary gates, and Playwright sees the screen change. An app whose functions have no names has none, and
+  is operated by its screen.
 """
 
 

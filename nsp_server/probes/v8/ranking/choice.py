@@ -112,16 +112,10 @@ class Choice:
         def order(each: Candidate) -> tuple[object, ...]:
             is_own_name = each.source in ("global", "provider") and not each.depth
             # Stores stay in the order of the tree, where the one that is provided comes before its views.
-            size = (0, 0, ()) if each.source == "store" else (-each.values, each.functions, each.path)
-            return (
-                not is_own_name,
-                not each.is_store,
-                each.source != "store",
-                size[0],
-                each.depth,
-                each.source != "export",
-                size[1],
-            )
+            if each.source == "store":
+                return (1,)
+            kind = 0 if is_own_name else 2 if each.is_store else 3
+            return kind, -each.values, each.functions, each.depth, each.source != "export", each.path
 
         for each in sorted(self._open(Standing.MODEL), key=order):
             if not self._is_repeat(each):
