@@ -165,8 +165,10 @@ async def post_action(hands):
 async def action_on_posts(hands):
     count, user = hands.said(r"on (\w+) posts? by (@\w+)")
     users = re.findall(r"@\w+", " ".join(await hands.lines()))
-    for index in [index for index, each in enumerate(users) if each == user][: None if count == "all" else int(count)]:
-        await hands.click({"name": hands.quoted[0], "nth": index})
+    icons = [each for each in await hands.controls() if each.name.startswith(hands.quoted[0].lower())]
+    theirs = [icon for icon, each in zip(icons, users, strict=True) if each == user]
+    for icon in theirs[: None if count == "all" else int(count)]:
+        await hands.click(icon)
     await hands.submit()
 
 
