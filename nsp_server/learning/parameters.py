@@ -84,6 +84,10 @@ class Parameters:
 
     def _target(self, target: dict[str, Value], row: list[str], asked: str | None) -> dict[str, Value]:
         general = dict(target)
+        is_part = asked and fold(asked) != fold(target.get("name", "")) and "nth" not in target
+        if asked and is_part and PLACEHOLDER.fullmatch(part := self._text(asked, self.picking, ignore_case=True)):
+            # The rest of the name may be other data. `within` keeps the value from matching part of a word.
+            return {key: target[key] for key in ("role", "css") if key in target} | {"name": part, "within": part}
         for field in ("name", "text"):
             if text := general.get(field):
                 text = _COUNT.sub("", text) or text

@@ -15,7 +15,8 @@ ROW = {"within": "{{payee}}"}
         ("button", "Delete", "delete", {"name": "Delete", "exact": True, **ROW}),
         ("button", "Pay now, due Monday", "Pay now", {"name": "Pay now", **ROW}),
         ("combobox", "Account: Bank Wallet", None, {"name": "Account", **ROW}),
-        ("checkbox", "Select Bakery", "Bakery", {"name": "Select {{payee}}", "exact": True}),
+        ("checkbox", "Select Bakery", None, {"name": "Select {{payee}}", "exact": True}),
+        ("option", "Shops | Food | Bakery", "Bakery", {"name": "{{payee}}", **ROW}),
     ],
 )
 def test_a_name_is_saved_without_what_other_data_would_change(role, name, asked, saved):
