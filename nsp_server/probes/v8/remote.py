@@ -52,7 +52,9 @@ class Status(Struct):
     watched: int = 0
     version: int = 0
     signature: int | None = None
-    # The private fields that were sent ahead of the request did not arrive.
+    # It can ask the inspector by itself for what is watched.
+    has_session: bool = False
+    # What is watched was not brought up to date as the request said.
     is_behind: bool = False
     # Of functions that are yet to be described.
     sources: Annotated[list[Annotated[str, Meta(max_length=2000)]], Meta(max_length=MAX_SOURCES)] = field(
@@ -111,7 +113,8 @@ class RemoteAgent:
         if script := self._script():
             # Only the console's mode may name a private field outside its class. Nothing waits for this.
             self._session.post("Runtime.evaluate", self._evaluating(script, "scratch", replMode=True))
-        request = literal(literal({"op": operation, "is_refreshed": bool(script), **fields}))
+        is_refreshed = bool(script) or self.status.has_session
+        request = literal(literal({"op": operation, "is_refreshed": is_refreshed, **fields}))
         reply = (await self._evaluate(f"{self.handle}.agent.deref().ask({request})", timeout=limit_ms)).get("value")
         if not reply:
             return ""
@@ -154,7 +157,7 @@ class RemoteAgent:
             # Only a collection tells whether the app still has these.
             self.release("scratch")
             await self._session.send("HeapProfiler.collectGarbage")
-        if self._script():
+        if self._script() or self.status.has_session:
             self.refresh_ms = (time.monotonic() - began) * 1000 if self.status.weak else 0.0
             return
         if watched and (watched.version != self.status.version or watched.refreshes >= REFRESHES_PER_RELEASE):

@@ -1,6 +1,7 @@
 """What a condition says of things that the state does not show, and what it costs the app."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -227,3 +228,19 @@ async def test_functions_past_the_list_are_counted_and_still_run(node_app):
     left_out = [name for i in range(10_000) if (name := f"placeOrder{i}") not in session.actions]
     assert f"{len(left_out):,} more functions" in [each.what for each in session.state.unread]
     assert (await session.execute(left_out[-1], {"dish": "Tea"})).result == 2
+
+
+async def test_a_precondition_on_a_modules_variable_holds_at_the_moment_of_the_call(node_app):
+    script = """
+        let rows = [{ id: "mine", hits: 0 }, { id: "other", hits: 0 }];
+        function hitFirst() { rows[0].hits += 1; return rows[0].id; }
+        module.exports = { hitFirst };
+        setInterval(() => { rows = rows.toReversed(); }, 7);
+    """
+    session, hit = (await node_app(script)).session, []
+    (action,) = (name for name in session.actions if name.endswith("hitFirst"))
+    (key,) = (key for key in session.state.objects if key.endswith("rows[0].id"))
+    while len(hit) < 40:
+        with suppress(NSPPreconditionError):
+            hit.append((await session.execute(action, precondition=f"{key} === 'mine'")).result)
+    assert set(hit) == {"mine"}

@@ -10,6 +10,7 @@ const site = require("find/site");
 const globals = require("find/frameworks/globals");
 const { retry, suspect } = require("wire/hangs");
 const inspector = require("wire/inspector");
+const session = require("wire/session");
 const { join, split, startsWith } = require("keys");
 const { isUnchanged, recheck } = require("read/compare");
 const { encode, wellFormed } = require("read/json");
@@ -23,6 +24,8 @@ const { Signatures } = require("signature");
 
 const MAX_RETRIED = 1000;
 const MAX_METHODS = 2000;
+// The next round of one capture follows within this time, and needs nothing fetched again.
+const ROUND_MS = 100;
 
 const { limits } = settings;
 const discovery = new Discovery(() => {
@@ -45,6 +48,8 @@ let surveyed = null;
 let sent = { cuts: null, actions: null, context: null };
 let listing = "[]";
 let isWorking = false;
+let askedAt = -Infinity;
+let fetchMs = 0;
 
 function resolve(key, places) {
   const path = split(key) ?? [];
@@ -132,7 +137,7 @@ function walk() {
   sent = latest;
   walker.values = walker.removed = "";
   if (!signatures.chosen?.mounts.length) answer += discovery.testimony(walker.wasFull);
-  return `${answer}${latest.context},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began}}`;
+  return `${answer}${latest.context},"unresolved":${encode(unresolved)},"visited":${walker.visited},"walk_ms":${now() - began + fetchMs}}`;
 }
 
 function read(key, wider) {
@@ -164,11 +169,20 @@ function actionOf(name) {
 const hasSameContext = (keys) => !keys.some((key) => /^context\b/.test(key)) || contextOf() === sent.context;
 const holdsKeys = (keys) => !keys.length || (hasSameContext(keys) && isUnchanged(walker, mounts, keys));
 
+function fetchWatched() {
+  const began = now();
+  const isDone = !inspector.status().watched || session.fetchWatched();
+  fetchMs = now() - began;
+  return isDone;
+}
+
 const exchange = new Exchange({
   actionOf,
   resolve: reach,
-  holds: ({ keys, fetched, limits: wider }) =>
-    holdsKeys(keys) && Object.keys(fetched).every((key) => read(key, wider).digest === fetched[key]),
+  holds({ keys, fetched, limits: wider }) {
+    if (keys.length && session.isAvailable() && !fetchWatched()) return false;
+    return holdsKeys(keys) && Object.keys(fetched).every((key) => read(key, wider).digest === fetched[key]);
+  },
   around(call) {
     discovery.isStale = true;
     return catalogue.wrappers.reduce((inner, wrapper) => () => wrapper(inner), call);
@@ -228,13 +242,18 @@ function ask(json) {
     discovery.isUrgent = true;
   }
   isWorking = true;
-  // The private fields that were to come just before the request may not have.
-  const isBehind = !inspector.takeRefreshed() && request.is_refreshed;
+  // With `is_refreshed` the daemon has not fetched what is watched. It has sent the private fields just ahead, or
+  // leaves it to the agent, and either may fail.
+  const isNextRound = request.op === "capture" && now() < askedAt + ROUND_MS;
+  const isCurrent = inspector.takeRefreshed() || (session.isAvailable() && (isNextRound || fetchWatched()));
+  const isBehind = request.is_refreshed && !isCurrent;
   const answer = isBehind && request.op !== "after" ? "" : OPERATIONS[request.op](request, isBehind);
   isWorking = false;
+  askedAt = answer ? -Infinity : now();
   const status = {
     ...inspector.status(),
     is_behind: isBehind,
+    has_session: session.isAvailable(),
     trials: handle.trials.length,
     sources: functions.asked(),
     signature: signatures.chosen?.index,
