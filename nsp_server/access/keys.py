@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from nsp_server import system
 from nsp_server.model.errors import SetupError
 
 _COLUMNS = "id, name, scopes, apps, created_at, expires_at, revoked_at"
@@ -63,6 +64,7 @@ def owner_secret(path: Path) -> str:
     try:
         if not path.exists():
             with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                system.make_private(path)
                 file.write(new_secret() + "\n")
         stored = path.read_text(encoding="utf-8-sig").strip()
     except (OSError, UnicodeError) as error:

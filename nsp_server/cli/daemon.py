@@ -4,15 +4,13 @@ import asyncio
 import gc
 import json
 import os
-import signal
 import ssl
-import sys
 import threading
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
 from nsp_client.home import Home, is_loopback
-from nsp_server import logs
+from nsp_server import logs, system
 from nsp_server.access.guard import Guard
 from nsp_server.access.keys import KeyStore, owner_secret
 from nsp_server.cli.hosting import hosting
@@ -21,7 +19,6 @@ from nsp_server.engine.discovery import Discovery, ProcessTable
 from nsp_server.engine.service import Engine
 from nsp_server.gateway.server import Gateway
 from nsp_server.model.errors import SetupError
-from nsp_server.probes import system
 from nsp_server.probes.registry import all_probes
 from nsp_server.rpc.server import RpcServer
 from nsp_server.signatures.registry import Registry
@@ -31,33 +28,24 @@ from nsp_server.store.locks import sole_daemon
 
 def run(home: Home, config: Config, only: Sequence[int], *, until_input_ends: bool) -> None:
     logs.configure(config)
-    if until_input_ends:
-        threading.Thread(target=_stop_when_input_ends, daemon=True).start()
     # Both ports full of connections must leave room for the apps and the database.
     system.allow_open_files(2 * config.limits.connections + 1024)
-    if sys.platform == "win32":
-        asyncio.run(_serve(home, config, only))
-    else:
-        import uvloop
-
-        uvloop.run(_serve(home, config, only))
+    system.run(lambda: _serve(home, config, only, until_input_ends))
 
 
-def _stop_when_input_ends() -> None:
-    # Not sys.stdin, whose lock this thread would still hold when the interpreter exits.
-    while os.read(0, 4096):
-        pass
-    os.kill(os.getpid(), signal.SIGTERM)
+def _stop_when_input_ends(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
+    system.wait_for_end_of_input()
+    with suppress(RuntimeError):
+        loop.call_soon_threadsafe(stop.set)
 
 
-async def _serve(home: Home, config: Config, only: Sequence[int]) -> None:
+async def _serve(home: Home, config: Config, only: Sequence[int], until_input_ends: bool) -> None:
     tls = _tls_context(config)
     table = ProcessTable(only)
     stop = asyncio.Event()
-    # Windows has no such handlers, and there Ctrl-C cancels this task instead.
-    with suppress(NotImplementedError):
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    system.on_stop(stop.set)
+    if until_input_ends:
+        threading.Thread(target=_stop_when_input_ends, args=(asyncio.get_running_loop(), stop), daemon=True).start()
     async with AsyncExitStack() as running:
         running.enter_context(sole_daemon(home.path))
         database = running.enter_context(closing(open_database(home.database)))

@@ -16,9 +16,9 @@ def launch(
 ) -> None:
     """Open a URL in a browser, or run a program, so that NSP can attach with no consent and no open port.
 
-    The program takes this command's place: it has the same pid, and the same input and output.
+    The program takes this command's place: same input, output and exit code and, except on Windows, same pid.
     """
-    from nsp_server.probes import system
+    from nsp_server import system
     from nsp_server.probes.registry import all_probes
 
     system.remove_stale_sockets()
@@ -31,7 +31,7 @@ def launch(
     # The program has no business with the daemon's key, and its environment can be read as state.
     environment = {name: value for name, value in os.environ.items() if name != "NSP_API_KEY"} | dict(plan.env)
     try:
-        os.execvpe(plan.argv[0], list(plan.argv), environment)
+        system.become(plan.argv, environment)
     except OSError as error:
         raise usage_error(
             f"`{plan.argv[0]}` cannot be run: {error.strerror}. A URL needs its http:// or file://."

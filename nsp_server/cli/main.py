@@ -7,6 +7,10 @@ from nsp_server.cli import relay
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        # A pipe or a file would get the ANSI code page, which cannot hold an app's text.
+        for stream in filter(None, (sys.stdin, sys.stdout, sys.stderr)):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     if (status := relay.run_in_daemon(sys.argv[1:])) is not None:
         sys.exit(status)
     # gRPC's own log would only repeat, less clearly, the errors that we report.

@@ -5,8 +5,8 @@ import zlib
 from functools import cache
 from typing import Literal
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate
-from nsp_server.probes import system
 from nsp_server.store.locks import LockFile
 
 POLL_S = 0.002

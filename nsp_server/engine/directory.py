@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from nsp_server import metrics
+from nsp_server import metrics, system
 from nsp_server.access.keys import Key
 from nsp_server.config import Config
 from nsp_server.engine import naming
@@ -19,7 +19,6 @@ from nsp_server.model.apps import Candidate, ProbeStatus
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import AppRequest, JournalRequest
 from nsp_server.model.state import AppSummary
-from nsp_server.probes import system
 from nsp_server.probes.interface import Probe
 from nsp_server.redaction.text import scrub
 from nsp_server.signatures.model import Signature

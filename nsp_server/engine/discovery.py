@@ -8,18 +8,14 @@ from pathlib import Path
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate, Process
 from nsp_server.model.errors import SetupError
-from nsp_server.probes import system
 from nsp_server.probes.interface import Probe
 
 DETECT_TIMEOUT_S = 10.0
 
 _FOREIGN = "belongs to another user. Run the daemon as that user."
-_SEALED = (
-    "is closed to debuggers: it has capabilities or a group that the daemon lacks, or has cleared PR_SET_DUMPABLE. "
-    "Start it without those, or give the daemon CAP_SYS_PTRACE."
-)
 
 _log = logging.getLogger(__name__)
 
@@ -27,8 +23,8 @@ _log = logging.getLogger(__name__)
 def _is_nsp(process: Process) -> bool:
     """The daemon, its workers and its commands are no apps, and their memory holds keys."""
     program = Path(process.exe).name
-    return program.startswith("python") and any(
-        word.startswith("nsp_server") or Path(word).name == "nsp" for word in process.argv[1:4]
+    return program.lower().startswith(("python", "nsp.exe")) and any(
+        word.startswith("nsp_server") or Path(word).name in ("nsp", "nsp.exe") for word in process.argv[:4]
     )
 
 
@@ -53,7 +49,7 @@ class ProcessTable:
                 elif (described := system.describe(psutil.Process(process.pid))).exe and not _is_nsp(described):
                     found.append(described)
             except psutil.AccessDenied:
-                closed[process.pid] = _SEALED
+                closed[process.pid] = system.CLOSED_PROCESS
             except psutil.Error:
                 continue
         self.closed = closed

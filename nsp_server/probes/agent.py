@@ -11,6 +11,7 @@ from typing import Any, Protocol, Self
 import msgspec
 from msgspec import Raw, Struct, structs
 
+from nsp_server import system
 from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
@@ -48,7 +49,7 @@ class Channel(Protocol):
 
 
 class SocketChannel:
-    """Messages on a Unix socket, each after its length as four big-endian bytes."""
+    """Messages on a private channel, each after its length as four big-endian bytes."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
@@ -56,7 +57,7 @@ class SocketChannel:
 
     @classmethod
     async def connect(cls, path: Path) -> Self:
-        return cls(*await asyncio.open_unix_connection(path, limit=1 << 20))
+        return cls(*await system.open_streams(path))
 
     def send(self, message: bytes) -> None:
         self._writer.write(_LENGTH.pack(len(message)) + message)

@@ -1,6 +1,5 @@
 """Saves a learned action into a signature file, and leaves the rest of the file as it was."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from msgspec import to_builtins
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, Item
 
+from nsp_server import system
 from nsp_server.model.apps import Runtime
 from nsp_server.model.values import Value
 from nsp_server.signatures.loader import SignatureError, parse
@@ -86,7 +86,7 @@ def _replace(path: Path, content: bytes) -> None:
         try:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            system.sync(file.fileno())
             file.close()
             if path.exists():
                 Path(file.name).chmod(path.stat().st_mode)

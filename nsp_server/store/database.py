@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.errors import SetupError
 
 APPLICATION_ID = 0x4E535031
@@ -41,13 +42,19 @@ def open_database(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3
         else:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
+            system.make_private(path)
         database = sqlite3.connect(path, isolation_level=None, timeout=2)
         # With a write-ahead log, a commit survives the daemon's death without waiting for the disk.
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
+        # Only macOS heeds this, where a plain sync leaves the data in the drive's cache.
+        database.execute("PRAGMA fullfsync = ON")
         # What retention drops is overwritten, not left in the file's free pages.
         database.execute("PRAGMA secure_delete = ON")
         _migrate(database, migrations)
+        # On Windows, SQLite does not hand the database's permissions on to these.
+        for beside in filter(Path.exists, (Path(f"{path}-wal"), Path(f"{path}-shm"))):
+            system.make_private(beside)
     except (sqlite3.OperationalError, OSError) as error:
         raise SetupError(f"{path} cannot be opened: {error}. Check the folder's permissions and free space.") from error
     except sqlite3.DatabaseError as error:

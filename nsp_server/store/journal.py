@@ -4,7 +4,6 @@ import asyncio
 import heapq
 import itertools
 import logging
-import os
 import sqlite3
 import time
 import uuid
@@ -14,6 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from nsp_server import system
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.requests import JournalRequest
 from nsp_server.model.results import ActionResult, JournalEntry, JournalPage, StoredEntry
@@ -46,7 +46,7 @@ def _unavailable(error: Exception) -> NspError:
 
 def _sync(path: Path) -> None:
     with path.open("r+b") as file:
-        os.fsync(file)
+        system.sync(file.fileno())
 
 
 class Journal:

@@ -1,24 +1,12 @@
 """Locks between processes. The system frees them when their holder dies, and a child does not inherit them."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.errors import SetupError
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _set(file: int, at: int, *, is_locked: bool) -> None:
-        os.lseek(file, at, os.SEEK_SET)
-        msvcrt.locking(file, msvcrt.LK_NBLCK if is_locked else msvcrt.LK_UNLCK, 1)
-else:
-    import fcntl
-
-    def _set(file: int, at: int, *, is_locked: bool) -> None:
-        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB if is_locked else fcntl.LOCK_UN, 1, at)
 
 
 class LockFile:
@@ -33,13 +21,13 @@ class LockFile:
 
     def try_lock(self, at: int) -> bool:
         try:
-            _set(self._file, at, is_locked=True)
+            system.set_lock(self._file, at, is_locked=True)
         except (BlockingIOError, PermissionError):
             return False
         return True
 
     def unlock(self, at: int) -> None:
-        _set(self._file, at, is_locked=False)
+        system.set_lock(self._file, at, is_locked=False)
 
     def close(self) -> None:
         os.close(self._file)

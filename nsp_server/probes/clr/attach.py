@@ -6,9 +6,9 @@ import socket
 import time
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.build import BuildError
 from nsp_server.probes.clr import artifacts, process
 from nsp_server.probes.clr.diagnostics import CommandError, Diagnostics, RuntimeInfo, connect

@@ -12,7 +12,8 @@ import struct
 from collections import deque
 from typing import Self
 
-from nsp_server.probes import system, wire
+from nsp_server import system
+from nsp_server.probes import wire
 
 RING = 1 << 20
 _HEADER = 64

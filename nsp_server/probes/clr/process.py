@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.apps import Process
-from nsp_server.probes import system
 from nsp_server.probes.clr import programs
 from nsp_server.probes.clr.artifacts import OLDEST_RUNTIME
 

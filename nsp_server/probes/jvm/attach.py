@@ -12,8 +12,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.agent import SocketChannel
 from nsp_server.probes.jvm.artifacts import LIBRARY, build_id
 from nsp_server.probes.jvm.target import LAUNCH_REMEDY, Target

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.build import BuildError
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 from nsp_server.probes.jvm import attach

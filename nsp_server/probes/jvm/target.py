@@ -6,8 +6,8 @@ import signal
 from functools import cached_property
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.apps import Process
-from nsp_server.probes import system
 from nsp_server.probes.jvm import perfdata
 from nsp_server.probes.jvm.artifacts import OLDEST_JAVA
 from nsp_server.probes.jvm.command import Program, expanded, program_of

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from nsp_server.probes import system
+from nsp_server import system
 from nsp_server.probes.native.memory import libc
 
 PTRACE_SCOPE = Path("/proc/sys/kernel/yama/ptrace_scope")

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Self, TypeVar
 
+from nsp_server import system
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.apps import Process
 from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.exchange import in_separate_steps
 from nsp_server.probes.interface import AttachOptions, Call, Exchange, NoAnswerError, Returned
 from nsp_server.probes.native import access, paths, writes

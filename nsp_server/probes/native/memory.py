@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from nsp_server.probes import system
+from nsp_server import system
 
 # The unit of reading. Every real page size is a multiple of it.
 PAGE = 4096

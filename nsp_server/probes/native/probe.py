@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate, Process, Runtime
-from nsp_server.probes import system
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 from nsp_server.probes.native import access
 from nsp_server.probes.native.runtimes import runtime_of

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path as FilePath
 from typing import NamedTuple
 
+from nsp_server import system
 from nsp_server.model import keys
 from nsp_server.model.apps import Process
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.native.binary import UNUSABLE, Binary
 from nsp_server.probes.native.declarations import DeclarationError, Declarations, DeclaredTypes, DeclaredVariable
 from nsp_server.probes.native.dwarf.entries import Dwarf

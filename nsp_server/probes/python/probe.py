@@ -11,10 +11,10 @@ import msgspec
 import psutil
 from msgspec import Struct, structs
 
+from nsp_server import system
 from nsp_server.model import keys
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.agent import AgentConnection, SocketChannel
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 from nsp_server.probes.python import launch, running
@@ -63,7 +63,7 @@ class PythonProbe:
         if app.status == ProbeStatus.REFUSED:
             raise NspError(Code.ATTACH_REFUSED, app.detail)
         facts = self._facts.get((app.pid, app.process.started))
-        if not (facts and facts.was_launched) and not _socket(app.pid).exists():
+        if not (facts and facts.was_launched) and not system.listening(_socket(app.pid)):
             await running.load_agent(app.process)
         channel = await _reach(app.process)
         return await PythonConnection(channel, options.listener, pid=app.pid, tier="python_agent", reserved={}).open(
@@ -130,7 +130,7 @@ def _candidate(process: Process, by_pid: dict[int, _Facts]) -> Candidate:
         app = structs.replace(app, identity=f"{program.identity} (supervisor)", listed=False)
     elif version and version < OLDEST_VERSION:
         detail = f"It runs on Python {version[0]}.{version[1]}. NSP needs 3.11 or later."
-    elif facts.was_launched or _socket(process.pid).exists() or (version and version >= running.FIRST_VERSION):
+    elif facts.was_launched or system.listening(_socket(process.pid)) or (version and version >= running.FIRST_VERSION):
         return app
     else:
         detail = _NO_AGENT

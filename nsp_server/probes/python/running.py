@@ -5,9 +5,9 @@ import time
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.apps import Process
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.python.launch import AGENT_FOLDER
 
 FIRST_VERSION = (3, 14)

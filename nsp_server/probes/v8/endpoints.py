@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import psutil
 
-from nsp_server.probes import system
+from nsp_server import system
 
 _MAX_ANSWER_BYTES = 1 << 20
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
+from nsp_server import system
 from nsp_server.probes.wire import MAX_MESSAGE_BYTES
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class Stream(asyncio.Protocol):
 
 
 async def open_stream(path: Path, receiver: Receiver) -> Stream:
-    _, stream = await asyncio.get_running_loop().create_unix_connection(lambda: Stream(receiver), str(path))
+    await system.connect(path, stream := Stream(receiver))
     return stream
 
 

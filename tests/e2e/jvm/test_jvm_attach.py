@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from nsp_client import NSPAttachError
+from nsp_server import system
 from nsp_server.model import keys
 from nsp_server.model.errors import NspError
-from nsp_server.probes import system
 from nsp_server.probes.jvm.artifacts import AGENT
 from nsp_server.probes.jvm.probe import JvmProbe
 from tests.support.browser import until

@@ -10,8 +10,8 @@ from unittest.mock import Mock
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.capture import WalkLimits
-from nsp_server.probes import system
 from nsp_server.probes.build import Artifact
 from nsp_server.probes.clr import artifacts
 from nsp_server.probes.clr.probe import ClrProbe

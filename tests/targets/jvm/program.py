@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.capture import WalkLimits
-from nsp_server.probes import system
 from nsp_server.probes.interface import AttachOptions, Call, Threw
 from nsp_server.probes.jvm.probe import JvmProbe
 from nsp_server.signatures.loader import parse

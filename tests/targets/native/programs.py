@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.capture import WalkLimits
 from nsp_server.model.keys import child, contains
-from nsp_server.probes import system
 from nsp_server.probes.interface import AttachOptions
 from nsp_server.probes.native.probe import NativeProbe
 from nsp_server.signatures.loader import parse

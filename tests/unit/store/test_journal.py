@@ -153,7 +153,7 @@ async def test_a_slow_disk_holds_up_only_the_action_that_waits_for_it(journal, t
     loop, began, may_end = asyncio.get_running_loop(), asyncio.Queue(), threading.Event()
 
     def slow_sync(file):
-        loop.call_soon_threadsafe(began.put_nowait, os.fstat(file.fileno()))
+        loop.call_soon_threadsafe(began.put_nowait, os.fstat(file))
         assert may_end.wait(60)
 
     monkeypatch.setattr(os, "fsync", slow_sync)

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.v8 import endpoints
 from nsp_server.probes.v8.activity.downloads import Downloads
 from nsp_server.probes.v8.browser.identity import identity_of

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.apps import Process
 from nsp_server.probes.v8 import endpoints
 
@@ -54,7 +55,7 @@ def endpoint_of(browser: Process) -> Path | PortEndpoint | None:
         process = psutil.Process(browser.pid)
         if switch(browser.argv, "--remote-debugging-pipe") is not None:
             for parent in process.parents():
-                if (relay := endpoints.socket_path("relay", parent.pid)).exists():
+                if system.listening(relay := endpoints.socket_path("relay", parent.pid)):
                     return relay
         if not (ports := endpoints.ports_of(browser.pid)):
             return None

@@ -1,4 +1,4 @@
-"""Runs a browser on a debugging pipe, and shares the pipe among daemons on a socket that only the user can open.
+"""Runs a browser on a debugging pipe, and shares the pipe among daemons on a channel that only the user can open.
 
 `nsp launch` turns into `python -m` this module, with the browser's command line. Each daemon gets a browser
 session of its own, so the browser keeps their ids, events and tabs apart, and undoes what a dead one left.
@@ -8,8 +8,6 @@ import asyncio
 import itertools
 import os
 import re
-import signal
-import socket
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -17,9 +15,9 @@ from contextlib import suppress
 from typing import IO
 
 import msgspec
-import uvloop
 from msgspec import Raw
 
+from nsp_server import system
 from nsp_server.probes.v8 import endpoints
 from nsp_server.probes.v8.devtools import Json, Message, parse
 from nsp_server.probes.v8.transports import Stream
@@ -125,46 +123,26 @@ class Peer:
                 self.received(self._early.pop(0))
 
 
-def _spawn(command: Sequence[str], pipe: socket.socket, log: IO[bytes] | None) -> int:
-    # The browser reads commands from descriptor 3 and answers on 4.
-    wiring = [*([(log.fileno(), 1), (log.fileno(), 2)] if log else []), (pipe.fileno(), 3), (pipe.fileno(), 4)]
-    actions = [(os.POSIX_SPAWN_DUP2, *pair) for pair in wiring]
-    # In a group of its own, it gets no signal that was meant for the relay's. It also exits if the pipe closes.
-    return os.posix_spawnp(
-        command[0], list(command), os.environ, file_actions=actions, setsigdef=[signal.SIGPIPE], setpgroup=0
-    )
-
-
 async def relay(command: Sequence[str], log: IO[bytes] | None) -> int:
     """Returns the browser's exit code, or 0 if the relay was told to stop."""
-    loop = asyncio.get_running_loop()
     pipe = Pipe()
-    ours, theirs = socket.socketpair()
-    await loop.create_unix_connection(lambda: pipe.stream, sock=ours)
-    path = endpoints.socket_path("relay", os.getpid())
     stopped = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        loop.add_signal_handler(number, stopped.set)
-    server = await loop.create_unix_server(lambda: Peer(pipe).stream, path)
-    try:
-        with theirs:
-            pid = _spawn(command, theirs, log)
-        exited = asyncio.ensure_future(asyncio.to_thread(os.waitpid, pid, 0))
+    system.on_stop(stopped.set, with_terminal=True)
+    browser = await system.spawn_on_pipe(command, pipe.stream, log)
+    async with system.serve(endpoints.socket_path("relay", os.getpid()), lambda: Peer(pipe).stream):
+        exited = asyncio.ensure_future(asyncio.to_thread(browser.wait))
         await asyncio.wait([exited, asyncio.create_task(stopped.wait())], return_when=asyncio.FIRST_COMPLETED)
         if not exited.done():
             # On SIGTERM a browser exits at once, without the cookies that it has yet to write.
             pipe.ask("Browser.close", {})
             await asyncio.wait([exited], timeout=EXIT_GRACE_S)
-        for number in (signal.SIGTERM, signal.SIGKILL):
+        for end in browser.endings:
             if not exited.done():
                 with suppress(ProcessLookupError):
-                    os.kill(pid, number)
+                    end()
                 await asyncio.wait([exited], timeout=EXIT_GRACE_S)
-        _, status = await exited
-        return 0 if stopped.is_set() else os.waitstatus_to_exitcode(status)
-    finally:
-        server.close()
-        path.unlink(missing_ok=True)
+        code = await exited
+        return 0 if stopped.is_set() else code
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -173,7 +151,7 @@ def main(arguments: Sequence[str]) -> int:
     command = arguments[shows_output:]
     with tempfile.TemporaryFile() as log:
         try:
-            code = uvloop.run(relay(command, None if shows_output else log))
+            code = system.run(lambda: relay(command, None if shows_output else log))
         except OSError as error:
             sys.exit(f"`{command[0]}` cannot be run: {error.strerror}. Set NSP_BROWSER to the browser's path.")
         if code and not shows_output:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.interface import Launch
 from nsp_server.probes.v8.browser.launch import ELECTRON_RELAY
 from nsp_server.probes.v8.node.command import is_node, split

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from nsp_server.probes import system
+from nsp_server import system
 
 # Node makes a loop for tracing and one for V8's delayed tasks, then the app's. Later ones belong to the
 # inspector, to workers and to `execSync`.

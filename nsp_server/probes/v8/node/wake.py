@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from nsp_server import system
 from nsp_server.model.apps import Process
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes import system
 from nsp_server.probes.v8.endpoints import Port
 from nsp_server.probes.v8.node import loops
 from nsp_server.probes.v8.node.command import Command

@@ -4,9 +4,9 @@ import asyncio
 import tempfile
 from pathlib import Path
 
+from nsp_server import system
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.input import Delivered, Delivery, File, NotTaken, Upload
-from nsp_server.probes import system
 from nsp_server.probes.v8.devtools import Json, Session
 from nsp_server.probes.v8.screen.attempt import Attempt, clicks
 

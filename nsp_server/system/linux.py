@@ -1,47 +1,22 @@
-"""Processes, `/proc` and signals. What is particular to Linux stays in this module."""
+"""What only Linux has: `/proc`, process descriptors and sealed memory."""
 
 import ctypes
 import os
-import re
 import signal
-import stat
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 from nsp_server.model.apps import Process
-from nsp_server.model.errors import SetupError
+from nsp_server.system.processes import is_running
 
 # The same on every architecture that NSP runs on.
 _PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
 _MFD_CLOEXEC_AND_SEALABLE = 3
 _F_ADD_SEALS, _SEAL_SIZE_AND_SEALS = 1033, 7
-_OWNED_FILE = re.compile(r"[a-z][a-z0-9-]*?-(\d{1,9})(-\w+)?\.(sock|entry)")
-
-
-def describe(process: psutil.Process) -> Process:
-    """Raises `psutil.Error` if the process is gone or closed to us."""
-    with process.oneshot():
-        return Process(process.pid, process.create_time(), process.exe(), tuple(process.cmdline()))
-
-
-def is_ours(process: psutil.Process) -> bool:
-    if hasattr(os, "geteuid"):
-        owner = process.uids()
-        return owner.real == owner.effective == os.geteuid()
-    return process.username() == psutil.Process().username()
-
-
-def is_running(process: Process) -> bool:
-    try:
-        found = psutil.Process(process.pid)
-        return found.create_time() == process.started and found.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 def proc(pid: int, *parts: str) -> Path:
@@ -50,6 +25,8 @@ def proc(pid: int, *parts: str) -> Path:
 
 def status(pid: int) -> dict[str, str]:
     """The fields of `/proc/PID/status`; none where there is no such file."""
+    if sys.platform != "linux":
+        return {}
     try:
         lines = proc(pid, "status").read_text(errors="replace").splitlines()
     except OSError:
@@ -113,31 +90,3 @@ def shared_memory(name: str, size: int) -> Iterator[int]:
         yield file
     finally:
         os.close(file)
-
-
-def private_dir() -> Path:
-    """Where agents and launched browsers put their sockets: closed to other users, and the same for every daemon."""
-    if not hasattr(os, "geteuid"):
-        return Path(tempfile.gettempdir())
-    # Not TMPDIR or XDG_RUNTIME_DIR: a service and a shell must agree on the place.
-    path = Path(f"/tmp/nsp-{os.geteuid()}")
-    path.mkdir(mode=0o700, exist_ok=True)
-    found = path.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
-        raise SetupError(f"{path} is not a folder that only you can open. Remove it, and NSP will make it anew.")
-    return path
-
-
-def remove_stale_sockets() -> None:
-    """An app that a signal ends cannot remove its own. Each file has its owner's pid in its name."""
-    with suppress(SetupError, OSError):
-        for path in private_dir().iterdir():
-            if (named := _OWNED_FILE.fullmatch(path.name)) and not psutil.pid_exists(int(named[1])):
-                path.unlink(missing_ok=True)
-
-
-def allow_open_files(count: int) -> None:
-    """Raises this process's limit, which is often 1,024, as far towards `count` as it may go."""
-    if sys.platform == "linux":
-        soft, hard = psutil.Process().rlimit(psutil.RLIMIT_NOFILE)
-        psutil.Process().rlimit(psutil.RLIMIT_NOFILE, (max(soft, min(count, hard)), hard))
