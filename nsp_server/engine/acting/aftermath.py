@@ -72,7 +72,7 @@ class Aftermath:
         return effects.visible(report, self._may_see) if self._subject.key.apps else report
 
     def has_activity(self) -> bool:
-        return self.report() != ActivityReport()
+        return effects.is_active(self.report())
 
     async def dialog_opens(self) -> None:
         await self._until(lambda report: report.dialog is not None)
@@ -119,6 +119,11 @@ class Aftermath:
             if tracker.ended is None:
                 return
             await self._await_answers()
+
+    async def await_late_writes(self) -> None:
+        """One that went out during the last captures is not yet one that got no answer."""
+        if self._observation and any(each.request.status is None for each in effects.own_writes(self.report())):
+            await _within(DIGEST_S, self._observation.answered())
 
     async def name_new_tabs(self) -> None:
         for window_id in self.report().opened[:10]:

@@ -39,6 +39,11 @@ def own_writes(report: ActivityReport) -> list[SeenRequest]:
     return [seen for seen in report.requests if seen.is_own_site and is_write(seen.request)]
 
 
+def is_active(report: ActivityReport) -> bool:
+    """An error is no sign that anything was done."""
+    return structs.replace(report, errors=[]) != ActivityReport()
+
+
 def visible(report: ActivityReport, may_see: Callable[[str], bool]) -> ActivityReport:
     """Without what happened in frames that the caller may not see."""
     url = report.navigated_to

@@ -5,7 +5,7 @@ import time
 from msgspec import Struct, field, structs
 
 from nsp_server.engine.acting import effects
-from nsp_server.model.effects import ActivityReport, SeenRequest
+from nsp_server.model.effects import ActivityReport, SeenError, SeenRequest
 from nsp_server.model.results import Outcome, Verification
 from nsp_server.model.values import Value
 from nsp_server.redaction.redactor import Redactor
@@ -58,6 +58,9 @@ def judge(seen: Seen, redactor: Redactor) -> Verdict:
     if not seen.excuses_writes and (write := failed_write(report)):
         message = f"The action ran, but {_trouble(write, redactor)}."
         return Verdict(Outcome.UNVERIFIED, message, _overruled(verification, message))
+    thrown = _uncaught(seen.last_report) or _uncaught(report)
+    if thrown and not (verification and verification.passed) and (verification or seen.saw_change is False):
+        return Verdict(Outcome.FAILED, f"The app threw: {redactor.message(thrown.message)}", verification)
     if verification and not verification.passed:
         why = f"The action ran, but its condition did not hold. {verification.explanation}"
         return Verdict(Outcome.UNVERIFIED, why, verification)
@@ -66,6 +69,9 @@ def judge(seen: Seen, redactor: Redactor) -> Verdict:
     if read := _lost_read(seen.last_report) or _lost_read(report):
         message = f"The action ran, but {_trouble(read, redactor)}, so what changed may be only an error message."
         return Verdict(Outcome.UNVERIFIED, message, _unconditional(False, message))
+    if thrown:
+        message = f"The app changed, but it also threw: {redactor.message(thrown.message)}"
+        return Verdict(Outcome.UNVERIFIED, message, _unconditional(False, f"{message}."))
     if seen.saw_change or seen.took_value:
         what = "The field holds the value" if seen.took_value else "The app changed"
         return Verdict(Outcome.SUCCEEDED, None, _unconditional(True, f"{what}, but no condition was checked."))
@@ -87,6 +93,11 @@ def failed_write(report: ActivityReport) -> SeenRequest | None:
         if (effects.has_failed(request) and not is_mended) or (request.status is None and report.dialog is None):
             return write
     return None
+
+
+def _uncaught(report: ActivityReport) -> SeenError | None:
+    """An async handler's failure comes as a rejection. A new page's errors, or those after a write, are not that."""
+    return None if report.navigated_to or effects.own_writes(report) else next(iter(report.errors), None)
 
 
 def _lost_read(report: ActivityReport) -> SeenRequest | None:

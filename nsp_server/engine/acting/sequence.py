@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus, urljoin
 
 from msgspec import structs
 
-from nsp_server.engine.acting import gates, outcome
+from nsp_server.engine.acting import effects, gates, outcome
 from nsp_server.engine.acting.step import Performance, SingleStep
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
@@ -115,7 +115,7 @@ class Sequence(Performance):
         """The count of steps is no evidence that anything came of them."""
         result, self.seen.result = self.seen.result, self.seen.result if self._has_result or self.condition else None
         self.seen.last_report = (self._shared.gathered.reports or [ActivityReport()])[-1]
-        is_active = any(report != ActivityReport() for report in self._shared.gathered.reports)
+        is_active = any(map(effects.is_active, self._shared.gathered.reports))
         with self.subject.tracker.kept_open():
             if self.condition and self.subject.tracker.ended is None:
                 with suppress(NspError):

@@ -134,6 +134,7 @@ class Performance:
                 or await evidence.saw_change(self.subject, aftermath.has_activity, is_patient=seen.result is None)
             )
         await aftermath.name_new_tabs()
+        await aftermath.await_late_writes()
         seen.report, seen.has_died = aftermath.report(), aftermath.has_died
         seen.excuses_writes = self._shared.excuses_writes or bool(self.condition and self.condition.names_effects)
         return outcome.judge(seen, self.subject.tracker.redactor)

@@ -54,6 +54,14 @@ async def test_a_handler_that_throws_fails_the_click(desk):
     assert "missing is not defined" in done.effects.errors[0]
 
 
+async def test_an_async_handler_that_throws_is_no_success(desk):
+    await desk.run("broken.onclick = async () => { await null; missing() }")
+    assert (await desk.session.screen.click("Broken")).outcome == "failed"
+    assert (
+        await desk.session.screen.steps([ADD_CY[0], step("click", target={"name": "Broken"})])
+    ).outcome == "unverified"
+
+
 async def test_a_dialog_ends_the_wait_and_blocks_all_but_its_answer(desk):
     screen = desk.session.screen
     assert (await screen.click("Wipe")).effects.dialog == "Wipe all?"

@@ -115,7 +115,7 @@ async def test_errors_of_handlers_and_of_what_they_put_off(visit):
         response = await tab.attempt("click", "Now")
         assert (response.outcome, "TypeError" in response.error_message) == ("failed", True)
     response = await tab.attempt("click", "Later")
-    assert (response.outcome, sorted(response.effects.errors)) == ("succeeded", ["Error: late", "Error: refused"])
+    assert (response.outcome, sorted(response.effects.errors)) == ("unverified", ["Error: late", "Error: refused"])
 
 
 async def test_a_function_that_opens_a_dialog_ends_the_wait_and_goes_on_after_the_answer(visit):
