@@ -54,7 +54,7 @@ class V8Connection:
         self._is_tab = host.is_page
         self._planning = planning or Planning()
         self._heap = HeapSearch(host, options.listener, with_packages=self._planning.with_packages)
-        self._documents = 0
+        self._planner: Planner | None = None
         self._agent: RemoteAgent | None = None
         self._identity: str | None = None
         self._lost: str | None = None
@@ -220,7 +220,7 @@ class V8Connection:
             settings = {
                 "isPage": self._is_tab,
                 "isNode": self._host.is_node,
-                "isReload": self._documents > 0,
+                "followsPlainPage": self._planner is not None and not self._planner.needs_search,
                 "root": self._planning.root,
                 "limits": self._options.limits,
                 "signatures": list(self._options.signatures),
@@ -229,7 +229,7 @@ class V8Connection:
             self._agent = await RemoteAgent(self._session, Planner(self._planning)).install(
                 settings, await self._guard()
             )
-            self._documents += 1
+            self._planner = self._agent.planner
         agent = self._agent
         try:
             return await work(agent)

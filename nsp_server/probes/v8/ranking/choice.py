@@ -80,6 +80,9 @@ class Choice:
                 return
             yield (each := self.by_id[each.parent])
 
+    def shows_data(self, each: Candidate) -> bool:
+        return any(self._kind(index) != "label" for index in each.shown)
+
     def _root(self, each: Candidate) -> Candidate:
         return next((other for other in self.above(each) if not other.depth), each) if each.depth else each
 

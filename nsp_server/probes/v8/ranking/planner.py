@@ -59,6 +59,8 @@ class Planner:
         # Whether there is a sign of the model, and whether the page is such that none is to be expected.
         self.has_model = self.had_model = False
         self.is_server_rendered = False
+        # Only the search finds the data that is on this page.
+        self.needs_search = False
         self._namer = Namer(planning.claims)
         self._modules: dict[str, dict[str, parsing.Binding]] = {}
         self._called: set[str] = set()
@@ -78,6 +80,9 @@ class Planner:
             for pick in picks
         }
         self.has_model = any(each.values or not each.functions for each in taken)
+        self.needs_search |= any(
+            each.source in ("closure", "local", "heap") and choice.shows_data(each) for each in taken
+        )
         self.had_model |= self.has_model
         self.is_server_rendered = report.is_server_rendered
         # The walker reads a shared object in full under the first key that reaches it, so owners come first.

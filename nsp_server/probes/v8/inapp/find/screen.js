@@ -106,7 +106,7 @@ class Screen {
     this.groups.push(...inner.filter((group) => group.isMarked || isLayout));
     if (isLayout) return cells;
     if (!ids.has(element)) ids.set(element, ++lastId);
-    const isTable = isEditor ? rows.length > 2 : isMarked && Boolean(element.closest(GRID));
+    const isTable = isEditor ? rows.length > 2 : isMarked && Boolean(element.closest(GRID)) && !element.closest("nav");
     const isLabels = rows.length > 0 && !isTable && rows.every((row) => row.cells.every((cell) => cell.isLabel));
     const isWide = rows.every((row) => row.cells.length > 1);
     const records = rows.filter((row) => !row.element.querySelector(":scope > th + th, [role=columnheader]"));

@@ -7,7 +7,7 @@ const { holdsRecords } = require("find/measure");
 const { isServerRendered } = require("find/site");
 const { isPlumbing } = require("keys");
 const { attempt, isReference } = require("reflect");
-const { isPage, isReload, root } = require("settings");
+const { isPage, followsPlainPage, root } = require("settings");
 const { touch } = require("wire/hangs");
 const inspector = require("wire/inspector");
 
@@ -22,6 +22,7 @@ const [MAX_HEAP_QUERIES, MAX_FROM_HEAP] = [3, 100];
 const [REST, MIN_REST_MS, MAX_DOUBLINGS] = [4, 200, 6];
 // One that is this quick is repeated at once when its find is dropped.
 const QUICK_MS = 150;
+const LINGER_MS = 2000;
 const AFTER_FAILURE_MS = 10_000;
 
 function* instancesOf({ prototype }) {
@@ -92,8 +93,11 @@ class Search {
     if (this.runs && isPage && !isNews && !this.hasLoss && (explained.size || this.leads.length || !screen.isBlind))
       return;
     this.isServerRendered = !found.components && isServerRendered();
+    const isPlainPage = !this.runs && followsPlainPage && this.isServerRendered;
+    // Every click may load such a page, so only one that stays for a while is searched.
+    if (isPlainPage && began < (this.loadedAt ??= began) + LINGER_MS) return;
     const isExplained = found.components > 0 && explained.size > 0 && !wanted.some(([, { kind }]) => kind === "row");
-    const isBrief = !this.runs && (isExplained || (isReload && this.isServerRendered));
+    const isBrief = isPlainPage || (!this.runs && isExplained);
     const indexes = new Set(wanted.map(([, { index }]) => index));
     // If this search is stopped or fails, what the finders found is still good.
     this.last.at = began + AFTER_FAILURE_MS;

@@ -60,12 +60,12 @@ function survey() {
   return site;
 }
 
-// Whether the server sent the page as it stands, text and all. Such a page seldom has a model to look for.
+// Whether the server sent most of the page as it stands, text and all. Such a page seldom has a model to look for.
 function isServerRendered() {
   const sent = performance.getEntriesByType("navigation")[0]?.["decodedBodySize"];
   const code = [...document.querySelectorAll("script, style")].reduce((sum, each) => sum + each.textContent.length, 0);
   const hasText = Boolean(document.body?.innerText.trim());
-  return hasText && document.documentElement.outerHTML.length - code <= (sent - code) * 1.3 + 60;
+  return hasText && document.documentElement.outerHTML.length - code <= (sent - code) * 2 + 60;
 }
 
 module.exports = {
