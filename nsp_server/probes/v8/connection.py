@@ -250,7 +250,7 @@ class V8Connection:
         if "unreachableUrl" in frame:
             reason = await why_not_loaded(self._session)
             # A tab that is in use can still be sent back, or somewhere else.
-            if self._documents or await can_go_back(self._session):
+            if self._planner or await can_go_back(self._session):
                 raise _UnreadableError(Code.EXECUTION_TIMEOUT, reason)
             raise NspError(Code.PROBE_DETACHED, reason)
         if frame["url"].startswith("http"):
