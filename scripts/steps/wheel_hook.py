@@ -1,5 +1,6 @@
 """Compiles the code that is loaded into apps into the wheel, so that its users need no compiler."""
 
+import os
 import sys
 import sysconfig
 import tempfile
@@ -17,18 +18,22 @@ class WheelHook(BuildHookInterface):
         if version == "editable":
             return
         sys.path.insert(0, self.root)
-        from nsp_server.probes.build import BuildError
+        from nsp_server.probes.build import PLATFORM, BuildError
 
+        # scripts/wheels builds for publication. Any other wheel is for the machine that builds it.
+        is_published = "NSP_BUILD_FOR" in os.environ
+        local = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         for module in sorted(Path(self.root, "nsp_server", "probes").glob("*/artifacts.py")):
             for artifact in import_module(f"nsp_server.probes.{module.parent.name}.artifacts").ARTIFACTS:
                 try:
                     folder = artifact.ensure(Path(self._scratch.name))
                 except BuildError as error:
+                    if is_published:
+                        raise
                     self.app.display_warning(f"{artifact.name} is left to be built at first attach. {error}")
                     continue
                 build_data["force_include"][str(folder)] = f"nsp_server/probes/prebuilt/{folder.name}"
-                platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-                build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+                build_data.update(pure_python=False, tag=f"py3-none-{PLATFORM.wheel_tag if is_published else local}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()
