@@ -13,6 +13,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.steps import DoneStep
 from nsp_server.model.values import Value
+from nsp_server.probes.interface import NoAnswerError
 from nsp_server.screen import actions, portable, targets
 from nsp_server.screen.view import View
 
@@ -43,6 +44,7 @@ class Operator:
         # What it types, until the field is known to hold no secret.
         self.typed: str | None = actions.typed_text(action, arguments)
         self.done: DoneStep | None = None
+        self._has_hovered = False
 
     async def operate(
         self, timeout_ms: int, prepare: Callable[[], Awaitable[None]], *, dry_run: bool
@@ -57,6 +59,8 @@ class Operator:
                     return await self._try(timeout_ms, dry_run=dry_run)
                 except _NotYetError as error:
                     refusal = error
+                    if error.code == Code.TARGET_NOT_FOUND and not dry_run:
+                        await self._hover_over_row(timeout_ms)
                 except NspError as error:
                     raise tracker.explained(error) from None
                 if (left := deadline - time.monotonic()) <= 0:
@@ -90,6 +94,19 @@ class Operator:
         if isinstance(delivery, inputs.NotTaken) and self.typed is not None:
             return structs.replace(delivery, value=REDACTED)
         return delivery
+
+    async def _hover_over_row(self, timeout_ms: int) -> None:
+        """Many lists show a row's controls only under the pointer. This is tried once, and presses nothing."""
+        source, view, target = self._subject.tracker.screen, self._subject.view, self._targets().get("target")
+        if self._has_hovered or not (isinstance(target, actions.Description) and target.within):
+            return
+        with suppress(NspError, NoAnswerError, TimeoutError):
+            async with source.in_turn() as screen, asyncio.timeout(timeout_ms / 1000):
+                if inputs.Hover in screen.inputs:
+                    row = targets.choose(view, actions.Description(text=target.within), None)
+                    delivery = await screen.deliver(inputs.Hover(row), view.may_see)
+                    self._has_hovered = not isinstance(delivery, inputs.Blocked)
+                    source.acted()
 
     def _targets(self) -> dict[str, actions.Target]:
         return self._operation.targets()

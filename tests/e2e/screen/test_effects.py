@@ -8,6 +8,7 @@ import pytest
 
 from nsp_client import NSPError
 from tests.e2e.screen.site import redirect
+from tests.support.browser import Browser, evaluate, until
 
 
 def summary(effects):
@@ -192,3 +193,26 @@ async def test_a_dead_button_on_a_page_with_no_model(visit):
     for _ in range(2):
         assert (await tab.attempt("click", "Dead")).outcome == "unverified"
     assert set((await tab.client.get_state(tab.session.app_id, fresh=True)).objects) <= {"log"}
+
+
+async def test_the_users_own_downloads_stay_theirs(site, serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    (folder := tmp_path / "Downloads").mkdir()
+    for name in ("during", "after"):
+        site.routes[f"/{name}"] = 200, {"Content-Disposition": f"attachment; filename={name}.csv"}, "a,b"
+    site.routes["/"] = "<title>Own</title><button onclick='fetch(`/api/slow`, {method: `POST`})'>Save</button>"
+
+    def slow(_):
+        browser.open_tab(f"{site.url}/during")
+        until((folder / "during.csv").exists, "the download in another tab")
+        return {}
+
+    site.routes["/api/slow"] = slow
+    with Browser(site.url) as browser:
+        async with serve(browser.pid).client() as client, browser.session() as devtools:
+            session = await client.wait_for_app("Own")
+            response = await session.execute("screen.click", {"target": {"name": "Save"}}, timeout_ms=60_000)
+            assert (response.outcome, response.effects.downloads) == ("succeeded", [])
+            await evaluate(devtools, "location = '/after'")
+            until((folder / "after.csv").exists, "the download after the action")

@@ -37,6 +37,16 @@ async def test_a_menu_that_opens_on_hover(visit):
     assert await tab.run("log") == ["export"]
 
 
+async def test_controls_that_a_row_shows_only_under_the_pointer(visit):
+    card = "<div class='card'><h3>{0}</h3><p>Empty</p><button onclick='log.push(`{0}`)'>Edit</button></div>"
+    tab = await visit(
+        "<style>.card:not(:hover) button { display: none }</style>" + "".join(map(card.format, ["Gym", "Work"]))
+    )
+    for name in ("Work", "Gym"):
+        await tab.do("click", {"name": "Edit", "within": name})
+    assert await tab.run("log") == ["Work", "Gym"]
+
+
 async def test_sticky_bars_toasts_and_animations(visit):
     tab = await visit("""<style>@keyframes slide { from { translate: 500px } }</style>
         <header style="position: fixed; top: 0; height: 70%; width: 100%; background: grey"

@@ -53,6 +53,15 @@ async def test_text_is_what_a_person_sees(visit):
     assert (screen["screen.tables[0].rows[0].Age"], screen["screen.alerts[0].text"]) == ("36", "Mind out")
 
 
+async def test_fields_that_are_labelled_badly(visit):
+    tab = await visit("""
+        <div><label for="a">Twice</label><label for="a">Twice</label><input id="a"></div>
+        <div><input id="b" hidden><label for="b">Title:</label><input id="b2"></div>
+        <div><h1>Issues</h1><input name="@number"><input type="password"><h2>Comment</h2><textarea></textarea></div>
+        <table><thead><tr><th>Job<th>Running</thead><tr><td>Nightly<td><input type="checkbox"></table>""")
+    assert {name for _, name in await tab.names()} == {"Twice", "Title", "number", "password", "Comment", "Running"}
+
+
 async def test_bare_elements_and_nameless_controls(visit):
     tab = await visit("""
         <div id="app"><div id="bare">Listener</div><div style="cursor: pointer">Pointer <span>child</span></div>
@@ -148,3 +157,46 @@ async def test_a_strict_policy_and_patched_built_ins(visit, site):
     await tab.fill("Word", "hello")
     await tab.do("click", "Send")
     assert await tab.lines() == ["Send", "Sent hello"]
+
+
+SHUFFLE = """<style>.off { display: none } .faint { opacity: 0 } .next + * { visibility: hidden }
+    .hand { cursor: pointer } .shut { height: 0; overflow: hidden } .inline { display: inline }</style>
+    <main id="top0"></main>{filler}<script>
+    let seed = 7, made = 0;
+    const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length];
+    const all = [top0];
+    const parts = ["div", "span", "button", "label", "input", "p", "a", "li", "slot"];
+    const moves = [
+      (at) => { const part = document.createElement(pick(parts)); part.id = `n${++made}`; part.append(`w${made}`);
+        all.push(part); (at.shadowRoot ?? at).append(part) },
+      (at) => at.append(`t${++made} `),
+      (at, other) => at !== top0 && !at.contains(other) && other.prepend(at),
+      (at) => at !== top0 && pick([0, 0, 1]) && at.remove(),
+      (at) => at !== top0 && at.classList.toggle(pick(["off", "faint", "next", "hand", "shut", "inline"])),
+      (at) => at.firstChild?.nodeType === 3 && (at.firstChild.data = `r${++made}`),
+      (at, other) => at.setAttribute(pick(["aria-labelledby", "for"]), other.id),
+      (at) => at.setAttribute("role", pick(["button", "tab", "none", "checkbox"])),
+      (at) => (at.value = `v${++made}`),
+      (at) => at !== top0 && pick([0, 0, 1]) && (at.attachShadow({mode: "open"}).innerHTML = "s<slot></slot>"),
+    ];
+    function shuffle() {
+      for (let i = 0; i < 6; i++)
+        try {
+          pick([moves[0], moves[0], ...moves])(pick(all.filter((at) => at.isConnected)), pick(all));
+        } catch {}
+    }</script>"""
+
+
+async def test_following_random_changes_gives_what_a_whole_read_does(visit):
+    tab = await visit(SHUFFLE.replace("{filler}", "<hr>" * 2000))
+
+    async def seen():
+        controls = [(each["role"], each["name"], each.get("value", "")) for each in await tab.controls()]
+        return await tab.lines(), sorted(controls)
+
+    for number in range(40):
+        await tab.run("shuffle()")
+        followed = await seen()
+        await tab.run(f"document.documentElement.dataset.round = {number}")
+        assert followed == await seen(), number
+    assert len(followed[1]) > 5

@@ -105,11 +105,17 @@ class TabObservation:
         for _ in range(MAX_ROUNDS):
             await self._outside(read_s)
             before = self._progress()
-            documents = list(self._frames.documents.values())
+            documents = [*filter(self._takes_part, self._frames.documents.values())]
             await asyncio.gather(*(self._inside(document, method) for document in documents))
             if self._progress() == before and self._deadline(read_s) <= time.monotonic():
                 return
         await self._outside(0)
+
+    def _takes_part(self, document: Document) -> bool:
+        """Another app's frame, such as an advertisement, is busy with things of its own."""
+        frames, frame = self._frames, document.frame
+        is_own = frames.identity(frame) == frames.identity(frames.top)
+        return is_own or frame == self._requests.operated_frame or document.created_at > self.began
 
     def _progress(self) -> object:
         """Differs once the page has had news that it may act on. A request that it repeats is none."""

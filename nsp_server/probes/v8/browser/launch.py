@@ -45,6 +45,9 @@ def browser(program: Sequence[str], arguments: Sequence[str]) -> Launch:
     elif sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         switches.append("--headless")
         notes.append("There is no display, so the browser runs without a window.\n")
+    if "--headless" in switches and switch(arguments, "--window-size") is None:
+        # At the browser's own 800 by 600, many apps fold their menus away.
+        switches.append("--window-size=1440,900")
     if switch(arguments, "--user-data-dir") is None:
         profile = _profile(profiles_folder(program, Home().path), headless="--headless" in switches)
         switches.append(f"--user-data-dir={profile}")

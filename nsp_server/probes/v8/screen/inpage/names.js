@@ -91,7 +91,8 @@ function fromElements(elements, search) {
     const stated = (element !== search.named && valueOf(element, roleOf(element))) || statedName(element, inner);
     return stated || contentOf(element, inner).trim() || element.getAttribute("title") || "";
   });
-  return texts.join(" ").trim();
+  // Chromium repeats a label that the page has given twice.
+  return [...new Set(texts.map(squeeze))].join(" ").trim();
 }
 
 // The name that attributes and labels give.
