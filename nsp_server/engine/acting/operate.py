@@ -15,6 +15,7 @@ from nsp_server.model.steps import DoneStep
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import NoAnswerError
 from nsp_server.screen import actions, portable, targets
+from nsp_server.screen.targets import Description
 from nsp_server.screen.view import View
 
 # A cover can slide away, or a button come to rest, with no change in what the screen reports.
@@ -98,12 +99,12 @@ class Operator:
     async def _hover_over_row(self, timeout_ms: int) -> None:
         """Many lists show a row's controls only under the pointer. This is tried once, and presses nothing."""
         source, view, target = self._subject.tracker.screen, self._subject.view, self._targets().get("target")
-        if self._has_hovered or not (isinstance(target, actions.Description) and target.within):
+        if self._has_hovered or not (isinstance(target, Description) and target.within):
             return
         with suppress(NspError, NoAnswerError, TimeoutError):
             async with source.in_turn() as screen, asyncio.timeout(timeout_ms / 1000):
                 if inputs.Hover in screen.inputs:
-                    row = targets.choose(view, actions.Description(text=target.within), None)
+                    row = targets.choose(view, Description(text=target.within), None)
                     delivery = await screen.deliver(inputs.Hover(row), view.may_see)
                     self._has_hovered = not isinstance(delivery, inputs.Blocked)
                     source.acted()
