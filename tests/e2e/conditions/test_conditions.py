@@ -39,6 +39,7 @@ class Shop {
   exportDeep() { return Array(40).fill().reduce((inner) => ({ inner }), { end: true }); }
 }
 globalThis.shop = new Shop();
+globalThis.byInitial = { ...shop.byInitial };
 globalThis.export = { status: "done" };
 """
 

@@ -258,7 +258,7 @@ function ask(json) {
     sources: functions.asked(),
     signature: signatures.chosen?.index,
     clock: Date.now(),
-    report: discovery.report,
+    report: discovery.report && wellFormed(discovery.report),
     weak: catalogue.weak,
   };
   return wellFormed(`${encode(status)}\n${answer}`);
