@@ -10,13 +10,12 @@ _PARSER = Parser(_LANGUAGE)
 _FOUND = Query(
     _LANGUAGE,
     """
-    (binary_expression operator: ["===" "!==" "==" "!="] @operator) @compared
+    (binary_expression operator: ["===" "!==" "==" "!=" "<" "<=" ">" ">=" "-"] @operator) @compared
     (unary_expression operator: "typeof" argument: (_) @typed)
     (switch_statement value: (parenthesized_expression (expression) @keyed))
     (switch_case value: (expression) @keyed)
     """,
 )
-_CALLS = {b"===": b"same", b"!==": b"notSame", b"==": b"alike", b"!=": b"notAlike"}
 
 
 @lru_cache(512)
@@ -30,23 +29,23 @@ def rewritten(expression: str) -> str | None:
     edits: list[tuple[int, int, int, bytes]] = []
 
     def wrap(start: int, inner_start: int, end: int, opening: bytes) -> None:
-        edits.extend(((start, -end, inner_start, b" $nsp." + opening), (end, -len(source) - 1, end, b")")))
+        edits.extend(((start, -end, inner_start, b" $nsp" + opening), (end, -len(source) - 1, end, b")")))
 
     for _, found in QueryCursor(_FOUND).matches(root):
         if "compared" in found:
             (node,), (operator,) = found["compared"], found["operator"]
-            wrap(node.start_byte, node.start_byte, node.end_byte, _CALLS[operator.text or b""] + b"(")
+            wrap(node.start_byte, node.start_byte, node.end_byte, b'["%s"](' % operator.text)
             edits.append((operator.start_byte, 0, operator.end_byte, b","))
         elif "typed" in found:
             (node,) = found["typed"]
             name = (node.text or b"").strip(b"() ")
             # Only `typeof` may be given a name that is not declared.
             is_name = name.replace(b"$", b"_").decode().isidentifier()
-            opening = b"typeOf(typeof %s === 'undefined' ? undefined : " % name if is_name else b"typeOf("
+            opening = b".typeOf(typeof %s === 'undefined' ? undefined : " % name if is_name else b".typeOf("
             wrap((node.parent or node).start_byte, node.start_byte, node.end_byte, opening)
         else:
             (node,) = found["keyed"]
-            wrap(node.start_byte, node.start_byte, node.end_byte, b"keyed(")
+            wrap(node.start_byte, node.start_byte, node.end_byte, b".keyed(")
     parts: list[bytes] = []
     at = 0
     for start, _, end, text in sorted(edits):

@@ -64,13 +64,28 @@ function keyed(value) {
   return value;
 }
 
+// In the app it may be a date, which has a number. As text it has none.
+function checkNumber(value) {
+  if (typeof value === "string" && /^\d{4}-\d\d-\d\d(?:T|$)/.test(value))
+    notes.cannotTell("a date is read as text; give it to `Date.parse` first");
+}
+
+function checkOrder(a, b) {
+  if (typeof a !== typeof b) [a, b].forEach(checkNumber);
+}
+
 const OPERATORS = Object.freeze({
   __proto__: null,
-  same,
-  alike,
+  "===": same,
+  "!==": (a, b) => !same(a, b),
+  "==": alike,
+  "!=": (a, b) => !alike(a, b),
+  "<": (a, b) => (checkOrder(a, b), a < b),
+  "<=": (a, b) => (checkOrder(a, b), a <= b),
+  ">": (a, b) => (checkOrder(a, b), a > b),
+  ">=": (a, b) => (checkOrder(a, b), a >= b),
+  "-": (a, b) => (checkNumber(a), checkNumber(b), a - b),
   keyed,
-  notSame: (a, b) => !same(a, b),
-  notAlike: (a, b) => !alike(a, b),
   typeOf: (value) => (behind(value) instanceof Secret ? behind(value).doubt() : typeof value),
 });
 

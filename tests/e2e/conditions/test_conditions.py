@@ -25,6 +25,8 @@ class Shop {
   byInitial = Object.fromEntries(["Ada", "😀 Bo"].map((name) => [name[0], name]));
   furniture = Array.from({ length: 5 }, (_, i) => new Chair(`Chair ${i}`));
   essay = "e".repeat(70_000);
+  opened = new Date(0);
+  defaults = new Proxy({ theme: "dark" }, { get: (known, name) => known[name] ?? true });
   erased = 0;
   erase() { this.erased += 1; }
   rotate() { this.token = `${this.token}!`; }
@@ -76,6 +78,7 @@ async def test_it_agrees_with_the_app(app, truth):
         ("shop.form.hasErrors", "shop.form.hasErrors"),
         ("shop.loading", "shop.loading"),
         ("shop.erase", "shop.erase"),
+        ("shop.defaults.sound", "shop.defaults.sound"),
         ("shop.password === shop.confirmPassword", "shop.password"),
         ("shop.password.length >= 8", "shop.password"),
         ("shop.password === '[redacted]'", "shop.password"),
@@ -99,6 +102,11 @@ async def test_a_secret_or_an_object_cannot_be_compared_with_its_past(app, condi
     done = await app.session.execute("shop.rotate", verify_expression=condition, verify_timeout_ms=100)
     assert done.outcome == "unverified"
     assert "cannot tell" in done.verification.explanation
+
+
+async def test_a_date_is_not_taken_for_a_number(app):
+    assert "Date.parse" in (await app.session.verify("!(shop.opened < Date.now())", 100)).explanation
+    assert (await app.session.verify("Date.parse(shop.opened) < Date.now() && shop.opened < '1971'", 100)).passed
 
 
 async def test_a_reserved_root_is_named(app):

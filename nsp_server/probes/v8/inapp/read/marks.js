@@ -2,7 +2,8 @@
 const { ENTRIES } = require("read/builtins");
 const { encode } = require("read/json");
 const { hasKey } = require("read/shadow");
-const { isPlain, own, prototypesOf } = require("reflect");
+const { attempt, isPlain, own, prototypesOf } = require("reflect");
+const { isNode } = require("settings");
 const { isCopy } = require("read/copy");
 
 const { getOwnPropertyNames, getPrototypeOf, keys } = Object;
@@ -11,6 +12,7 @@ const ANY = "*";
 const MAX_UNREAD = 300;
 const MAX_INTERNED = 500;
 
+const isProxy = isNode && attempt(() => require("find/frameworks/node").appRequire()("node:util").types.isProxy);
 const inherited = new WeakMap();
 // Records of one shape share one string.
 const interned = new Map();
@@ -27,7 +29,8 @@ function inheritedNames(object) {
 }
 
 function unreadNames({ source, adapter, names, shown, slots }) {
-  if (isCopy(source)) return [ANY];
+  // A proxy's `get` may know any name. Only Node can tell one from an object.
+  if (isCopy(source) || (isProxy && isProxy(source) && !adapter)) return [ANY];
   const unread = [];
   // An adapter gives undefined for what it does not read.
   const isRead = (i) =>
