@@ -11,5 +11,5 @@ trap 'rm -rf "$classes"' EXIT
 javac -J-XX:TieredStopAtLevel=1 --release 11 -Xlint:all,-options -Werror -d "$classes" "$agent"/nsp/{,*/,*/*/}*.java "$agent"/stubs/jdk/internal/misc/*.java
 # The JVM fixes the parameters of callbacks and native methods.
 cc -std=c11 -fsyntax-only -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror -DNSP_BUILD='""' \
-  -isystem "$headers" -isystem "$headers/linux" "$agent"/native/*.c
+  -isystem "$headers" -isystem "$headers/linux" "$agent"/native/{,posix/}*.c
 ! grep -rnE '.{121}' "$agent" || { echo "These lines are longer than 120 characters."; exit 1; }

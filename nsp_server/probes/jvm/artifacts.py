@@ -6,17 +6,16 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from nsp_server.probes.build import Artifact, BuildError, require, run
+from nsp_server.probes.build import PLATFORM, Artifact, BuildError, compile_library, require, run
 
 SOURCES = Path(__file__).with_name("agent")
-LIBRARY = "libnsp.so"
+LIBRARY = PLATFORM.library("nsp")
 JAR = "agent.jar"
 OLDEST_JAVA = 11
 
 
 def _compile(output: Path) -> None:
     javac = require("javac", f"Install a JDK, version {OLDEST_JAVA} or later, such as Debian's default-jdk-headless.")
-    compiler = require("cc", "Install a C compiler, such as Debian's gcc.")
     headers = _home_of(javac) / "include"
     classes = output / "classes"
     run(
@@ -31,15 +30,14 @@ def _compile(output: Path) -> None:
         for path in sorted(classes.glob("nsp/**/*.class")):
             jar.write(path, path.relative_to(classes))
     shutil.rmtree(classes)
-    run(
-        compiler,
-        *("-std=c11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread"),
-        # The JVM unloads a library whose start fails, and its callbacks would then point at nothing.
-        "-Wl,-z,nodelete",
-        f'-DNSP_BUILD="{build_id(output)}"',
-        *("-I", headers, "-I", headers / "linux", "-o", output / LIBRARY),
-        *sorted(SOURCES.glob("native/*.c")),
-        "-ldl",
+    is_windows = PLATFORM.system == "windows"
+    compile_library(
+        output / LIBRARY,
+        [*SOURCES.glob("native/*.c"), SOURCES / "native" / ("windows" if is_windows else "posix") / "channel.c"],
+        *("-std=c11", f'-DNSP_BUILD="{build_id(output)}"', "-I", headers),
+        # On 64-bit systems, any system's jni_md.h gives the same types.
+        *("-I", next(headers.glob("*/jni_md.h")).parent),
+        *{"windows": ["-ladvapi32"], "linux": ["-ldl", "-Wl,--no-undefined"]}.get(PLATFORM.system, []),
     )
 
 

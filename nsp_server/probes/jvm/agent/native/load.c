@@ -4,12 +4,7 @@
  *
  * The option is the folder for the socket. The jar lies beside this library.
  */
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "nsp.h"
 
@@ -18,7 +13,7 @@ enum failure { NO_JVMTI = 101, NO_AGENT, NO_SOCKET };
 JavaVM *vm;
 jvmtiEnv *jvmti;
 
-static char socket_path[PATH_MAX];
+static char channel_folder[4096];
 static jclass agent;
 static jmethodID agent_serve;
 
@@ -40,15 +35,9 @@ static jobject construct(JNIEnv *jni, const char *name, const char *signature, j
 }
 
 static jobject new_loader(JNIEnv *jni) {
-    Dl_info library;
-    char folder[PATH_MAX];
-    if (!dladdr(&vm, &library)) return NULL;
-    snprintf(folder, sizeof folder, "%s", library.dli_fname);
-    *strrchr(folder, '/') = '\0';
-
     jobject parent, name, file, uri, url, urls, loaders, platform;
     jmethodID get_platform;
-    TRY(parent = (*jni)->NewStringUTF(jni, folder));
+    TRY(parent = library_folder(jni));
     TRY(name = (*jni)->NewStringUTF(jni, "agent.jar"));
     TRY(file = construct(jni, "java/io/File", "(Ljava/lang/String;Ljava/lang/String;)V", parent, name));
     TRY(uri = call(jni, file, "toURI", "()Ljava/net/URI;", NULL));
@@ -81,13 +70,13 @@ static void serve(int connection) {
     JNIEnv *jni;
     JavaVMAttachArgs thread = {JNI_VERSION_9, "nsp-accept", NULL};
     if ((*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &thread) != JNI_OK) {
-        close(connection);
+        hang_up(connection);
         return;
     }
     (*jni)->CallStaticVoidMethod(jni, agent, agent_serve, connection);
     if ((*jni)->ExceptionCheck(jni)) {
         (*jni)->ExceptionClear(jni);
-        close(connection);
+        hang_up(connection);
     }
     (*vm)->DetachCurrentThread(vm);
 }
@@ -101,7 +90,7 @@ static jint start(JNIEnv *jni) {
     if (!agent) return NO_AGENT;
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
-    return open_channel(socket_path, serve) ? JNI_OK : NO_SOCKET;
+    return open_channel(channel_folder, serve) ? JNI_OK : NO_SOCKET;
 }
 
 static void JNICALL on_init(jvmtiEnv *env, JNIEnv *jni, jthread thread) { start(jni); }
@@ -112,7 +101,7 @@ static bool set_up(JavaVM *java, const char *socket_folder) {
     if (jvmti) return true;
     if (!socket_folder || (*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_11) != JNI_OK) return false;
     vm = java;
-    snprintf(socket_path, sizeof socket_path, "%s/jvm-%d-" NSP_BUILD ".sock", socket_folder, getpid());
+    snprintf(channel_folder, sizeof channel_folder, "%s", socket_folder);
     jvmtiCapabilities wanted = {.can_get_bytecodes = 1, .can_get_constant_pool = 1};
     jvmtiEventCallbacks callbacks = {.VMInit = on_init, .VMDeath = on_death, .ClassPrepare = count_prepared};
     (*jvmti)->AddCapabilities(jvmti, &wanted);
@@ -121,12 +110,12 @@ static bool set_up(JavaVM *java, const char *socket_folder) {
 }
 
 /* Any answer but JNI_OK would stop the JVM from starting. */
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *options, void *reserved) {
+EXPORTED jint JNICALL Agent_OnLoad(JavaVM *java, char *options, void *reserved) {
     if (set_up(java, options)) (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     return JNI_OK;
 }
 
-JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java, char *options, void *reserved) {
+EXPORTED jint JNICALL Agent_OnAttach(JavaVM *java, char *options, void *reserved) {
     JNIEnv *jni;
     jvmtiPhase phase = JVMTI_PHASE_DEAD;
     if (set_up(java, options)) (*jvmti)->GetPhase(jvmti, &phase);

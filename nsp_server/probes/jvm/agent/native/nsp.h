@@ -8,6 +8,12 @@
 #define NATIVE(name, signature, function) {name, signature, __extension__(void *) function}
 #define COUNT(array) ((jint)(sizeof(array) / sizeof *(array)))
 
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#else
+#define EXPORTED JNIEXPORT
+#endif
+
 extern JavaVM *vm;
 extern jvmtiEnv *jvmti;
 
@@ -15,9 +21,17 @@ bool register_channel(JNIEnv *jni, jclass owner);
 bool register_classes(JNIEnv *jni, jclass owner);
 bool register_heap(JNIEnv *jni, jclass owner);
 
-/* Hands each connection on the socket to `serve`, in place of any earlier socket. */
-bool open_channel(const char *path, void (*serve)(int connection));
+/* Each system's channel.c has the rest. */
+
+/* Hands each connection to `serve`, in place of any earlier channel. */
+bool open_channel(const char *folder, void (*serve)(int connection));
 void close_channel(void);
+void hang_up(int connection);
+/* These wait, and give the number of bytes moved, which is 0 once the connection has ended. */
+int read_some(int connection, void *into, int size);
+int write_some(int connection, const void *from, int size);
+/* The folder that holds this library. */
+jstring library_folder(JNIEnv *jni);
 
 void JNICALL count_prepared(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass prepared);
 
