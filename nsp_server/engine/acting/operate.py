@@ -45,6 +45,7 @@ class Operator:
         # What it types, until the field is known to hold no secret.
         self.typed: str | None = actions.typed_text(action, arguments)
         self.done: DoneStep | None = None
+        self._made: inputs.Input | None = None
         self._has_hovered = False
 
     async def operate(
@@ -79,7 +80,7 @@ class Operator:
         selected = await self._select()
         async with source.in_turn() as screen:
             aims = {name: self._aim(view, target, selected.get(name)) for name, target in self._targets().items()}
-            made = self._input(view, aims)
+            made = self._made = self._input(view, aims)
             if dry_run:
                 return inputs.Delivered()
             self.done = portable.step_of(view, made, self._targets())
@@ -108,6 +109,18 @@ class Operator:
                     delivery = await screen.deliver(inputs.Hover(row), view.may_see)
                     self._has_hovered = not isinstance(delivery, inputs.Blocked)
                     source.acted()
+
+    async def has_switched_since(self, settled: Callable[[], Awaitable[None]]) -> bool:
+        """Many a switch moves only once the server has answered."""
+        made = self._made
+        if not isinstance(made, inputs.Fill) or (wanted := str(made.value).lower()) not in ("true", "false"):
+            return False
+        await settled()
+        with suppress(NspError):
+            await self._subject.refresh(self._subject.tracker.screen, fresh=True)
+            node = self._subject.view.tree.nodes.get(made.aim.node)
+            return bool(node and node.details and node.details.checked is (wanted == "true"))
+        return False
 
     def _targets(self) -> dict[str, actions.Target]:
         return self._operation.targets()

@@ -192,7 +192,10 @@ class SingleStep(Performance):
             self._shared.secrets.remove(typed)
         if operator.done:
             self._shared.done.append(operator.done)
-        if isinstance(delivery, inputs.NotTaken) and not (delivery.may_be_meant and self.condition):
+        if isinstance(delivery, inputs.NotTaken) and not (
+            (delivery.may_be_meant and self.condition)
+            or await operator.has_switched_since(lambda: self.aftermath.settle(self.request.verify_timeout_ms))
+        ):
             held = (
                 "" if delivery.value is None else f" It holds {json.dumps(delivery.value, ensure_ascii=False)[:300]}."
             )

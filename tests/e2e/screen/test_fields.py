@@ -193,3 +193,18 @@ async def test_an_editor_that_is_a_frame_and_a_form_of_another_site(visit, site)
     await tab.fill("Rich", "new")
     assert await tab.run("editor.contentDocument.body.textContent") == "new"
     assert (await tab.attempt("click", "Pay")).outcome == "unverified"
+
+
+async def test_a_switch_that_moves_only_when_the_server_agrees(visit, site):
+    site.routes["/api/yes"] = lambda _: site.closing.wait(1.5) or {"ok": True}
+    site.routes["/api/no"] = {"ok": False}
+    ask = "fetch(`/api/${this.id}`, {method: 'POST'}).then((r) => r.json()).then(({ok}) => this.ariaChecked = ok)"
+    switch = f'<button role=switch aria-checked=false onclick="{ask}"'
+    tab = await visit(f"{switch} id=yes>Heat</button>{switch} id=no>Light</button>")
+    await tab.fill("Heat", True)
+    assert (await tab.attempt("fill", "Light", value=True)).outcome == "failed"
+
+
+async def test_a_label_that_is_plain_text_under_its_field(visit):
+    tab = await visit("<div><input><div>Genre</div></div><div><input><div>Year</div></div>")
+    assert await tab.names() == {("textbox", "Genre"), ("textbox", "Year")}

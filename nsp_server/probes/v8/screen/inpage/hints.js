@@ -52,7 +52,9 @@ function nearbyLabel(element, role, read, withHeadings) {
   }
   // A floating label follows its field.
   const after = element.nextElementSibling;
-  return after?.localName === "label" && !after.control ? tidy(after.textContent) : "";
+  if (after?.localName === "label" && !after.control) return tidy(after.textContent);
+  const isPair = after && element.parentElement?.childElementCount === 2;
+  return (isPair && textBeside(element, "nextSibling", withHeadings)) || "";
 }
 
 function tooltip(element) {
