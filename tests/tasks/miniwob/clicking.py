@@ -154,7 +154,7 @@ async def search(hands):
 @solves("social-media")
 async def post_action(hands):
     user, action = hands.said(r"user (@\w+)"), hands.quoted[0]
-    users = re.findall(r"^\w+ ?(@\w+)", "\n".join(await hands.lines()), re.MULTILINE)
+    users = re.findall(r"^\S+ (@\w+) \d", "\n".join(await hands.lines()), re.MULTILINE)
     is_icon = action in ("Reply", "Retweet", "Like")
     await hands.click({"name": action if is_icon else "more", "nth": users.index(user)})
     if not is_icon:

@@ -78,10 +78,10 @@ async def several_options(hands):
 @solves("copy-paste", "copy-paste-2")
 async def copy(hands):
     fields = await hands.controls("textbox")
-    await hands.click(fields[int((re.findall(r"\d", hands.words) or [1])[0]) - 1])
+    await hands.click([field for field in fields if field.value][int((re.findall(r"\d", hands.words) or [1])[0]) - 1])
     await hands.press("Control+a")
     await hands.press("Control+c")
-    await hands.press("Control+v", fields[-1])
+    await hands.press("Control+v", next(field for field in fields if not field.value))
     await hands.submit()
 
 

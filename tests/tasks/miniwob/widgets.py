@@ -43,7 +43,8 @@ async def autocomplete(hands):
 async def flight(hands):
     for field, place in zip(("From:", "To:"), hands.said("from: (.*) to: (.*) on "), strict=True):
         offered = await _suggestions(hands, {"role": "textbox", "name": field}, place)
-        await hands.click([each for each in offered if place in each.name][-1])
+        wanted = f"({place})" if place.isupper() else place
+        await hands.click([each for each in offered if wanted in each.name][-1])
     await _pick_date(hands, {"role": "textbox", "nth": 2})
     await hands.submit("Search")
     await book_the_best(hands)
