@@ -22,6 +22,7 @@ from nsp_client.state import ActionSchema, SubstrateState, ranked
 ACTION_NAMES_BYTES = 400
 # A line is worth having only with about this much room for its value.
 LEAST_LINE_BYTES = 36
+MAX_MACHINERY_LINES = 3
 MAX_OPENED = 12
 MAX_ITEMS_SURVEYED = 500
 
@@ -51,12 +52,16 @@ def outline(state: SubstrateState, root: tree.Branch | None = None, room: int = 
     if unread := [f"{each.what} ({each.why})" for each in state.unread if each.what not in cut]:
         head.append(f"not read: {clip('; '.join(unread[:5]), room // 8)}")
     root = tree.grow(state.objects, state.truncated) if root is None else root
+    fields = _fields("", root)
+    if len(machinery := [place.key for place in fields if _is_machinery(place.value)]) > MAX_MACHINERY_LINES:
+        head.append(f"machinery, in {len(machinery)} roots: {clip(', '.join(machinery), room // 16)}")
+        fields = [place for place in fields if not _is_machinery(place.value)]
     room -= sum(size(line) + 1 for line in head)
-    places = _largest_that_fit(_fields("", root), room)
+    places = _largest_that_fit(fields, room)
     opened = _opened(places, room)
     lines = _lines(opened, room)
     advice = "… marks what is left out: get_state with a prefix or an expression reaches it, and search_state finds it."
-    if len(places) < len(root) or len(lines) < len(opened):
+    if len(places) < len(fields) or len(lines) < len(opened):
         advice += f" Some parts did not fit: page=2 and on list all {counted(len(root), 'root')}."
     if not root:
         advice = "No data was found. If the app is still loading, try again."
@@ -76,6 +81,10 @@ def _action_names(actions: list[ActionSchema], room: int) -> str:
 
 def _fields(key: str, branch: tree.Branch) -> list[_Place]:
     return [_Place(tree.child(key, name), value, tree.weight(value)) for name, value in branch.items()]
+
+
+def _is_machinery(value: Any) -> bool:
+    return getattr(value, "cut", "") == "machinery" and not value
 
 
 def _cost(place: _Place) -> int:

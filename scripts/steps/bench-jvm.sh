@@ -13,4 +13,4 @@ if has_maven "Jolokia, AssertJ-Swing or H2"; then
   cached h2 "$h2" maven_copy "$h2"
 fi
 
-apt_install sweethome3d pdfsam
+apt_install sweethome3d pdfsam logisim figtree hsqldb-utils x11-utils

@@ -1,5 +1,6 @@
-"""The JVM probe: its first state, a fresh read beside Jolokia, and the pauses that it causes on a large heap."""
+"""The JVM probe: its first state, a read beside Jolokia, a click beside AssertJ-Swing, and its pauses of the app."""
 
+import itertools
 import socket
 import subprocess
 import tempfile
@@ -17,11 +18,12 @@ from tests.support.browser import until
 from tests.support.daemon import Daemon
 from tests.support.tools import need_cached
 from tests.targets.jvm import jdks
-from tests.targets.jvm.apps import running
-from tests.targets.jvm.program import Program, attached
+from tests.targets.jvm.apps import display, office, running
+from tests.targets.jvm.program import Program, attached, java
 from tests.targets.jvm.target import Jdk17
 
 ROWS = 1000
+SWING_ROWS = 200
 OBJECTS = 5_000_000
 # Both sides get this many reads before the clock starts, so that the JIT has compiled them.
 WARM_UP = 300
@@ -99,6 +101,32 @@ async def jolokia_read():
             return await measure(read, prepare=lambda: tell("churn"), seconds=2, warm_up=WARM_UP)
 
 
+async def swing_click():
+    """Finds a button by its name, clicks it, and proves the change of a label."""
+    with office("swing", SWING_ROWS) as app:
+        async with client_of(app) as client:
+            session, numbers = await client.attach(app.pid), itertools.count(1)
+
+            async def click():
+                proof = f'screen.text.includes("Saved {next(numbers)}")'
+                done = await session.execute("screen.click", {"target": {"name": "Save"}}, verify_expression=proof)
+                assert done.success, done.error_message
+
+            return await measure(click, seconds=4, warm_up=WARM_UP)
+
+
+async def assertj_click(delay_ms):
+    libraries = need_cached("assertj-swing")
+    classes = f"{jdks.compiled('peer', 11, libraries)}:{jdks.compiled('office')}:{libraries}/*"
+    flags = ["--add-opens=java.base/java.util=ALL-UNNAMED"]
+    with display() as screen, java(classes, "peer.Clicks", delay_ms, SWING_ROWS, flags=flags, env=screen) as app:
+
+        async def click():
+            assert app.tell("").isdigit()
+
+        return await measure(click, seconds=4, warm_up=20)
+
+
 async def pauses(version):
     """The longest stalls of one of the app's threads: during the attach, and during a search for an instance."""
     with Program(jdks.java(version), "-Xmx1g", "-cp", jdks.compiled("crowd"), "crowd.Crowd", OBJECTS) as app:
@@ -118,6 +146,9 @@ async def run(report):
     work = "JVM: fresh read, 5,000 values, 1% changed"
     report.add(work, "SDK", ours, peer=("Jolokia", await jolokia_read()), target=faster(2))
     report.add(work, "SDK", ours, floor=await walk_and_call(walk), target=within(3))
+    ours, work = await swing_click(), f"JVM: Swing click with its proof, beside a table of {SWING_ROWS} rows"
+    report.add(work, "SDK", ours, peer=("AssertJ-Swing", await assertj_click(60)), target=faster(5))
+    report.add(work, "SDK", ours, peer=("AssertJ-Swing with no delay between events", await assertj_click(0)))
     for version in (17, max(jdks.installed())):
         attaching, searching = await pauses(version)
         heap = f"{OBJECTS:,} objects, JDK {version}"

@@ -54,7 +54,7 @@ async def test_kotlin_objects_companions_and_delegates():
     classes = Artifact("kotlin", sources, compile_into).ensure(CACHE / "jvm-programs")
     with java(f"{classes}:{jars / 'kotlin-stdlib.jar'}", "books.LibraryKt") as app:
         async with attached(app.pid) as mirror:
-            assert {key: value for key, value in mirror.values.items() if not key.startswith("mbeans")} == {
+            assert mirror.values == {
                 "Catalogue.books[0].title": "Emma",
                 "Catalogue.books[0].tags[0]": "novel",
                 "Catalogue.books[0].tags[1]": "classic",

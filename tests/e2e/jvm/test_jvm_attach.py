@@ -24,7 +24,7 @@ from tests.support.daemon import NSP
 from tests.support.tools import need_program
 from tests.targets.jvm import jdks
 from tests.targets.jvm.apps import running
-from tests.targets.jvm.program import Program, attached, candidate, depot
+from tests.targets.jvm.program import PATIENT, Program, attached, candidate, depot
 
 CLASSES = 'mbeans["java.lang:type=ClassLoading"].TotalLoadedClassCount'
 
@@ -134,7 +134,7 @@ async def test_a_source_file_is_a_program_too():
     with Program(jdks.java(17), *jdks.LIGHT, source) as app:
         assert (await candidate(app.pid)).identity == "depot.Warehouse"
         async with attached(app.pid) as mirror:
-            assert {keys.split(key)[0] for key in mirror.values} == {"warehouse", "mbeans"}
+            assert {keys.split(key)[0] for key in mirror.values} == {"warehouse"}
             # Compiled with no debug tables.
             assert await mirror.call("warehouse.restock", arg0="A-1", arg1=1) == 4
 
@@ -183,7 +183,7 @@ async def test_a_hundred_attaches_leak_nothing_and_the_app_exits_normally(versio
         async def cycle():
             async with attached(app.pid) as mirror:
                 assert await mirror.call("warehouse.echo", text="hello") == "hello"
-                return mirror.values[CLASSES]
+                return (await mirror.connection.read(CLASSES, PATIENT)).values[CLASSES]
 
         def holdings():
             until(lambda: agent_threads(app) == ["nsp-listener"], "the agent's threads to end", 120)

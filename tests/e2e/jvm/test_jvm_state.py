@@ -128,11 +128,9 @@ async def test_a_long_byte_array_is_cut_and_can_be_read_by_key(mirror):
 
 async def test_mbeans_are_state(mirror):
     assert mirror.under(CACHE) == {".Capacity": 10, ".Hits.cart": 1, ".Hits.home": 3}
-    assert mirror.values['mbeans["java.lang:type=Memory"].HeapMemoryUsage.used'] > 0
-    uptime = 'mbeans["java.lang:type=Runtime"].Uptime'
-    before = mirror.values[uptime]
-    await asyncio.sleep(0.6)
-    assert (await mirror.capture())[uptime] > before
+    memory = 'mbeans["java.lang:type=Memory"]'
+    assert mirror.cuts[memory].reason == "machinery"
+    assert (await mirror.connection.read(memory, PATIENT)).values[f"{memory}.HeapMemoryUsage.used"] > 0
 
 
 async def test_collections_that_the_app_is_changing_stay_dense_and_readable(app, mirror):

@@ -25,9 +25,9 @@ def running(command, **options):
 
 
 @contextmanager
-def display():
+def display(size="900x700"):
     """The environment of a program on a screen of its own."""
-    command = [need_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "900x700x24"]
+    command = [need_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{size}x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}

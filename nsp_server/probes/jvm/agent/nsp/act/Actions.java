@@ -1,5 +1,7 @@
 package nsp.act;
 
+import static nsp.read.Contents.MISSING;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -118,7 +120,7 @@ public final class Actions {
         owners.byNode.forEach((node, object) -> {
             if (node.home == null) {
                 objects.put(node.key(), object);
-            } else if (model.detail() != Walker.Detail.DATA) {
+            } else if (model.detail() != Walker.Detail.DATA && model.spring.get(node.home.key()) == MISSING) {
                 last.put(node.key(), object);
             }
         });
@@ -161,6 +163,9 @@ public final class Actions {
             return "library";
         }
         Class<?> declaring = ((JavaMethod) overloads.get(0)).method.getDeclaringClass();
+        if (model.spring.isBean(owner)) {
+            return "service";
+        }
         if (model.shapes.origins.get(declaring) != Origin.APP) {
             return "library";
         }

@@ -74,12 +74,9 @@ public final class Invocation {
     /** Throws only if nothing ran. */
     public Map<String, Object> exchange() throws Exception {
         Path path = isDirect ? null : model.calls.containsKey(action) ? model.calls.get(action) : Path.parse(action);
-        model.refreshRoots();
-        // A direct call may search the heap, which is no work for the event thread.
-        Callable<Object> direct = isDirect ? new DirectCall(model, caller, given).prepare() : null;
+        Callable<Object> direct = prepare();
         Task<Void> task = new Task<>(() -> walkAndCall(path, direct));
-        task.result.whenComplete((nothing, failure) -> before.completeExceptionally(Refusal.busy(
-                "Nothing was run, because the agent could not read the app (" + failure + "). Try again.")));
+        task.result.whenComplete((nothing, failure) -> before.completeExceptionally(unread(failure)));
         Toolkit toolkit = caller.toolkitFor(path);
         if (toolkit == null) {
             model.threads.start(Executors.callable(task));
@@ -113,7 +110,7 @@ public final class Invocation {
 
     /** Once it has ended. */
     public Map<String, Object> answer() {
-        model.beans.called(action);
+
         Object value;
         try {
             value = ended.join();
@@ -127,6 +124,22 @@ public final class Invocation {
             answer.put("key", model.returned.keep(value));
         }
         return answer;
+    }
+
+    /** What may search the heap, which is no work for the toolkit's thread. Gives the call, if it is a direct one. */
+    private Callable<Object> prepare() {
+        try {
+            model.refreshRoots();
+            return isDirect ? new DirectCall(model, caller, given).prepare() : null;
+        } catch (Refusal e) {
+            throw e;
+        } catch (Exception | Error e) {
+            throw unread(e);
+        }
+    }
+
+    private static Refusal unread(Throwable cause) {
+        return Refusal.busy("Nothing was run, because the agent could not read the app (" + cause + "). Try again.");
     }
 
     private boolean hasEndedPromptly() {

@@ -2,6 +2,7 @@ package nsp.find;
 
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -99,12 +100,10 @@ public final class Classes {
 
     /** For a class that may be loaded but not linked, which `refresh` would not have noticed. */
     public synchronized void scan() {
-        Class<?>[] loaded = Vm.loadedClasses();
+        List<Class<?>> loaded = new ArrayList<>(Arrays.asList(Vm.loadedClasses()));
+        loaded.removeIf(type -> type.isArray() || Origins.isAgent(type) || !known.add(type));
         origins.notice(loaded);
         for (Class<?> type : loaded) {
-            if (type.isArray() || Origins.isAgent(type) || !known.add(type)) {
-                continue;
-            }
             Desktop.notice(type);
             if (!type.isSynthetic()) {
                 byName.computeIfAbsent(type.getName().replace('$', '.'), name -> new ArrayList<>(1))

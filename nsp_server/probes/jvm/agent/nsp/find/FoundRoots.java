@@ -95,7 +95,7 @@ public final class FoundRoots {
         }
         boolean isMachinery = model.detail() == Walker.Detail.DATA
                 && group.links.get(0).variable() == null
-                && (model.shapes.of(objects.get(0)).isMachinery || group.isList && group.isView);
+                && (model.shapes.of(objects.get(0)).isMachinery || group.isList);
         return new Root(
                 key,
                 group.isList ? Contents.list(objects) : objects.get(0),

@@ -19,7 +19,8 @@ public final class Machinery {
     private static final Pattern CLASS = Pattern.compile(
             ".*(Cache|Pool|Listener|Handler|Factory|Builder|Parser|Tokenizer|Compiler|Loader|Logger|Trace|Lock|Renderer"
                     + "|Painter|Formatter|Comparator|Converter|Serializer|Transformer|Adapter|Support|Helper|Utils?"
-                    + "|Controller|Edit|Action|Event|Thread|Timer|Stream|Reader|Writer|Icon|UI|Layout)(Impl)?\\d*");
+                    + "|Controller|Filter|Servlet|Deseriali[sz]er|Validator|Provider"
+                    + "|Edit|Action|Event|Thread|Timer|Stream|Reader|Writer|Icon|UI|Layout)(Impl)?\\d*");
     /** A word in a field's name. */
     private static final Pattern FIELD = Pattern.compile(
             "(?:^|_|(?<=[a-z])(?=[A-Z]))(?i:listeners?|observers?|handlers?|callbacks?|caches?|cached|pools?|undos?"

@@ -1,9 +1,13 @@
 package nsp.find;
 
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 
 /** Tells the application's own classes from the JDK's and from its libraries'. docs/jvm.md gives the rules. */
@@ -24,6 +28,7 @@ public final class Origins extends ClassValue<Origins.Origin> {
 
     private final List<String> own;
     private final List<String> libraries;
+    private final CopyOnWriteArrayList<String> relocations = new CopyOnWriteArrayList<>();
     private final String mainClass;
     /** Where the main class came from, or null if that is not known. */
     private volatile String mainSource;
@@ -39,13 +44,32 @@ public final class Origins extends ClassValue<Origins.Origin> {
     }
 
     public static boolean isAgent(Class<?> type) {
-        return type.getClassLoader() == Origins.class.getClassLoader();
+        // An agent of another version may have been loaded earlier.
+        return type.getClassLoader() == Origins.class.getClassLoader()
+                || type.getName().startsWith("nsp.")
+                        && type.getClassLoader() != null
+                        && type.getClassLoader().getClass() == URLClassLoader.class
+                        && type.getClassLoader().getParent() == PLATFORM;
     }
 
     /** Comes before any question about these classes. A JVM that is starting has not loaded its main class yet. */
-    void notice(Class<?>[] loaded) {
-        for (int i = 0; mainSource == null && i < loaded.length; i++) {
-            mainSource = isMain(loaded[i]) ? sourceOf(loaded[i]) : null;
+    public void notice(List<Class<?>> loaded) {
+        Set<String> prefixes = new HashSet<>();
+        for (Class<?> type : loaded) {
+            mainSource = mainSource == null && isMain(type) ? sourceOf(type) : mainSource;
+            prefixes.add(isJdk(type) ? null : relocationOf(type.getName()));
+        }
+        prefixes.remove(null);
+        // Whatever else lies under such a prefix was moved there too, provided that the app's code lies elsewhere.
+        for (String prefix : prefixes) {
+            boolean isApart = loaded.stream()
+                    .anyMatch(type -> !type.getName().startsWith(prefix + ".")
+                            && mainSource != null
+                            && mainSource.equals(sourceOf(type))
+                            && longestMatch(type.getName(), libraries) == 0);
+            if (isApart && own.stream().noneMatch(name -> name.startsWith(prefix + "."))) {
+                relocations.addIfAbsent(prefix);
+            }
         }
     }
 
@@ -59,10 +83,14 @@ public final class Origins extends ClassValue<Origins.Origin> {
         if (isJdk(type) || isAgent(type) || type.isArray()) {
             return Origin.JDK;
         }
-        if (type.isSynthetic() || name.contains("$$") || name.contains("$Proxy") || name.contains("$HibernateProxy")) {
+        if (type.isSynthetic()
+                || name.contains("$$")
+                || name.contains("$Proxy")
+                || name.contains("$Hibernate")
+                || name.contains("$ByteBuddy")) {
             return Origin.LIBRARY;
         }
-        if (isRelocated(name)) {
+        if (relocationOf(name) != null || longestMatch(name, relocations) > 0 && !isMain(type)) {
             return Origin.LIBRARY;
         }
         int ownMatch = longestMatch(name, own);
@@ -79,17 +107,17 @@ public final class Origins extends ClassValue<Origins.Origin> {
         return isFolder || isPlugin && !DEPENDENCY.matcher(source).find() ? Origin.APP : Origin.DATA;
     }
 
-    /** A fat jar may move its libraries under its own prefix: `acme.shaded.org.eclipse.jetty`. */
-    private boolean isRelocated(String name) {
+    /** The prefix under which a fat jar has put a library, as in `acme.shaded.org.eclipse.jetty`, or null. */
+    private String relocationOf(String name) {
         for (int dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
             String rest = name.substring(dot + 1);
             int length = longestMatch(rest, libraries);
             // One word, such as `kotlin` or `reactor`, may well be a package of the app's.
             if (length > rest.indexOf('.') && length > 0) {
-                return longestMatch(name, own) <= dot;
+                return longestMatch(name, own) <= dot ? name.substring(0, dot) : null;
             }
         }
-        return false;
+        return null;
     }
 
     private static int longestMatch(String name, List<String> packages) {

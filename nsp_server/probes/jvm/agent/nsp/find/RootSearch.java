@@ -16,11 +16,13 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import nsp.Model;
 import nsp.find.Origins.Origin;
 import nsp.read.Contents;
 import nsp.read.Shape;
 import nsp.read.Shapes;
+import nsp.read.Walker;
 import nsp.screen.Desktop;
 import nsp.vm.Layout;
 import nsp.vm.Slot;
@@ -37,6 +39,8 @@ final class RootSearch {
     private static final int MOST_PER_FIND = Math.min(MOST_OBJECTS, 5000);
     /** The start of a long collection says what is in it. */
     private static final int MOST_CHILDREN = 2048;
+
+    private static final int MANY_HOLDERS = 4;
     /** The JDK's classes whose statics lead to what an app has handed over. */
     private static final Set<String> JDK_HOLDERS =
             Set.of("java.lang.ApplicationShutdownHooks", "javax.management.MBeanServerFactory");
@@ -58,13 +62,17 @@ final class RootSearch {
     private final Deque<Object> machinery = new ArrayDeque<>();
     private final List<Object> met = new ArrayList<>();
     private final List<Object> windows = Desktop.windows();
-    /** The app's objects that something other than the state holds. */
-    private final Set<Object> handedOver = Collections.newSetFromMap(new IdentityHashMap<>());
+    /** How many things other than the state hold each of the app's objects. */
+    private final Map<Object, Integer> holders = new IdentityHashMap<>();
+    /** What the state shows as an item of a collection or, in a large app, as a part of another object. */
+    private final Set<Object> owned = Collections.newSetFromMap(new IdentityHashMap<>());
 
+    private final boolean cutsMachinery;
     private int machineryRoom = MOST_OBJECTS;
 
     RootSearch(Model model, Frames frames) {
         shapes = model.shapes;
+        cutsMachinery = model.detail() == Walker.Detail.DATA;
         variables = new Variables(shapes, model.classes.main());
         List<Object> known = new ArrayList<>(model.classes.all().values());
         model.spring.roots().forEach(root -> known.add(shapes.unwrapped(root.value)));
@@ -89,17 +97,7 @@ final class RootSearch {
         spread();
         meetStatics(type -> !Origins.isJdk(type) && !Origins.isAgent(type) && shapes.origins.get(type) != Origin.APP);
         spread();
-        // The only one of its class is a service or a document, and has a key of its own though another find holds it.
-        for (Object object : handedOver) {
-            Object root = shownBy.get(object);
-            if (population.getOrDefault(object.getClass(), 0) == 1
-                    && root != known
-                    && root != object
-                    && links.get(object).variable() == null) {
-                names.put(object, nameOf(object));
-                found.add(object);
-            }
-        }
+        settleOwners(known);
         held.forEach(root -> meetLocal(root, null, new Link(Link.Start.FRAME, null, root)));
         spread();
     }
@@ -125,6 +123,46 @@ final class RootSearch {
 
     Link linkTo(Object object) {
         return links.get(object);
+    }
+
+    /**
+     * Which of two objects was met first must not decide their keys. So the only one of its class is a root wherever it
+     * was met, as a service or a document is, and one that another owns is none unless much else holds it.
+     */
+    private void settleOwners(Object statics) {
+        Predicate<Object> isMerePart =
+                object -> owned.contains(object) && holders.getOrDefault(object, 0) < MANY_HOLDERS;
+        found.removeIf(object -> links.get(object).variable() == null && isMerePart.test(object));
+        Set<Object> roots = Collections.newSetFromMap(new IdentityHashMap<>());
+        roots.addAll(found);
+        Map<Class<?>, List<Object>> byClass =
+                holders.keySet().stream().collect(Collectors.groupingBy(Object::getClass));
+        byClass.forEach((type, objects) -> {
+            // A document that was closed may linger behind its listeners. The app's own list has the open ones.
+            if (cutsMachinery && objects.stream().anyMatch(owned::contains)) {
+                objects.removeIf(object -> !owned.contains(object));
+                found.removeIf(object -> object.getClass() == type
+                        && !owned.contains(object)
+                        && links.get(object).variable() == null);
+            }
+            objects.sort(Comparator.comparing(object -> -holders.get(object)));
+            Object first = objects.get(0);
+
+            int others = objects.size() == 1 ? 0 : holders.get(objects.get(1));
+            boolean isCentral = holders.get(first) >= MANY_HOLDERS * Math.max(others, 1);
+            boolean isAlone = population.getOrDefault(type, 0) == 1 && !isMerePart.test(first);
+            if ((isAlone || isCentral && cutsMachinery)
+                    && shownBy.containsKey(first)
+                    && shownBy.get(first) != statics) {
+                if (roots.add(first)) {
+                    names.put(first, nameOf(first));
+                    found.add(first);
+                }
+                if (isCentral) {
+                    views.remove(first);
+                }
+            }
+        });
     }
 
     private void spread() {
@@ -174,9 +212,26 @@ final class RootSearch {
         for (int room = most; !queue.isEmpty() && room > 0; room--) {
             Object holder = queue.poll();
             boolean hasRoom = queue.size() < room;
+            boolean isCut = cutsMachinery && shapes.of(holder).isMachinery;
+            boolean isObject = shapes.of(holder).kind == Shape.Kind.OBJECT;
+            boolean owns = !isCut
+                    && (cutsMachinery
+                            ? isObject || holder == root || owned.contains(holder)
+                            : !isObject || holder != root && owned.contains(holder));
             forEachChild(shapes, holder, (name, child) -> {
                 Shape shape = shapes.of(child);
                 Object owner = shape.reader == null ? null : shownBy.putIfAbsent(child, root);
+                if (isCut && shape.isModel && !shape.isMachinery) {
+                    holders.merge(child, 1, Integer::sum);
+                } else if (owns
+                        && shape.reader != null
+                        && child != root
+                        && (owner == null || owner == child || !isObject)) {
+                    // The way through the owner is the one that ends when the app lets go of the object.
+                    if (owned.add(child) && owner != null && links.get(child).variable() == null) {
+                        links.put(child, links.get(holder).then(name, child));
+                    }
+                }
                 if (shape == Shape.OPAQUE) {
                     meet(child, links.get(holder).then(name, child));
                 } else if (owner != null && owner != root && shape.isModel) {
@@ -210,7 +265,7 @@ final class RootSearch {
     private void meet(Object object, Link link) {
         Shape shape = shapes.of(object);
         if (shape.isModel && !(object instanceof Statics) && !isPlumbing(object)) {
-            handedOver.add(object);
+            holders.merge(object, 1, Integer::sum);
         }
         if (shape.kind == Shape.Kind.PLAIN
                 || shape.kind == Shape.Kind.VALUE
@@ -238,6 +293,10 @@ final class RootSearch {
     /** An exception, or a listener or widget with no state of its own. */
     private boolean isPlumbing(Object object) {
         return object instanceof Throwable
+                || cutsMachinery
+                        && object instanceof EventListener
+                        && shapes.of(object).isMachinery
+                        && !Desktop.isWidget(object.getClass())
                 || (object instanceof EventListener || Desktop.toolkitOf(object) != null)
                         && windows.stream().noneMatch(window -> window == object)
                         && Layout.of(object.getClass()).fields.stream().noneMatch(shapes::isShown);

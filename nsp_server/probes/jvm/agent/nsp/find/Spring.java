@@ -81,6 +81,10 @@ public final class Spring {
         return object;
     }
 
+    public boolean isBean(Object object) {
+        return byKey.values().stream().anyMatch(held -> held.get() == object);
+    }
+
     public List<Object> unread() {
         List<Object> unread = new ArrayList<>();
         for (Root root : roots()) {

@@ -24,10 +24,7 @@ public final class MBeans {
     public static final boolean HAS_JMX =
             ModuleLayer.boot().findModule("java.management").isPresent();
     private static final long MILLISECOND = 1_000_000;
-    // The JVM's gauges never hold still. They are sampled when reading resumes after a pause, and seldom while it
-    // goes on, so that they drown neither a watch nor the changes of an action.
-    private static final long PAUSE = 500 * MILLISECOND;
-    private static final long SAMPLE_INTERVAL = 5000 * MILLISECOND;
+    private static final long LONGEST_COUNTED = 5000 * MILLISECOND;
     /** An MBean that takes this long is left alone for twenty times as long. */
     private static final long SLOW = 400 * MILLISECOND;
 
@@ -39,11 +36,6 @@ public final class MBeans {
 
     private final long origin = System.nanoTime();
     private volatile Map<String, MBean> registered = Map.of();
-    private Contents gauges;
-    private long sampledAt;
-    private long sweptAt;
-    private volatile boolean isStale;
-    private volatile boolean isAfterCall;
 
     public MBeans(Threads threads, Limits limits) {
         this.threads = threads;
@@ -85,12 +77,6 @@ public final class MBeans {
         }
     }
 
-    /** The next capture shows what a call did, so it samples the gauges only if the call was about them. */
-    public void called(String action) {
-        isStale |= action.startsWith(ROOT + "[\"java.lang:");
-        isAfterCall = true;
-    }
-
     public Sweep sweep() {
         return new Sweep();
     }
@@ -125,26 +111,20 @@ public final class MBeans {
     public final class Sweep {
         private final Map<String, Object> read = new ConcurrentSkipListMap<>();
         private final Map<String, MBean> beans = HAS_JMX ? refresh() : Map.of();
-        private final Future<Object> sampling;
         private final Future<Object> reading;
         private volatile boolean isOver;
 
         private Sweep() {
-            boolean isDue = gauges == null
-                    || isStale
-                    || !isAfterCall && (now() - sweptAt > PAUSE || now() - sampledAt > SAMPLE_INTERVAL);
-            isStale = false;
-            isAfterCall = false;
-            sampling = HAS_JMX && isDue ? threads.start(this::sample) : null;
+            if (HAS_JMX && operations.isEmpty()) {
+                PlatformMBean.ALL.forEach(
+                        (name, bean) -> operations.put(Keys.child(ROOT, name), ((PlatformMBean) bean).operations()));
+            }
             reading = beans.isEmpty() ? null : threads.start(this::readAll);
         }
 
-        public Contents await() {
+        /** Null if the runtime has no MBeans at all. */
+        public Object await() {
             try {
-                if (sampling != null) {
-                    gauges = (Contents) sampling.get();
-                    sampledAt = now();
-                }
                 if (reading != null) {
                     reading.get(limits.timeNanos / 2, TimeUnit.NANOSECONDS);
                 }
@@ -152,22 +132,15 @@ public final class MBeans {
                 // What was not read is reported as cut.
             }
             isOver = true;
-            sweptAt = now();
-            if (beans.isEmpty() && gauges != null) {
-                return gauges;
-            }
             Map<String, Object> all = new TreeMap<>();
             beans.keySet().forEach(name -> all.put(name, read.getOrDefault(name, Cut.Gap.TIME)));
-            for (int i = 0; gauges != null && i < gauges.count; i++) {
-                all.put(gauges.names[i], gauges.values[i]);
+            if (HAS_JMX) {
+                // The JVM's gauges never hold still, so in the state they would pass for the effect of any action.
+                PlatformMBean.ALL.keySet().forEach(name -> all.put(name, Cut.Gap.MACHINERY));
             }
-            return Contents.of(Contents.Kind.MAP, all);
-        }
-
-        private Object sample() {
-            Map<String, Object> sampled = new TreeMap<>();
-            PlatformMBean.ALL.forEach((name, bean) -> sampled.put(name, readOne(name, bean)));
-            return Contents.of(Contents.Kind.MAP, sampled);
+            return beans.isEmpty() && HAS_JMX
+                    ? Cut.Gap.MACHINERY
+                    : all.isEmpty() ? null : Contents.of(Contents.Kind.MAP, all);
         }
 
         private Object readAll() {
@@ -177,7 +150,7 @@ public final class MBeans {
                     resting.put(name, Long.MAX_VALUE);
                     read.put(name, readOne(name, bean));
                     long took = now() - began;
-                    resting.put(name, took < SLOW ? 0 : now() + 20 * Math.min(took, SAMPLE_INTERVAL));
+                    resting.put(name, took < SLOW ? 0 : now() + 20 * Math.min(took, LONGEST_COUNTED));
                 }
             });
             return null;

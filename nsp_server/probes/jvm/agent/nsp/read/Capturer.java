@@ -109,7 +109,7 @@ public final class Capturer {
         return Subtree.read(model, key, limits, walker == null ? null : walker.root);
     }
 
-    private Actions.Owners walk(Walker current, Contents bound, List<Root> roots, Contents beans) {
+    private Actions.Owners walk(Walker current, Contents bound, List<Root> roots, Object beans) {
         Actions.Owners owners = new Actions.Owners();
         current.begin((node, object, shape) -> {
             node.remember(object);
@@ -126,10 +126,11 @@ public final class Capturer {
                 current.add(root.key, root.shown(), start + (root.isView ? VIEW_DELAY : 0), model.detail());
             }
         }
-        if (beans != null && beans.count > 0 && !model.bindings.hasRoot(MBeans.ROOT)) {
+        if (beans != null && !model.bindings.hasRoot(MBeans.ROOT)) {
             current.add(MBeans.ROOT, beans, start + HEAD_START, Walker.Detail.APP);
         }
-        current.finish(Copier.Extent.STATE);
+        current.finish(
+                model.detail() == Walker.Detail.DATA && bound.count == 0 ? Copier.Extent.LEAN : Copier.Extent.STATE);
         return owners;
     }
 

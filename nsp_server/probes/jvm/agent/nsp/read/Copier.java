@@ -7,6 +7,7 @@ import java.util.List;
 final class Copier {
     static final String CIRCULAR = "[circular]";
     private static final int LARGEST_COPY = 256;
+    private static final int LARGEST_LEAN_COPY = 16;
     /** The values that may be looked at for a result's large copies, since a dense graph has no end of them. */
     private static final int RESULT_EFFORT = 500_000;
 
@@ -15,6 +16,8 @@ final class Copier {
     enum Extent {
         /** Only what is small and lies within the original is copied. */
         STATE,
+        /** As `STATE`, for a large app, whose objects share far more. */
+        LEAN,
         /** A shared object is written out at each use. */
         RESULT
     }
@@ -28,10 +31,12 @@ final class Copier {
     /** The characters in the strings of the last copy. */
     long text;
 
+    private final int largest;
     private int effort;
     private boolean isThorough;
 
     Copier(List<String> removed, List<Cut> cuts, Extent extent) {
+        largest = extent == Extent.LEAN ? LARGEST_LEAN_COPY : LARGEST_COPY;
         effort = extent == Extent.RESULT ? RESULT_EFFORT : 0;
         this.removed = removed;
         this.cuts = cuts;
@@ -42,7 +47,7 @@ final class Copier {
         alias = place;
         text = 0;
         isThorough = effort > LARGEST_COPY;
-        int most = Math.min(room, Math.max(effort, LARGEST_COPY));
+        int most = Math.min(room, Math.max(effort, largest));
         if (place.isWithin(place.home)) {
             place.setLeaf(CIRCULAR, removed);
             return 1;

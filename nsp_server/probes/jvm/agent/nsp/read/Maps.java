@@ -75,11 +75,29 @@ final class Maps {
     /** Null for a key that is neither text nor a number. */
     static String nameOf(Object key, Shapes shapes) {
         Object inner = shapes.unwrapped(key);
+        inner = shapes.of(inner).kind == Shape.Kind.OBJECT
+                        && inner.getClass().getName().endsWith("Key")
+                ? textIn(inner, shapes)
+                : inner;
         Shape shape = shapes.of(inner);
         if (shape.kind != Shape.Kind.PLAIN && shape.kind != Shape.Kind.VALUE) {
             return null;
         }
         String name = String.valueOf(shape.kind == Shape.Kind.VALUE ? shape.converter.apply(inner) : inner);
         return name.length() <= LONGEST_NAME ? Keys.wellFormed(name) : null;
+    }
+
+    /** The text that a class such as `CaseInsensitiveKey` wraps, if it holds only that and a hash. Else the key. */
+    private static Object textIn(Object key, Shapes shapes) {
+        Contents fields = shapes.contents(key, 0);
+        List<Object> values = new ArrayList<>();
+        for (int i = 0; i < fields.count; i++) {
+            if (!fields.names[i].startsWith("hash")) {
+                values.add(fields.values[i]);
+            }
+        }
+        return values.size() == 1 && values.get(0) instanceof String && !(key instanceof java.security.Key)
+                ? values.get(0)
+                : key;
     }
 }

@@ -33,6 +33,8 @@ public final class Node implements JsonWriter.Part {
 
     Cut cut;
     LongText longText;
+    /** The weights of the objects from a root to here. */
+    int distance;
     /** Whether an object is read in full here. */
     boolean isHome;
     /** The home of the object that is here, if that is elsewhere. */

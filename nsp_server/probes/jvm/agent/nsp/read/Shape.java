@@ -35,6 +35,8 @@ public final class Shape {
     public final boolean isModel;
 
     public final boolean isMachinery;
+    /** What it adds to the distance from a root. A class with many fields is more often an engine than a record. */
+    int weight = 1;
 
     private Shape(Kind kind, UnaryOperator<Object> converter, Reader reader, boolean isModel, boolean isMachinery) {
         this.kind = kind;

@@ -21,6 +21,7 @@ public final class Shapes extends ClassValue<Shape> {
     public static final int MOST_WRAPPERS = 16;
 
     private static final Map<List<Object>, Shapes> SHARED = new ConcurrentHashMap<>();
+    private static final int MOST_RECORD_FIELDS = 12;
     private static final String KOTLIN_DELEGATE = "$delegate";
 
     private static final ClassValue<Shape> OPENED = new ClassValue<>() {
@@ -165,7 +166,12 @@ public final class Shapes extends ClassValue<Shape> {
         if (parts.isEmpty()) {
             return Shape.OPAQUE;
         }
-        return Shape.object(parts.size() == 1 ? parts.get(0) : merged(parts)).judged(isModel, Machinery.isClass(type));
+        Shape shape = Shape.object(parts.size() == 1 ? parts.get(0) : merged(parts))
+                .judged(
+                        isModel,
+                        Machinery.isClass(type) || Layout.of(type).fields.isEmpty());
+        shape.weight = Layout.of(type).fields.size() > MOST_RECORD_FIELDS ? 2 : 1;
+        return shape;
     }
 
     /** By name, since asking the class would load the one around it. */

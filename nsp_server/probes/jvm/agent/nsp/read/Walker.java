@@ -31,6 +31,8 @@ public final class Walker {
     private static final int BATCH = 256;
     /** A field that can be reassigned waits this many rounds, so that a list or a final field becomes the home. */
     private static final int POINTER_DELAY = 4;
+    /** In a large app, what is further from a root than this is taken for machinery. */
+    private static final int FURTHEST_DATA = 8;
     /** Bytes are seldom state. A read by key gets the rest. */
     private static final int BYTES_SHOWN = 256;
     /** What a key is taken to add to the text, for each of its steps. */
@@ -97,6 +99,10 @@ public final class Walker {
         Node node = roots.next(key);
         node.setKey(key);
         room--;
+        // However late it comes, a root is the home of its own object.
+        if (shapes.of(value).kind == Shape.Kind.OBJECT) {
+            homes.putIfAbsent(value, node);
+        }
         schedule(startRound, () -> place(node, value, detail, 0, true));
     }
 
@@ -135,6 +141,8 @@ public final class Walker {
                 shape = shapes.of(value);
             }
             shape = shape == Shape.OPAQUE && detail == Detail.ALL ? shapes.opened(value) : shape;
+            node.distance =
+                    node.parent.distance + (node.depth > 0 && shape.kind == Shape.Kind.OBJECT ? shape.weight : 0);
             if (value instanceof Cut.Gap) {
                 cutAll(node, ((Cut.Gap) value).reason);
             } else if (shape.kind == Shape.Kind.PLAIN) {
@@ -148,7 +156,7 @@ public final class Walker {
                 marks.kind(node, "unread");
             } else if (detail == Detail.DATA
                     && node.depth > 0
-                    && (shape.isMachinery || (role & Contents.MACHINERY) != 0)) {
+                    && (shape.isMachinery || node.distance > FURTHEST_DATA || (role & Contents.MACHINERY) != 0)) {
                 cutAll(node, "machinery");
             } else if ((role & Contents.POINTER) != 0 && shape.kind == Shape.Kind.OBJECT && !homes.containsKey(value)) {
                 Object object = value;
@@ -193,8 +201,9 @@ public final class Walker {
                 marks.same(node, ancestor);
                 return;
             }
-            node.home = homes.putIfAbsent(object, node);
-            node.isHome = node.home == null;
+            Node home = homes.putIfAbsent(object, node);
+            node.isHome = home == null || home == node;
+            node.home = node.isHome ? null : home;
             watcher.reached(node, object, shape);
             if (!node.isHome) {
                 aliases.add(node);
@@ -215,6 +224,15 @@ public final class Walker {
             Contents contents = shape.reader.read(object, isBytes ? Math.min(most, BYTES_SHOWN) : most);
             contents = node.depth > 0 && object instanceof Object[] ? contents.withoutSpare(BATCH) : contents;
             snapshotRoom -= contents.count;
+            Shape item = contents.count == 0 || shape.kind == Shape.Kind.OBJECT
+                    ? Shape.PLAIN
+                    : shapes.of(contents.values[0]);
+            if (detail == Detail.DATA
+                    && item.kind == Shape.Kind.OBJECT
+                    && node.distance + item.weight > FURTHEST_DATA) {
+                cutAll(node, "machinery");
+                return;
+            }
             if (contents.mark != null || object instanceof Set && contents.kind == Contents.Kind.LIST) {
                 marks.kind(node, contents.mark == null ? "set" : contents.mark);
             }

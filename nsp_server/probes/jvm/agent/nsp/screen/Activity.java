@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import nsp.act.Errors;
@@ -17,7 +18,7 @@ import nsp.wire.Refusal;
 /** What one action sets off in the app's windows: uncaught exceptions, a modal dialog, and work that goes on. */
 public final class Activity {
     private static final long BUSY_AFTER = TimeUnit.MILLISECONDS.toNanos(200);
-    /** A thread that the action woke and that is still at work by then is taken to be doing something else. */
+    /** Threads, timers and events that still go on by then are taken to be for something else. */
     private static final long BACKGROUND_WAIT = TimeUnit.SECONDS.toNanos(2);
 
     private static final int ROUNDS = 4;
@@ -29,13 +30,19 @@ public final class Activity {
     private final List<Object> dialogsBefore = new ArrayList<>();
     private final Set<Thread> workingBefore = working();
     private final List<Runnable> undo = new CopyOnWriteArrayList<>();
+    /** A timer that was running anyway may be one that always starts again. */
+    private final Set<Object> timersBefore = ConcurrentHashMap.newKeySet();
+
     private long firstLookAt;
 
     public Activity(Screen screen) {
         this.screen = screen;
         for (Toolkit toolkit : toolkits) {
             dialogsBefore.addAll(toolkit.dialogs());
-            toolkit.post(this::overhearErrors);
+            toolkit.post(() -> {
+                timersBefore.addAll(toolkit.shortTimers());
+                overhearErrors();
+            });
         }
     }
 
@@ -43,12 +50,13 @@ public final class Activity {
         firstLookAt = firstLookAt == 0 ? System.nanoTime() : firstLookAt;
         Map<String, Object> report = new HashMap<>();
         // Threads first: one that ends after this has queued its last update before the queues are looked at.
-        boolean isSettled = System.nanoTime() - firstLookAt > BACKGROUND_WAIT || !hasBackgroundWork();
+        boolean hasWaited = System.nanoTime() - firstLookAt > BACKGROUND_WAIT;
+        boolean isSettled = hasWaited || !hasBackgroundWork();
         try {
             for (Toolkit toolkit : toolkits) {
                 boolean isBusy = !toolkit.windows().isEmpty();
                 for (int round = 0; isBusy && round < ROUNDS; round++) {
-                    isBusy = toolkit.run(toolkit::isBusy, System.nanoTime() + BUSY_AFTER);
+                    isBusy = toolkit.run(() -> !hasWaited && isBusy(toolkit), System.nanoTime() + BUSY_AFTER);
                 }
                 isSettled &= !isBusy;
                 for (Object dialog : toolkit.dialogs()) {
@@ -71,6 +79,10 @@ public final class Activity {
             step.run();
             return true;
         })));
+    }
+
+    private boolean isBusy(Toolkit toolkit) {
+        return !timersBefore.containsAll(toolkit.shortTimers()) || toolkit.hasQueuedEvents();
     }
 
     private String textOf(Toolkit toolkit, Object dialog) {

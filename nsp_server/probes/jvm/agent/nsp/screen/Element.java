@@ -47,7 +47,10 @@ public final class Element {
     }
 
     public Element text(String text) {
-        if (text != null && !text.isBlank()) {
+        // An icon font draws its pictures with characters for private use.
+        if (text != null
+                && !text.codePoints()
+                        .allMatch(c -> Character.isWhitespace(c) || Character.getType(c) == Character.PRIVATE_USE)) {
             content.add(text);
         }
         return this;

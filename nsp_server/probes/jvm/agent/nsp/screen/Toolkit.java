@@ -1,6 +1,7 @@
 package nsp.screen;
 
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import nsp.vm.Task;
 
@@ -37,8 +38,10 @@ public interface Toolkit {
     /** Adds the windows that are showing to the tree's root, a modal dialog after those that it blocks. */
     void describe(Tree tree);
 
-    /** Whether events are queued, or a short timer is about to fire. */
-    boolean isBusy();
+    boolean hasQueuedEvents();
+
+    /** What the one-shot timers that are about to fire will run. */
+    Set<Object> shortTimers();
 
     /** Tells the recorder what a person does, until the result is run. */
     Runnable listen(Recorder recorder);

@@ -132,12 +132,17 @@ public final class Fx implements Toolkit {
 
     /** The count includes the runnable that asks, and those inside which a dialog is waiting. */
     @Override
-    public boolean isBusy() {
+    public boolean hasQueuedEvents() {
         Class<?> platform = named("com.sun.javafx.application.PlatformImpl");
         long running = Arrays.stream(new Throwable().getStackTrace())
                 .filter(frame -> frame.getClassName().endsWith("InvokeLaterDispatcher$Future"))
                 .count();
         return ((AtomicInteger) Layout.of(platform).find("pendingRunnables").read(null)).get() > Math.max(running, 1);
+    }
+
+    @Override
+    public Set<Object> shortTimers() {
+        return Set.of();
     }
 
     @Override

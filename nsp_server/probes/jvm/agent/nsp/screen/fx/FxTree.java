@@ -138,13 +138,24 @@ final class FxTree {
             element.text(textOf(node));
         } else {
             Placed.inReadingOrder(childrenOf(node)).forEach(child -> add(child, element));
+            nameOverlays(node, element);
+        }
+    }
+
+    /** A bare button that is laid over a tile is known by the tile's first line. */
+    private void nameOverlays(Object pane, Element element) {
+        for (Object child :
+                Fx.is(pane, "scene.layout.StackPane") ? Placed.inReadingOrder(childrenOf(pane)) : List.of()) {
+            Element button = tree.of(child);
+            if (button != null && button.role.equals("button") && button.name.isEmpty()) {
+                button.name = element.allText("\n").lines().findFirst().orElse("");
+            }
         }
     }
 
     private void button(Object node, Element element, String role) {
         addContent(node, element);
-        // An icon font draws its pictures with characters for private use.
-        String shown = element.allText(" ").replaceAll("\\p{Co}", "");
+        String shown = element.allText(" ");
         boolean isItem = role.endsWith("MENU_ITEM") || role.equals("MENU") && !Fx.is(node, "scene.control.Labeled");
         element.control(
                 BUTTONS.getOrDefault(role, "button"),

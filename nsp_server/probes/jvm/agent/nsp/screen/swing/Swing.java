@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Delayed;
@@ -122,18 +123,23 @@ public final class Swing implements Toolkit {
     }
 
     @Override
-    public boolean isBusy() {
-        if (queue().peekEvent() != null) {
-            return true;
-        }
+    public boolean hasQueuedEvents() {
+        return queue().peekEvent() != null;
+    }
+
+    @Override
+    public Set<Object> shortTimers() {
+        Set<Object> listeners = new HashSet<>();
         Object timers = Dynamic.call(Types.named("javax.swing.TimerQueue", null), "sharedInstance");
         for (Object waiting : (Collection<?>) Layout.follow(timers, "queue")) {
-            boolean isShort = ((Delayed) waiting).getDelay(TimeUnit.MILLISECONDS) < SHORT_TIMER_MS;
-            if (isShort && !((javax.swing.Timer) Layout.follow(waiting, "timer")).isRepeats()) {
-                return true;
+            javax.swing.Timer timer = (javax.swing.Timer) Layout.follow(waiting, "timer");
+            if (!timer.isRepeats() && ((Delayed) waiting).getDelay(TimeUnit.MILLISECONDS) < SHORT_TIMER_MS) {
+                Arrays.stream(timer.getActionListeners()).forEach(listener -> listeners.add(listener.getClass()));
             }
         }
-        return false;
+        // A progress bar starts its timer again for each frame.
+        listeners.removeIf(type -> type.toString().endsWith("$Animator"));
+        return listeners;
     }
 
     @Override

@@ -39,6 +39,7 @@ import javax.swing.JToolBar;
 import javax.swing.JToolTip;
 import javax.swing.JTree;
 import javax.swing.plaf.basic.BasicArrowButton;
+import javax.swing.plaf.basic.BasicSplitPaneDivider;
 import javax.swing.table.JTableHeader;
 import javax.swing.text.JTextComponent;
 import nsp.find.Classes;
@@ -118,7 +119,8 @@ final class SwingTree {
                 || widget instanceof JTableHeader
                 || widget instanceof CellRendererPane
                 || widget instanceof JSeparator
-                || widget instanceof BasicArrowButton) {
+                || widget instanceof BasicArrowButton
+                || widget.getParent() instanceof BasicSplitPaneDivider) {
             return;
         }
         Element element = tree.add(parent, widget, new SwingTarget(widget, null));
