@@ -1,11 +1,14 @@
-"""Flat, deep and string-heavy states in a page, beside Playwright's `evaluate` of the same model."""
+"""Flat, deep and string-heavy states in a page, beside Playwright's `JSON.stringify` of the same model."""
+
+import json
 
 from playwright.async_api import async_playwright
 
-from tests.bench.harness import measure
+from tests.bench.harness import in_turns
 from tests.bench.stage import attached
 from tests.targets.v8.target import PageWarehouse
 
+TURNS = 20
 # Each makes a group of ten values.
 GROUPS = {
     "flat": "(i, into) => { for (let k = 0; k < 10; k++) into[`field${i}_${k}`] = k; return [into, `field${i}_0`]; }",
@@ -40,12 +43,14 @@ async def run(report):
             def churn():
                 return page.evaluate("window[Symbol.for('churn')]()")
 
+            async def stringify():
+                json.loads(await page.evaluate("JSON.stringify(warehouse.model)"))
+
             for shape, group in GROUPS.items():
                 for size in (100, 5000, 50_000):
                     await page.evaluate(BUILD.format(group=group), size)
                     state = await session.refresh(fresh_probe=True)
                     assert len(state.objects) > size and not state.truncated
-                    ours = await measure(lambda: session.refresh(fresh_probe=True), prepare=churn, warm_up=20)
-                    theirs = await measure(lambda: page.evaluate("warehouse.model"), prepare=churn, warm_up=1, least=3)
+                    ours, theirs = await in_turns([lambda: session.refresh(fresh_probe=True), stringify], TURNS, churn)
                     work = f"Fresh read, 1% changed, {shape}, {size:,} values"
-                    report.add(work, "SDK", ours, peer=("Playwright evaluate", theirs))
+                    report.add(work, "SDK", ours, peer=("Playwright JSON.stringify", theirs))

@@ -1,7 +1,7 @@
 // What the daemon installs an agent with. The loader offers it as a module.
 export const isPage: boolean;
 export const isNode: boolean;
-export const isReload: boolean;
+export const followsPlainPage: boolean;
 // For a worker: the root that its keys go under.
 export const root: string | null;
 // The name of the global through which the daemon reaches the agent.

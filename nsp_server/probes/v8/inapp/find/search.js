@@ -52,6 +52,7 @@ class Search {
   isStillHeld = false;
   last = { at: 0, cost: 0, kept: 0 };
   isServerRendered = false;
+  loadedAt = null;
 
   // Offers what earlier searches found, and the app still has.
   offer(found) {

@@ -13,6 +13,7 @@ const argumentOf = ({ objectId, unserializableValue, value }) =>
 
 function fetchThrough(session) {
   function send(method, params) {
+    /** @type {any} */
     let reply;
     session.post(method, params, (_, result) => (reply = result));
     if (!reply || reply.exceptionDetails) throw new Error(method);
