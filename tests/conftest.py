@@ -1,10 +1,13 @@
 import os
+import sys
 from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.daemon import Daemon
+
+collect_ignore = [] if sys.platform == "win32" else ["windows"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

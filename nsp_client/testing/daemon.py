@@ -46,7 +46,7 @@ class Daemon:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._child.stop()
+        self._child.stop(by_input=True)
         self._logs.cleanup()
 
     @property
@@ -65,8 +65,10 @@ class Daemon:
 
     def _take_announcement(self) -> bool:
         announced = self.home.announced()
-        if announced.get("pid") != self.pid:
+        if announced.get("pid") not in {member.pid for member in self._child.family()}:
             return False
+        # On Windows, a virtual environment's Python is a launcher that starts the real one.
+        self.pid = announced["pid"]
         self.target: str = announced["target"]
         self.base_url: str = announced["base_url"]
         return True

@@ -69,15 +69,26 @@ class Child:
         """Those that it started. A native program counts only alone, as it may be a shell that starts the real one."""
         family = {member.pid: member for member in self.family()}
         ours = [app for app in apps if app.pid in family]
-        if self.process.pid in family and _is_nsp(family[self.process.pid]):
+        if sys.platform == "win32":
+            # There `nsp launch` stays, as the program's parent.
+            is_nsp = any(_is_nsp(member, ".probes.v8.browser.relay") for member in family.values())
+        else:
+            is_nsp = self.process.pid in family and _is_nsp(family[self.process.pid])
+        if is_nsp:
             # It has yet to become the program, or else it holds a browser, whose first tab begins blank.
             return [app for app in ours if app.window_id and app.current_url not in (None, "", "about:blank")]
         return [app for app in ours if app.runtime != "native"] or ours
 
-    def stop(self) -> None:
-        """The process is asked first, so that it can end its own children in good order."""
+    def stop(self, *, by_input: bool = False) -> None:
+        """The process is asked first, so that it can end its own children in good order.
+
+        Windows cannot ask a process to end, but for one that does so `by_input`, when that is closed.
+        """
         family = self.family()
-        self.process.terminate()
+        if by_input and sys.platform == "win32" and self.process.stdin:
+            self.process.stdin.close()
+        else:
+            self.process.terminate()
         wait_until(lambda: self.process.poll() is not None, EXIT_GRACE_S)
         for member in family:
             with suppress(psutil.Error):
@@ -89,9 +100,9 @@ class Child:
                 pipe.close()
 
 
-def _is_nsp(process: psutil.Process) -> bool:
+def _is_nsp(process: psutil.Process, module: str = "") -> bool:
     try:
-        return " ".join(process.cmdline()[1:]).startswith(" ".join(NSP[1:]))
+        return " ".join(process.cmdline()[1:]).startswith(" ".join(NSP[1:]) + module)
     except psutil.Error:
         return False
 

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import signal
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated
@@ -48,13 +49,18 @@ def demo(
                 "\nNext: `nsp demo --stay` to try it yourself, or `nsp serve` and `nsp launch URL` for your app."
             )
             return
-        settings = f"NSP_TARGET={app.daemon.target} NSP_API_KEY={app.daemon.key}"
-        settings += f" NSP_HOME={shlex.quote(str(app.daemon.home.path))}"
-        typer.echo(f"\nIn another terminal: export {settings}")
+        settings = {"NSP_TARGET": app.daemon.target, "NSP_API_KEY": app.daemon.key, "NSP_HOME": app.daemon.home.path}
+        typer.echo(f"\nIn another terminal: {_exports({name: str(value) for name, value in settings.items()})}")
         typer.echo("Then try `nsp state pigeon` or `nsp ui`. Ctrl-C ends the demo.")
         with suppress(KeyboardInterrupt), app.watch() as stream:
             for event in stream:
                 _show(change_lines(event))
+
+
+def _exports(settings: dict[str, str]) -> str:
+    if sys.platform == "win32":
+        return "; ".join("$env:{}='{}'".format(name, value.replace("'", "''")) for name, value in settings.items())
+    return " ".join(["export", *(f"{name}={shlex.quote(value)}" for name, value in settings.items())])
 
 
 def _screen_tour(app: BlockingSession) -> bool:

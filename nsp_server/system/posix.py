@@ -54,6 +54,18 @@ def set_lock(file: int, at: int, *, is_locked: bool) -> None:
     fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB if is_locked else fcntl.LOCK_UN, 1, at)
 
 
+def claim(folder: Path) -> bool:
+    """Takes the folder for the life of this process and of the program that it becomes, unless another has it."""
+    held = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(held)
+        return False
+    os.set_inheritable(held, True)
+    return True
+
+
 def sync(file: int) -> None:
     """Returns when what was written would survive a power cut."""
     (macos.sync if sys.platform == "darwin" else os.fsync)(file)

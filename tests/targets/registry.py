@@ -1,10 +1,13 @@
 """Every runtime's copies of the warehouse."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
 
-TARGETS = [
-    target
-    for module in sorted(Path(__file__).parent.glob("*/target.py"))
-    for target in import_module(f"tests.targets.{module.parent.name}.target").TARGETS
-]
+if sys.platform == "win32":
+    _MODULES = ["tests.windows.targets"]
+else:
+    _MODULES = [
+        f"tests.targets.{path.parent.name}.target" for path in sorted(Path(__file__).parent.glob("*/target.py"))
+    ]
+TARGETS = [target for module in _MODULES for target in import_module(module).TARGETS]

@@ -1,4 +1,4 @@
-"""HotSpot's attach mechanism, and the way to the agent's socket."""
+"""HotSpot's attach mechanism on Linux, and the way to the agent's socket."""
 
 import asyncio
 import os
@@ -25,9 +25,9 @@ RETRY_S = 1.0
 
 _CREDENTIALS = struct.Struct("3i")
 # What the library's Agent_OnAttach answers.
-_NO_JVMTI = "101"
-_FAILURES = {
-    _NO_JVMTI: "The JVM is still starting, or is older than Java 11. Try again, or run the app on a newer JVM.",
+NO_JVMTI = "101"
+FAILURES = {
+    NO_JVMTI: "The JVM is still starting, or is older than Java 11. Try again, or run the app on a newer JVM.",
     "102": "The agent could not start, most likely because of a security manager. Run the app without one.",
     "103": "The agent could not make its socket. Check that the app may write to /tmp.",
 }
@@ -106,12 +106,12 @@ async def _load(target: Target, built: Path) -> None:
         raise _refused(obstacle)
     library = _visible_copy(target, built) / LIBRARY
     code, said = await _ask_to_load(target, library)
-    if code == _NO_JVMTI:
+    if code == NO_JVMTI:
         # So answers a JVM in the last moments of its start, which only its counters would have shown.
         await asyncio.sleep(RETRY_S)
         code, said = await _ask_to_load(target, library)
     if code != "0":
-        raise _refused(_FAILURES.get(code) or f"The JVM would not load the agent ({said[:500]}). {LAUNCH_REMEDY}")
+        raise _refused(FAILURES.get(code) or f"The JVM would not load the agent ({said[:500]}). {LAUNCH_REMEDY}")
 
 
 async def _ask_to_load(target: Target, library: Path) -> tuple[str, str]:

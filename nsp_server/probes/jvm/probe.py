@@ -13,11 +13,12 @@ from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.build import BuildError
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
-from nsp_server.probes.jvm import attach
+from nsp_server.probes.jvm import attach, portable
 from nsp_server.probes.jvm.artifacts import AGENT, LIBRARY
 from nsp_server.probes.jvm.connection import JvmConnection
 from nsp_server.probes.jvm.target import Target, is_java
 
+_HAS_PROC = sys.platform == "linux"
 _SCRIPT_BYTES = 200_000
 _RUNS_JAVA = re.compile(rb"\bjava\b|JAVA_HOME|JAVACMD")
 
@@ -28,10 +29,8 @@ class JvmProbe:
         self._settled: dict[Process, Candidate] = {}
 
     async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
-        if sys.platform != "linux":
-            return []
         # Programs with a launcher of their own are known by the counters that they publish.
-        publishing = {path.name for path in Path("/tmp").glob("hsperfdata_*/*")}
+        publishing = {path.name for path in Path("/tmp").glob("hsperfdata_*/*")} if _HAS_PROC else set()
         jvms = [process for process in processes if is_java(process.exe) or str(process.pid) in publishing]
         self._settled = {process: self._settled[process] for process in jvms if process in self._settled}
         if len(self._settled) == len(jvms):
@@ -42,8 +41,11 @@ class JvmProbe:
         options.listener.progress("Loading the JVM agent")
         try:
             built = await asyncio.to_thread(AGENT.ensure)
-            target = Target(app.process)
-            channel = await attach.open_channel(target, built)
+            target = _target(app.process)
+            if isinstance(target, portable.PortableTarget):
+                channel = await portable.open_channel(target, built)
+            else:
+                channel = await attach.open_channel(target, built)
         except BuildError as error:
             raise NspError(Code.ATTACH_REFUSED, str(error)) from error
         finally:
@@ -52,7 +54,7 @@ class JvmProbe:
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
         program = shutil.which(command[0])
-        if sys.platform != "linux" or program is None:
+        if program is None:
             return None
         is_direct = is_java(os.path.realpath(program))
         if not is_direct and not _is_java_script(Path(program)):
@@ -64,8 +66,6 @@ class JvmProbe:
         return Launch(command, {"JAVA_TOOL_OPTIONS": options.strip()})
 
     def diagnose(self) -> list[Finding]:
-        if sys.platform != "linux":
-            return [Finding("JVM", "The probe runs on Linux only.", "Run the app and the daemon on Linux.")]
         try:
             return [Finding("JVM", f"The agent is built, in {AGENT.ensure()}.")]
         except BuildError as error:
@@ -77,7 +77,7 @@ class JvmProbe:
     def _candidate(self, process: Process) -> Candidate | None:
         if process in self._settled:
             return self._settled[process]
-        target = Target(process)
+        target = _target(process)
         if not is_java(process.exe) and not target.counters():
             return None
         has_started = target.has_started()
@@ -99,6 +99,10 @@ class JvmProbe:
         return app
 
 
+def _target(process: Process) -> Target:
+    return Target(process) if _HAS_PROC else portable.PortableTarget(process)
+
+
 def _is_java_script(path: Path) -> bool:
     """Whether it is a shell script that starts a JVM, as most Java programs are shipped."""
     try:
@@ -106,4 +110,5 @@ def _is_java_script(path: Path) -> bool:
             text = file.read(_SCRIPT_BYTES)
     except OSError:
         return False
-    return bool(re.match(rb"#![^\n]*sh\b", text) and _RUNS_JAVA.search(text))
+    is_script = path.suffix.lower() in (".bat", ".cmd") or re.match(rb"#![^\n]*sh\b", text)
+    return bool(is_script and _RUNS_JAVA.search(text))

@@ -22,7 +22,7 @@ _SIGNAL_THREAD = "Signal Dispatch"
 
 def is_java(executable: str) -> bool:
     # A JDK that was upgraded under a running app leaves this mark.
-    return Path(executable.removesuffix(" (deleted)")).name == "java"
+    return Path(executable.removesuffix(" (deleted)")).name.lower() in ("java", "java.exe", "javaw.exe")
 
 
 class Target:

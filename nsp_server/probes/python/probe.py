@@ -1,7 +1,6 @@
 """Finds Python programs and attaches to them."""
 
 import asyncio
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +17,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.agent import AgentConnection, SocketChannel
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 from nsp_server.probes.python import launch, running
-from nsp_server.probes.python.programs import Program, is_interpreter, program_of, version_of
+from nsp_server.probes.python.programs import Program, is_interpreter, is_launcher, program_of, version_of
 
 OLDEST_VERSION = (3, 11)
 # Flask's and Django's reloaders set these in the child that really serves.
@@ -56,7 +55,7 @@ class PythonProbe:
         self._facts: dict[tuple[int, float], _Facts] = {}
 
     async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
-        pythons = [process for process in processes if is_interpreter(process.exe)]
+        pythons = [process for process in processes if is_interpreter(process.exe) and not is_launcher(process.exe)]
         return await asyncio.to_thread(self._detect, pythons) if pythons else []
 
     async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
@@ -71,7 +70,7 @@ class PythonProbe:
         )
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
-        return launch.prepare(command) if sys.platform != "win32" else None
+        return launch.prepare(command)
 
     def diagnose(self) -> list[Finding]:
         return [Finding("Python probe", "It needs nothing more, for CPython 3.11 and later.")]

@@ -29,6 +29,11 @@ def is_interpreter(path: str) -> bool:
     return _INTERPRETER.fullmatch(Path(path).name.removesuffix(" (deleted)")) is not None
 
 
+def is_launcher(path: str) -> bool:
+    """On Windows, a virtual environment's python.exe only starts the real one, with the same arguments."""
+    return Path(path).parent.name == "Scripts" and (Path(path).parents[1] / "pyvenv.cfg").exists()
+
+
 def version_of(path: str) -> tuple[int, int] | None:
     found = _INTERPRETER.fullmatch(Path(path).name)
     return (int(found[1]), int(found[2])) if found and found[2] else None
@@ -43,13 +48,13 @@ def program_of(argv: Sequence[str], folder: Path) -> Program:
             value = found[3] or (words.pop(0) if option and words else "")
             words = [value, *words] if option in ("c", "m") else words
     if option == "c" or not words:
-        return Program("python", str(folder / "python"), flags, is_spawned="spawn_main" in "".join(words[:1]))
+        return Program("python", (folder / "python").as_posix(), flags, is_spawned="spawn_main" in "".join(words[:1]))
     entry = folder / words[0]
     if entry.stem not in SERVERS:
-        return Program(words[0] if option == "m" else entry.name, str(entry.resolve()), flags)
+        return Program(words[0] if option == "m" else entry.name, entry.resolve().as_posix(), flags)
     named = (after for before, after in zip(words, words[1:], strict=False) if before in ("--app", "-A"))  # noqa: RUF007
     app = next(named, None) or next((word for word in words[1:] if _APP.fullmatch(word)), entry.stem)
     has_workers = entry.stem in _FORKING or any(
         word.startswith(("--reload", "--workers")) or word == "dev" for word in words
     )
-    return Program(app, str(folder / app), flags, has_workers)
+    return Program(app, (folder / app).as_posix(), flags, has_workers)

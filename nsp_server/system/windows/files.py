@@ -42,6 +42,16 @@ def set_lock(file: int, at: int, *, is_locked: bool) -> None:
     msvcrt.locking(file, msvcrt.LK_NBLCK if is_locked else msvcrt.LK_UNLCK, 1)
 
 
+def claim(folder: Path) -> bool:
+    held = os.open(folder / "nsp.lock", os.O_RDWR | os.O_CREAT)
+    try:
+        set_lock(held, 0, is_locked=True)
+    except PermissionError:
+        os.close(held)
+        return False
+    return True
+
+
 def sync(file: int) -> None:
     os.fsync(file)
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def installed():
     """Each JDK's folder, by its version."""
     on_path = [Path(found).resolve().parents[1] for found in [shutil.which("javac")] if found]
     homes = [*CACHE.glob("jdk-*/env/lib/jvm"), *sorted(Path("/usr/lib/jvm").glob("*")), *on_path]
+    homes = on_path if sys.platform == "win32" else homes
     # Not every JDK has a `release` file, but each names its class file version, which is 44 more.
     headers = {home: header for home in homes if (header := home / "include" / "classfile_constants.h").exists()}
     return {

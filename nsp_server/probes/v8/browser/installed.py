@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,9 +27,16 @@ _PROGRAMS = (
     "brave",
     "/snap/bin/chromium",
     "/snap/bin/brave",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )
+# Each is in /Applications or ~/Applications, as NAME.app/Contents/MacOS/NAME.
+_MACOS_APPS = ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
+# Under a folder of programs, each has Application/PROGRAM; under LOCALAPPDATA, its default profile is User Data.
+_WINDOWS_APPS = {
+    "Google/Chrome": "chrome.exe",
+    "Chromium": "chrome.exe",
+    "Microsoft/Edge": "msedge.exe",
+    "BraveSoftware/Brave-Browser": "brave.exe",
+}
 _FLATPAKS = (
     "org.chromium.Chromium",
     "com.google.Chrome",
@@ -36,7 +44,7 @@ _FLATPAKS = (
     "com.brave.Browser",
     "io.github.ungoogled_software.ungoogled_chromium",
 )
-_NAMES = frozenset(Path(name).name for name in (*_PROGRAMS, *_FLATPAKS))
+_NAMES = frozenset(Path(name).name for name in (*_PROGRAMS, *_FLATPAKS, *_MACOS_APPS, *_WINDOWS_APPS.values()))
 # Ubuntu's `chromium-browser` is a script that runs the snap.
 _RUNS_SNAP = re.compile(r"\bexec +/snap/bin/([a-z0-9_-]+)")
 _RUNS_FLATPAK = re.compile(r"\bflatpak +run +(?:-\S+ +)*'?([A-Za-z_][\w-]*(?:\.[\w-]+){2,})")
@@ -44,11 +52,27 @@ _RUNS_FLATPAK = re.compile(r"\bflatpak +run +(?:-\S+ +)*'?([A-Za-z_][\w-]*(?:\.[
 
 def find_browser() -> str | None:
     """The path of the browser that NSP_BROWSER names, or else of the first one installed."""
-    names = [chosen] if (chosen := os.environ.get("NSP_BROWSER")) else [*_PROGRAMS, *_FLATPAKS]
+    names = [chosen] if (chosen := os.environ.get("NSP_BROWSER")) else _usual_places()
     # Flatpak puts a script for each app in these, which are seldom on PATH.
     exported = (root / "flatpak/exports/bin" for root in (user_data_path(), Path("/var/lib")))
     path = os.pathsep.join([*os.get_exec_path(), *map(str, exported)])
     return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+
+
+def _usual_places() -> list[str]:
+    if sys.platform == "win32":
+        roots = list(filter(None, map(os.environ.get, ("ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"))))
+        return [str(Path(root, app, "Application", name)) for app, name in _WINDOWS_APPS.items() for root in roots]
+    if sys.platform == "darwin":
+        folders = (Path("/Applications"), Path.home() / "Applications")
+        return [f"{folder}/{app}.app/Contents/MacOS/{app}" for app in _MACOS_APPS for folder in folders] + ["chromium"]
+    return [*_PROGRAMS, *_FLATPAKS]
+
+
+def default_profiles() -> list[Path]:
+    """For Windows, which does not reliably show a process's open files."""
+    local = os.environ.get("LOCALAPPDATA")
+    return [Path(local, app, "User Data") for app in _WINDOWS_APPS] if local else []
 
 
 def browser_words(command: Sequence[str]) -> int:

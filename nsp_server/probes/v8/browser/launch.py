@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nsp_client.home import Home
+from nsp_server import system
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.interface import Launch
 from nsp_server.probes.v8.browser.installed import profiles_folder
@@ -30,8 +31,10 @@ def electron(program: str, arguments: Sequence[str]) -> Launch:
 
 
 def browser(program: Sequence[str], arguments: Sequence[str]) -> Launch:
+    flags = os.environ.get("NSP_BROWSER_FLAGS", "")
     try:
-        arguments = [*shlex.split(os.environ.get("NSP_BROWSER_FLAGS", "")), *arguments]
+        # In a Windows path, a backslash is no escape.
+        arguments = [*shlex.split(flags.replace("\\", "/") if sys.platform == "win32" else flags), *arguments]
     except ValueError as error:
         raise NspError(
             Code.INVALID_REQUEST, f"NSP_BROWSER_FLAGS is at fault: {error}. Quote it as in a shell."
@@ -63,20 +66,11 @@ def _profile(folder: Path, *, headless: bool) -> Path:
     A browser with a window hands a second URL to the one that is running. A headless one cannot, so each gets
     the first profile that is free.
     """
-    import fcntl
-
     number = 0
     while headless:
         number += 1
         profile = folder / f"browser-headless-{number}"
         profile.mkdir(mode=0o700, exist_ok=True)
-        claim = os.open(profile, os.O_RDONLY)
-        try:
-            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(claim)
-        else:
-            # The relay that this process turns into keeps the claim.
-            os.set_inheritable(claim, True)
+        if system.claim(profile):
             return profile
     return folder / "browser"

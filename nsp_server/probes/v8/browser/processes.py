@@ -1,5 +1,6 @@
 """Recognises browsers in the process table, and finds the DevTools endpoint that each has announced."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ import psutil
 from nsp_server import system
 from nsp_server.model.apps import Process
 from nsp_server.probes.v8 import endpoints
+from nsp_server.probes.v8.browser.installed import default_profiles
 
 _HELPERS = frozenset({"--type=zygote", "--type=renderer", "--type=gpu-process"})
 _SANDBOX_PROGRAMS = frozenset({"flatpak-portal", "flatpak-spawn", "bwrap", "zypak-helper"})
@@ -59,7 +61,7 @@ def endpoint_of(browser: Process) -> Path | PortEndpoint | None:
                     return relay
         if not (ports := endpoints.ports_of(browser.pid)):
             return None
-        announced = _port_files(process)
+        announced = _port_files(process, switch(browser.argv, "--user-data-dir"))
     except psutil.Error:
         return None
     asked_for = switch(browser.argv, "--remote-debugging-port")
@@ -71,10 +73,14 @@ def endpoint_of(browser: Process) -> Path | PortEndpoint | None:
     return None
 
 
-def _port_files(browser: psutil.Process) -> dict[str, str]:
+def _port_files(browser: psutil.Process, profile: str | None) -> dict[str, str]:
     """Paths by port. The profile is found by its open files, as its default place differs with each browser and app."""
     announced = {}
-    for folder in {folder for file in browser.open_files() for folder in Path(file.path).parents[:4]}:
+    if sys.platform == "win32":
+        folders = {Path(browser.cwd(), profile)} if profile else set(default_profiles())
+    else:
+        folders = {folder for file in browser.open_files() for folder in Path(file.path).parents[:4]}
+    for folder in folders:
         with suppress(OSError, ValueError):
             if (folder / _PORT_FILE).is_file():
                 number, path = (folder / _PORT_FILE).read_text(encoding="ascii").split()

@@ -1,4 +1,4 @@
-// Offers this process's inspector on a Unix socket that only the user can open, as DevTools messages that each end
+// Offers this process's inspector on a Unix socket or a named pipe, as DevTools messages that each end
 // with a NUL. Unlike Node's own inspector it opens no port and never keeps the process alive. Nothing here may throw
 // into the app.
 "use strict";
@@ -7,6 +7,7 @@ const fs = require("node:fs");
 const net = require("node:net");
 const path = require("node:path");
 
+const IS_WINDOWS = process.platform === "win32";
 const AGENT = Symbol.for("nsp.node");
 const [SNAPSHOT_MARK, NUL] = [Buffer.from("#"), Buffer.from("\0")];
 const MAX_COMMAND_BYTES = 256 * 1024 * 1024;
@@ -86,16 +87,18 @@ function removeFiles(file) {
 function listen(file, entry) {
   return new Promise((resolve) => {
     const agent = process[AGENT];
-    if (agent?.server.listening && fs.existsSync(file)) return resolve(null);
+    if (agent?.server.listening && (IS_WINDOWS ? agent.file === file : fs.existsSync(file))) return resolve(null);
     agent?.server.close();
     removeFiles(file);
-    if (entry) fs.symlinkSync(entry, entryNote(file));
+    // On Windows a title does not hide the command line.
+    if (entry && !IS_WINDOWS) fs.symlinkSync(entry, entryNote(file));
     const server = net.createServer(serve).unref();
     server[AGENT] = true;
     server.on("error", (error) => resolve(error.message));
+    const address = IS_WINDOWS ? `\\\\.\\pipe\\nsp-${path.basename(file)}` : file;
     // Without `exclusive`, a cluster's worker would ask its primary to listen.
-    server.listen({ path: file, exclusive: true }, () => resolve(null));
-    Object.defineProperty(process, AGENT, { value: { server, require }, configurable: true });
+    server.listen({ path: address, exclusive: true }, () => resolve(null));
+    Object.defineProperty(process, AGENT, { value: { server, require, file }, configurable: true });
     if (!agent) process.on("exit", () => removeFiles(file));
   }).catch((error) => error.message);
 }

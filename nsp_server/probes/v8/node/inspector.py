@@ -15,24 +15,29 @@ AGENT = Path(__file__).with_name("agent.cjs")
 START_TIMEOUT_S = 20.0
 SET_UP_TIMEOUT_S = 5.0
 
+_FIRST_CHOSEN_PORT = 32768
 _WAITING = "The process is waiting for a debugger to start it. Start it with `--inspect`, not `--inspect-brk`."
 _PAUSED = "The process is paused in a debugger, or busy in code that never yields. Resume it, and attach again."
 
 
-def inspector_port(pid: int, command: Command) -> endpoints.Port | None:
+def inspector_port(pid: int, command: Command, *, was_asked: bool = False) -> endpoints.Port | None:
     """The port of an open inspector, if this very process owns it. Nothing is connected to."""
     _, announced = command.inspector_address
-    watched = loops.watched_by_later_loops(pid)
-    if watched is not None and not watched:
-        return None
+    if (watched := loops.watched_by_later_loops(pid)) is None:
+        is_expected = was_asked or command.has("--inspect", "--inspect-brk", "--inspect-wait")
+        return _by_number(endpoints.ports_of(pid), announced) if is_expected else None
     is_unknown = announced == 0 or command.title is not None
-    for port in endpoints.ports_of(pid):
-        if watched is None:
-            if port.number == announced and command.has("--inspect", "--inspect-brk", "--inspect-wait"):
-                return port
-        elif port.fd in watched and (is_unknown or port.number == announced):
-            return port
-    return None
+    ports = endpoints.ports_of(pid) if watched else []
+    return next((port for port in ports if port.fd in watched and (is_unknown or port.number == announced)), None)
+
+
+def _by_number(ports: list[endpoints.Port], announced: int) -> endpoints.Port | None:
+    """With `--inspect=0` it has a port that the system chose, and opened before any of the app's."""
+    if announced:
+        return next((port for port in ports if port.number == announced), None)
+    chosen = [port for port in ports if port.number >= _FIRST_CHOSEN_PORT]
+    # Windows shows no descriptors, and so no order.
+    return chosen[0] if len(chosen) == 1 or (chosen and chosen[0].fd >= 0) else None
 
 
 async def start_agent(port: endpoints.Port, socket: Path, *, close_inspector: bool) -> None:

@@ -23,6 +23,7 @@ _TOOL = rf"(node|nodejs|tsx|ts-node|{'|'.join(PACKAGE_MANAGERS)})"
 _NODE_SCRIPT = re.compile(rf"#![^\n]*[/ ]{_TOOL}\b")
 # Only where a command starts: the start scripts of Java servers speak of nodes too.
 _RUNS_NODE = re.compile(rf"(^|[;&]|\bexec )\s*(\w+=\S* +)*(\S*/)?{_TOOL}\"? +[^\s=]", re.MULTILINE)
+_BATCH_RUNS_NODE = re.compile(rf"\bnode\.exe\b|^\s*@?(call +)?{_TOOL} ", re.MULTILINE | re.IGNORECASE)
 _PERMISSION = re.compile(r"--(experimental-)?permission\b")
 _WHICH_TIMEOUT_S = 10
 
@@ -50,6 +51,9 @@ def prepare(command: Sequence[str], found: Path) -> Launch | None:
 def _leads_to_node(found: Path, program: Path, arguments: Sequence[str]) -> bool:
     if found.stem in PACKAGE_MANAGERS or found.stem in _VERSION_MANAGERS or program.name == "volta-shim":
         return True
+    if found.suffix.lower() in (".bat", ".cmd"):
+        text = found.read_text(errors="replace")
+        return bool(_BATCH_RUNS_NODE.search(text)) and not _PERMISSION.search(text)
     if found.name in _WRAPPERS:
         scripts = (Path(word).read_text(errors="replace") for word in arguments if _is_shell_file(word))
         text = "\n".join([*(" ".join(arguments[start:]) for start in range(len(arguments))), *scripts])

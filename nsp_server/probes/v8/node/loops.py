@@ -1,5 +1,6 @@
 """A Node process's event loops, as Linux shows them. Each loop is an epoll descriptor."""
 
+import sys
 from contextlib import suppress
 
 from nsp_server import system
@@ -21,6 +22,8 @@ def _loops(pid: int) -> list[int]:
 
 def watched_by_later_loops(pid: int) -> set[int] | None:
     """These descriptors include an inspector's socket, and none of the main thread's servers. None if unknown."""
+    if sys.platform != "linux":
+        return None
     try:
         listings = [system.proc(pid, "fdinfo", str(loop)).read_text() for loop in _loops(pid)[_MAIN + 1 :]]
     except OSError:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from nsp_server import system
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.v8 import endpoints
@@ -23,9 +25,14 @@ from nsp_server.tasks import Tasks
 PACKAGE_MANAGERS = ("npm", "npx", "yarn", "pnpm", "pnpx", "corepack")
 
 _STARTUP_S = 5.0
+_RISK = (
+    "for a moment. If the app is blocked just then, it opens later and stays open"
+    if sys.platform == "win32"
+    else "for a moment with SIGUSR1, which runs the app's own handler instead if it has one"
+)
 _CONSENT = (
-    "Node was started without an inspector. `nsp attach {pid} --signal` opens one for a moment with SIGUSR1, "
-    "which runs the app's own handler instead if it has one. Or restart it with `nsp launch -- COMMAND`."
+    f"Node was started without an inspector. `nsp attach {{pid}} --signal` opens one {_RISK}. "
+    "Or restart it with `nsp launch -- COMMAND`."
 )
 # Names of files and folders that say nothing about the app.
 _GENERIC = frozenset({"index", "main", "app", "server", "cli", "start", "run", "bin", "src", "dist", "lib", "build"})
@@ -58,7 +65,7 @@ class NodeProcess:
         self._tasks = Tasks()
         script = self._announced_script(process.pid) or command.script
         self._name = _name_of(script) if script else command.title or "node"
-        self._identity = str(script) if script else f"{self._name} in {command.folder}"
+        self._identity = script.as_posix() if script else f"{self._name} in {command.folder}"
 
     def candidate(self, process: Process) -> Candidate:
         status, detail = ProbeStatus.AVAILABLE, ""
@@ -127,8 +134,11 @@ class NodeProcess:
 
     def _runs_agent(self, pid: int) -> bool:
         """The file alone proves nothing: a process that was killed may have had the same pid."""
-        if not self._socket.exists():
+        if not system.listening(self._socket):
             return False
+        if sys.platform == "win32":
+            # A pipe ends with its process.
+            return True
         with suppress(psutil.Error):
             self._has_agent = self._has_agent or any(
                 str(connection.laddr) == str(self._socket) for connection in psutil.Process(pid).net_connections("unix")

@@ -39,7 +39,9 @@ static int closed_on_exec(int descriptor) { return fcntl(descriptor, F_SETFD, FD
 
 static int new_socket(void) { return closed_on_exec(socket(AF_UNIX, SOCK_STREAM, 0)); }
 
-static bool new_pipe(int *ends) { return pipe(ends) == 0 && closed_on_exec(ends[0]) >= 0 && closed_on_exec(ends[1]) >= 0; }
+static bool new_pipe(int *ends) {
+    return pipe(ends) == 0 && closed_on_exec(ends[0]) >= 0 && closed_on_exec(ends[1]) >= 0;
+}
 
 static int accept_one(int own) {
     int connection = accept(own, NULL, NULL), on = 1;

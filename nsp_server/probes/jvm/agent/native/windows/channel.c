@@ -30,7 +30,8 @@ static bool admit_only_own_user(void) {
     if (!is_known || !ConvertSidToStringSidA(user.own.User.Sid, &id)) return false;
     snprintf(rule, sizeof rule, "D:P(A;;FA;;;%s)", id);
     LocalFree(id);
-    return ConvertStringSecurityDescriptorToSecurityDescriptorA(rule, SDDL_REVISION_1, &only_us.lpSecurityDescriptor, 0);
+    void **made = &only_us.lpSecurityDescriptor;
+    return ConvertStringSecurityDescriptorToSecurityDescriptorA(rule, SDDL_REVISION_1, made, NULL);
 }
 
 static HANDLE new_instance(DWORD flags) {

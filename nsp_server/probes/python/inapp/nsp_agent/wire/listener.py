@@ -19,9 +19,14 @@ def start() -> None:
     global _is_started
     if not _is_started:
         _is_started = True
-        os.register_at_fork(after_in_child=_start_in_child)
-        atexit.register(_unlink)
-        _listen()
+        if sys.platform == "win32":
+            from .pipes import listen
+
+            listen()
+        else:
+            os.register_at_fork(after_in_child=_start_in_child)
+            atexit.register(_unlink)
+            _listen()
 
 
 def _path() -> str:
