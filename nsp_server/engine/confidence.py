@@ -7,7 +7,9 @@ from itertools import chain
 from msgspec import structs
 
 from nsp_server.engine.intake import Admitted, Intake
+from nsp_server.engine.labels import renamed
 from nsp_server.engine.witness import Entries, Group, Witness
+from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, Cut, Unread
 from nsp_server.model.values import Value
@@ -71,7 +73,11 @@ class Confidence:
         if capture.full:
             self._witness, self._reported, self.reasons = Witness(), [], {}
         if capture.reasons is not None:
-            self.reasons = {key: self._redact(why) for key, why in capture.reasons.items() if self._redact(key) == key}
+            self.reasons = {
+                renamed(key): self._redact(why)
+                for key, why in capture.reasons.items()
+                if keys.is_valid(key) and self._redact(key) == key
+            }
             self._witness.forget()
             shown = [group.shown for group in self._witness.groups] if shown is None else shown
         if capture.unread is not None:

@@ -73,7 +73,8 @@ class Catalogue {
       const above = action.path.map((_, i) => byKey.get(join(action.path.slice(0, i + 1)))).findLast(Boolean);
       const isInner =
         (above.pick.is_machinery || above.pick.acts === "service") && action.path.length > above.offer.path.length + 1;
-      return { origin: isInner ? "machinery" : above.pick.acts, ...action, isLive: above.offer.isLive };
+      const origin = isInner ? "machinery" : (action.origin ?? above.pick.acts);
+      return { ...action, origin, isLive: above.offer.isLive };
     });
   }
 

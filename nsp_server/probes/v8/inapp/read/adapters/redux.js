@@ -5,7 +5,11 @@ const ASSIGNS = /[^=!<>]=[^=>]|\+\+|--/;
 
 const store = {
   marker: "getState",
-  is: (object) => hasMethods(object, "getState", "subscribe") && !ASSIGNS.test(sourceOf(object.getState)),
+  // A wrapper of the browser's history has these two as well.
+  is: (object) =>
+    hasMethods(object, "getState", "subscribe") &&
+    !hasMethods(object, "forward") &&
+    !ASSIGNS.test(sourceOf(object.getState)),
   cell: (object) => object.getState(),
   store: () => "store",
   subscribe: (object, notify) => object.subscribe(notify),
