@@ -169,7 +169,8 @@ def _missing(group: Group, explained: int, has_list: bool) -> int:
     if group.shown.is_table or group.added:
         return len(missing)
     # Any other list may be help or labels, so the more the state explains, the more it must look like records.
-    is_wide = min(map(len, rows)) >= 2
+    narrowest, widest = min(map(len, rows)), max(map(len, rows))
+    is_wide = narrowest >= 2 and widest <= 2 * narrowest
     if explained:
         is_data = is_wide and len(rows) >= 5 and _length(group) > 3 * explained
     else:

@@ -55,7 +55,7 @@ class _Worker:
         self._tasks = tasks
         self._task: asyncio.Task[Capture | None] | None = None
         self._asked_at: float | None = None
-        self._has_data = False
+        self._has_data = self._is_empty = False
 
     async def capture(self) -> Capture:
         """Never raises. A worker that does not answer has no keys, as its old ones could be out of date."""
@@ -69,7 +69,9 @@ class _Worker:
             if self._task.done() and (capture := self._task.result()):
                 self.needs_full = False
                 return self.absorb(capture)
-        return self.absorb(Capture(full=True, unread=[] if self.is_gone else [Unread(self.key, _BUSY)]))
+        return self.absorb(
+            Capture(full=True, unread=[] if self.is_gone or self._is_empty else [Unread(self.key, _BUSY)])
+        )
 
     def absorb(self, capture: Capture) -> Capture:
         if capture.full:
@@ -94,6 +96,7 @@ class _Worker:
             self.is_gone |= self.connection is None
             return None
         self._has_data |= bool(capture.values)
+        self._is_empty = not self._has_data
         return capture
 
     async def close(self) -> None:

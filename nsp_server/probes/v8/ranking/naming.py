@@ -82,6 +82,11 @@ class Namer:
         self._claims = self._all_claims.setdefault(report.build, {})
         self.paths = {each.id: self.paths[each.id] for each in chosen if each.id in self.paths}
         wishes = {each.id: wish_of(each, report) for each in chosen}
+        for each in chosen:
+            # What the search found behind a global that is read whole cannot go under that global's key.
+            wish = wishes[each.id]
+            if each.distance and any(wish[:end] in wishes.values() for end in range(1, len(wish))):
+                wishes[each.id] = (keys.root(wish[-1]),)
         rivals = Counter(wishes.values())
         newcomers = [each for each in chosen if each.id not in self.paths]
         order = sorted(newcomers, key=lambda each: (each.source != "global", len(each.path), shape_of(each), each.mark))

@@ -104,6 +104,8 @@ def _top_level(subject: Subject) -> tuple[Standing, str]:
     if each.source in ("variable", "export"):
         if names.is_constant(each.name) or each.name.startswith("__"):
             return Standing.MACHINERY, "its name says that it is a constant"
+        if each.is_foreign and each.tables and subject.is_data and names.says_model(each.name):
+            return Standing.MODEL, "it is a library's database or store, and holds records"
         if each.is_foreign or (each.has_version and each.kind == "map" and each.values > MAX_DRESSING):
             return Standing.MACHINERY, "it is a library's object or a package's manifest"
         if each.kind == "map" and each.functions > each.values and not each.tables:
