@@ -40,9 +40,18 @@ def _newest(roots: Sequence[Path], pattern: str) -> Path | None:
 
 
 def compile_csharp(
-    roots: Sequence[Path], major: int, sources: Iterable[Path], output: Path, *options: str, standard: bool = False
+    roots: Sequence[Path],
+    major: int,
+    sources: Iterable[Path],
+    output: Path,
+    *options: str,
+    standard: bool = False,
+    libraries: Sequence[Path] = (),
 ) -> None:
-    """Compiles with the SDK of .NET `major`: for that version and later, or with `standard` for every version."""
+    """Compiles with the SDK of .NET `major`: for that version and later, or with `standard` for every version.
+
+    `libraries` take the place of .NET's own.
+    """
     compiler = _newest(roots, f"sdk/{major}.*/Roslyn/bincore/csc.dll")
     references = _newest(roots, f"packs/Microsoft.NETCore.App.Ref/{major}.*/ref/net{major}.0")
     if compiler is None or references is None:
@@ -50,7 +59,8 @@ def compile_csharp(
             f"The .NET {major} SDK is needed to build this probe. Install it, and put `dotnet` on PATH or set "
             "DOTNET_ROOT."
         )
-    libraries = [compiler.parents[2] / "ref/netstandard.dll"] if standard else sorted(references.glob("*.dll"))
+    if not libraries:
+        libraries = [compiler.parents[2] / "ref/netstandard.dll"] if standard else sorted(references.glob("*.dll"))
     run(
         compiler.parents[4] / "dotnet",
         compiler,

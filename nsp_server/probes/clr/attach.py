@@ -45,12 +45,14 @@ async def reach_bridge(app: Candidate, listener: Listener) -> socket.socket:
 async def _reach(app: Candidate, listener: Listener) -> socket.socket:
     pid, address = app.pid, process.bridge_socket(app.pid)
     entry = process.entry_of(app.process)
-    while (obstacle := process.obstacle(app.process, entry)) == process.NO_SOCKET and is_starting(app):
+    while (obstacle := process.obstacle(app.process, entry)) in process.MAY_PASS and is_starting(app):
         await asyncio.sleep(_POLL_S)
     if obstacle:
         raise _ObstacleError(obstacle)
     if connection := connect(address, pid):
         return connection
+    if app.runtime_name == "mono":
+        raise _ObstacleError(process.NOT_LAUNCHED)
     if (path := process.diagnostics_socket(pid)) is None:
         raise _ObstacleError(process.NO_SOCKET)
     diagnostics = Diagnostics(path, pid)

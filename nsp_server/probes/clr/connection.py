@@ -1,15 +1,18 @@
 """The agent protocol, with what is particular to .NET: the reserved actions and a signature's `[probe]` table."""
 
 import time
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
 from nsp_server.model.apps import Candidate
+from nsp_server.model.capture import Capture
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.agent import AgentConnection, Channel
+from nsp_server.probes.agent_screen import Agent, AgentScreen
 from nsp_server.probes.interface import AttachOptions
 
 _TIMEOUT = Parameter("timeout_ms", "number", required=False, minimum=1)
@@ -36,9 +39,16 @@ RESERVED = (
 )
 
 
+class _PasswordSource(Struct, forbid_unknown_fields=True):
+    class_name: str = field(name="class")
+    calls: list[Annotated[list[str | bool], Meta(min_length=1)]]
+
+
 class _ProbeTable(Struct, forbid_unknown_fields=True):
     assemblies: list[str] | None = None
     heap_search: bool = True
+    direct_calls: bool = True
+    passwords: list[_PasswordSource] = field(default_factory=list)
     read_as: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -55,7 +65,16 @@ class ClrConnection(AgentConnection):
         reserved = {action.name: action for action in RESERVED}
         super().__init__(channel, options.listener, pid=app.pid, tier="mmf_bridge", reserved=reserved)
         self._started = app.process.started
+        self._identity = app.identity
+
+    def _captured(self, message: bytes | Raw) -> Capture:
+        capture = super()._captured(message)
+        # Only an app with a window has a title, though that may be empty.
+        if capture.title is not None and self.screen is None:
+            self.screen = self.activity = AgentScreen(Agent(self._ask, self._tell), self._identity)
+        capture.title = capture.title or None
+        return capture
 
     async def _introduce(self, options: AttachOptions) -> None:
         age_ms = round((time.time() - self._started) * 1000)
-        await self._ask("introduce", reserved_roots=sorted(keys.RESERVED_ROOTS), age_ms=age_ms)
+        self._captured(await self._ask("introduce", reserved_roots=sorted(keys.RESERVED_ROOTS), age_ms=age_ms))

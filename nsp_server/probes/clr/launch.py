@@ -10,11 +10,15 @@ from nsp_server.probes.clr import process, programs
 from nsp_server.probes.clr.artifacts import NEWEST_SDK, OLDEST_RUNTIME
 from nsp_server.probes.clr.attach import build
 from nsp_server.probes.clr.diagnostics import PROFILER_ID
+from nsp_server.probes.clr.mono import artifacts as mono_artifacts
+from nsp_server.probes.clr.mono import programs as mono
 from nsp_server.probes.interface import Launch
 
 
 def prepare(command: Sequence[str]) -> Launch | None:
     found = shutil.which(command[0])
+    if found and (runtime := mono.runtime_behind(Path(found).resolve())):
+        return Launch(command, mono.environment(mono_artifacts.bridge_for(runtime), os.environ))
     if found is None or not programs.is_host(executable := Path(found).resolve()):
         return None
     entry = programs.entry_of(executable, command, Path.cwd())

@@ -4,6 +4,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import structs
 
@@ -13,6 +14,7 @@ from nsp_server.probes.build import BuildError
 from nsp_server.probes.clr import artifacts, launch, process, programs
 from nsp_server.probes.clr.attach import STARTUP_S, is_starting, reach_bridge
 from nsp_server.probes.clr.connection import ClrConnection, check_signatures
+from nsp_server.probes.clr.mono import programs as mono
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
 
 # How long a process is believed to have no runtime. A host may load one at any time.
@@ -32,7 +34,7 @@ class ClrProbe:
         for each in processes:
             if self._others.get(each, 0) > now:
                 others[each] = self._others[each]
-            elif each not in self._apps and not process.runs_clr(each):
+            elif each not in self._apps and not (mono.is_runtime(Path(each.exe)) or process.runs_clr(each)):
                 others[each] = now + (0 if now - each.started < STARTUP_S else RECHECK_S)
             elif app := self._describe(each):
                 apps[each] = app
@@ -50,13 +52,13 @@ class ClrProbe:
             return known
         app = known or Candidate(
             runtime=Runtime.CLR,
-            runtime_name="dotnet",
+            runtime_name="mono" if mono.is_runtime(Path(found.exe)) else "dotnet",
             process=found,
             pid=found.pid,
             name=programs.name_of(entry),
             identity=str(entry.parent / programs.name_of(entry)),
         )
-        if obstacle is None or (obstacle == process.NO_SOCKET and is_starting(app)):
+        if obstacle is None or (obstacle in process.MAY_PASS and is_starting(app)):
             return structs.replace(app, status=ProbeStatus.AVAILABLE, detail="")
         return structs.replace(app, status=ProbeStatus.REFUSED, detail=obstacle)
 

@@ -7,12 +7,16 @@ from nsp_server import system
 from nsp_server.model.apps import Process
 from nsp_server.probes.clr import programs
 from nsp_server.probes.clr.artifacts import OLDEST_RUNTIME
+from nsp_server.probes.clr.mono import programs as mono
 
 LAUNCH = "Start it with `nsp launch -- COMMAND`"
 NO_SOCKET = (
     "It has no diagnostics socket: DOTNET_EnableDiagnostics is 0, or the socket was removed from its temp folder. "
     f"{LAUNCH}, which needs none."
 )
+NOT_LAUNCHED = f"It runs on Mono, which NSP can enter only at its start. {LAUNCH}."
+# A process that is starting may not have opened its socket yet.
+MAY_PASS = (NO_SOCKET, NOT_LAUNCHED)
 NO_HOOKS = (
     "Its runtimeconfig.json turns startup hooks off, as trimming does. Set "
     "`System.StartupHookProvider.IsSupported` to true, or publish it untrimmed, and restart it."
@@ -76,6 +80,8 @@ def obstacle(process: Process, entry: Path) -> str | None:
         return f"It is stopped, by a signal or a debugger. Let it continue (`kill -CONT {pid}`), and attach again."
     if _is_confined(pid):
         return "It runs in a container or with a private /tmp. Run the daemon in there with it."
+    if mono.is_runtime(Path(process.exe)):
+        return None if bridge_socket(pid).exists() else NOT_LAUNCHED
     if programs.forbids_hooks(entry):
         return NO_HOOKS
     # The runtime itself heeds this only at startup.

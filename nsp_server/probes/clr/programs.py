@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from nsp_server.probes.clr.mono import programs as mono
+
 # Options of the `dotnet` host that come before the program and take a value.
 _HOST_OPTION = re.compile(r"--(additionalprobingpath|depsfile|runtimeconfig|fx-version|roll-forward.*|additional-deps)")
 _MAX_CONFIG_BYTES = 1_000_000
@@ -17,7 +19,10 @@ def is_host(executable: Path) -> bool:
 
 
 def entry_of(executable: Path, argv: Sequence[str], folder: Path) -> Path:
-    """The program that a command runs: its assembly under `dotnet`, and else the executable itself."""
+    """The program that a command runs: its assembly under `dotnet` or Mono, and else the executable itself."""
+    if mono.is_runtime(executable):
+        named = (folder / argument for argument in argv[1:] if argument.lower().endswith((".dll", ".exe")))
+        return next(named, executable).resolve()
     if executable.name != "dotnet":
         return executable
     arguments = iter(argv[1:])

@@ -5,12 +5,10 @@ from pathlib import Path
 
 _OWN_PAGES = "If it serves a web app, `nsp launch URL` reads and operates that."
 _ON_NODE = f"If it also runs on Node, start it with `nsp launch -- node SCRIPT`. {_OWN_PAGES}"
-_ON_DOTNET = "If it also runs on .NET 8 or later, start it with `nsp launch -- dotnet APP.dll`."
 # By the executable's name: the runtime, and what NSP can do for its apps.
 _RUNTIMES = {
     r"bunx?": ("Bun", _ON_NODE),
     r"deno": ("Deno", _ON_NODE),
-    r"mono(-sgen|-boehm)?": ("Mono", _ON_DOTNET),
     r"pypy[\d.]*": ("PyPy", "Run it on CPython, with `nsp launch -- python SCRIPT`."),
     r"ruby[\d.]*": ("Ruby", _OWN_PAGES),
     r"php(-fpm|-cgi)?[\d.]*": ("PHP", _OWN_PAGES),

@@ -4,7 +4,6 @@ import http.server
 import json
 import os
 import shlex
-import shutil
 import signal
 import socket
 import ssl
@@ -184,8 +183,6 @@ async def test_npm_start_gives_an_electron_apps_windows_the_pipe(site, start, lo
 async def test_a_runtime_that_cannot_be_read_is_named(start, serve, settings, tmp_path):
     app = write(tmp_path / "app.js", 'console.log("ready"); setInterval(() => {}, 1000)')
     programs = {name: [need_cached("launchers", "env", "bin", name.lower()), "run", app] for name in ("Bun", "Deno")}
-    # Only the executable's name tells.
-    programs["Mono"] = [shutil.copy(need_program("sh"), tmp_path / "mono-sgen"), "-c", "echo ready; read line"]
     running = {
         name: start([*NSP, "launch", "--", *command], env=settings, stderr=subprocess.PIPE)
         for name, command in programs.items()

@@ -22,7 +22,7 @@ sealed class Arguments(Model model, Func<string, Type, object>? objectAt = null)
 
     public static bool IsOptional(ParameterInfo parameter) =>
         parameter.HasDefaultValue || parameter.IsDefined(typeof(ParamArrayAttribute))
-        || new NullabilityInfoContext().Create(parameter).WriteState == NullabilityState.Nullable;
+        || Runtime.IsNullable(parameter);
 
     public bool CanCall(MethodInfo method) =>
         !method.ContainsGenericParameters && !method.ReturnType.IsByRefLike

@@ -121,7 +121,7 @@ sealed class Conversion(Assemblies assemblies, Func<string, Type, object> object
 
     object? Number(string digits, Type type)
     {
-        bool isWhole = Int128.TryParse(digits, Invariant, out var whole);
+        bool isWhole = Scalars.IsWhole(digits);
         if (type.IsEnum)
         {
             Cost += 40;
@@ -129,7 +129,7 @@ sealed class Conversion(Assemblies assemblies, Func<string, Type, object> object
                 ? Enum.ToObject(type, number)
                 : null;
             // A number that no member stands for prints as itself.
-            return Int128.TryParse(member?.ToString(), Invariant, out _) ? null : member;
+            return Scalars.IsWhole(member?.ToString()) ? null : member;
         }
         if (Array.IndexOf(Integers, type) is >= 0 and var rank)
         {
@@ -138,7 +138,7 @@ sealed class Conversion(Assemblies assemblies, Func<string, Type, object> object
             // Past 2^53 a double no longer says which integer was meant.
             return isWhole
                 ? Convert.ChangeType(digits, type, Invariant)
-                : double.IsInteger(given) && Math.Abs(given) <= 1L << 53 ? Convert.ChangeType(given, type) : null;
+                : given % 1 == 0 && Math.Abs(given) <= 1L << 53 ? Convert.ChangeType(given, type) : null;
         }
         if (!Fractions.Contains(type))
             return null;
@@ -150,7 +150,7 @@ sealed class Conversion(Assemblies assemblies, Func<string, Type, object> object
                 ? amount
                 : null;
         if (type == typeof(double))
-            return !isWhole || (Int128)near == whole ? near : null;
+            return !isWhole || IsExactly(near, digits) ? near : null;
         // A float takes what it can print back, so 0.1 fits and 16777217 does not.
         float single = (float)near;
         return near.Equals(single) || double.Parse(single.ToString(Invariant), Invariant) == near ? single : null;
@@ -184,14 +184,19 @@ sealed class Conversion(Assemblies assemblies, Func<string, Type, object> object
             "Guid" => Guid.Parse(text),
             "DateTime" when isIsoDate => DateTime.Parse(text, Invariant, DateTimeStyles.RoundtripKind),
             "DateTimeOffset" when isIsoDate => DateTimeOffset.Parse(text, Invariant),
+#if !MONO
             "DateOnly" => DateOnly.ParseExact(text, "O", Invariant),
             "TimeOnly" => TimeOnly.Parse(text, Invariant),
+#endif
             "TimeSpan" => text.Contains(':') ? TimeSpan.Parse(text, Invariant) : Duration(text),
             "Uri" => Address(text),
             "Version" => Version.Parse(text),
             _ => null,
         };
     }
+
+    static bool IsExactly(double near, string digits) =>
+        new System.Numerics.BigInteger(near) == System.Numerics.BigInteger.Parse(digits, Invariant);
 
     static string Significant(string digits) => digits.Replace(".", "").Trim('+', '-', '0');
 

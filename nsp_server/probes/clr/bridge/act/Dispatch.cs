@@ -73,7 +73,9 @@ sealed class Dispatch(State state)
             throw Refusal.NotAvailable(
                 $"The call of `{action}` must be a path that ends in a method. Correct the signature."
             );
-        var owner = call.Path[..^1].ConvertAll(step => step.IsParameter ? StepFrom(arguments, step.Name!) : step);
+        var owner = call.Path.SkipLast(1)
+            .Select(step => step.IsParameter ? StepFrom(arguments, step.Name!) : step)
+            .ToList();
         // One that is left out keeps its place, so that those after it keep theirs.
         var given = call.Parameters
             .Where(parameter => !call.Path.Contains(new Step(parameter, IsParameter: true)))

@@ -9,7 +9,7 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
     static readonly TimeSpan Promptly = TimeSpan.FromMilliseconds(50);
 
     // Somewhat short of the daemon's own deadline, so that it hears that nothing ran.
-    readonly long deadline = Environment.TickCount64 + request.GetProperty("timeout_ms").GetInt64() * 8 / 10;
+    readonly long deadline = Runtime.NowMs + request.GetProperty("timeout_ms").GetInt64() * 8 / 10;
     readonly string action = request.Text("action");
     readonly JsonElement arguments = request.GetProperty("arguments");
     readonly bool isDry = request.GetProperty("dry_run").GetBoolean();
@@ -22,7 +22,7 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
 
     public Task Ended => ended.Task;
 
-    TimeSpan Patience => TimeSpan.FromMilliseconds(Math.Max(0, deadline - Environment.TickCount64));
+    TimeSpan Patience => TimeSpan.FromMilliseconds(Math.Max(0, deadline - Runtime.NowMs));
 
     /// <summary>Returns once the call has begun, or is sure not to. If it throws, nothing ran.</summary>
     public void Begin()
@@ -31,6 +31,10 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
         SynchronizationContext? ui;
         lock (gate)
         {
+            if (action.StartsWith("__clr_", StringComparison.Ordinal) && !state.Model.Signature.AllowsDirectCalls)
+                throw Refusal.NotAvailable(
+                    "The signature sets `direct_calls = false`, since the app holds secrets. Use its screen."
+                );
             if (!isDry || action != Direct.HeapWalk)
                 plan = new Direct(state, dispatch, Patience).Find(action, arguments);
             ui = plan is { Bound: null } ? null : UiThread.Find(state.Model);
@@ -68,6 +72,7 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
                 var declared = state.Model.Signature.Calls.GetValueOrDefault(action);
                 bool hasSearched = plan?.Snapshots != null && !state.Model.Live.IsServer;
                 before = Json.Object(json => state.Capture(json, isFull: false, guard, declared?.Path, hasSearched));
+                before = Screen.AddedTo(before, state.Model.Signature);
                 if (isStale = guard.IsBroken)
                     return false;
                 plan ??= action == Direct.HeapWalk ? new Plan() : dispatch.Find(action, arguments);
@@ -110,8 +115,10 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
     {
         try
         {
+            ReadOnlyMemory<byte> after;
             lock (gate)
-                return Json.Object(json => state.Capture(json, isFull: false));
+                after = Json.Object(json => state.Capture(json, isFull: false));
+            return Screen.AddedTo(after, state.Model.Signature);
         }
         catch (Exception)
         {
@@ -149,7 +156,7 @@ sealed class Exchange(State state, object gate, JsonElement request, Func<bool> 
             json.WriteString("key", state.Model.Returned.Add(value.Owner!));
     }
 
-    static string Describe(Exception error)
+    public static string Describe(Exception error)
     {
         try
         {

@@ -21,6 +21,7 @@ sealed class ReturnedObjects
         return $"{Root}[{count++}]";
     }
 
+#if !MONO
     /// <summary>What leads to one of these must not make it seem alive after the app has dropped it.</summary>
     public void StopKeepingAlive(IEnumerable<Found> found)
     {
@@ -31,6 +32,7 @@ sealed class ReturnedObjects
             if (keptAlive[index] is { } kept && Anchors.MayLeadTo(kept, targets!))
                 keptAlive[index] = null;
     }
+#endif
 
-    public void StopKeepingAlive() => Array.Clear(keptAlive);
+    public void StopKeepingAlive() => Array.Fill(keptAlive, null);
 }

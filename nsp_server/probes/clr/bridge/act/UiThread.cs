@@ -5,9 +5,13 @@ static class UiThread
 {
     const int MainThreadId = 1;
 
-    /// <summary>The context of the main thread if it has one, else that of the one other thread that does.</summary>
+    /// <summary>
+    /// That of its windows, else the context of the main thread, else that of the one other thread that has one.
+    /// </summary>
     public static SynchronizationContext? Find(Model model)
     {
+        if (Toolkit.Find() is { } toolkit)
+            return toolkit;
         var contexts = new List<SynchronizationContext>();
         foreach (var known in model.Live.Threads)
         {

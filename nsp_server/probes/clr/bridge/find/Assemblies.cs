@@ -1,5 +1,3 @@
-using System.Runtime.Loader;
-
 namespace Nsp;
 
 enum Origin
@@ -13,13 +11,14 @@ enum Origin
 sealed class Assemblies(string[]? chosen)
 {
     static readonly string[] FrameworkNames =
-        ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge", "Nsp.Hook"];
+        ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge", "Nsp.Hook", "Mono", "I18N", "Accessibility", "PresentationCore", "PresentationFramework"];
     static readonly Dictionary<string, string> Manifest = ReadManifest();
-    static int loads, unloads;
+    static readonly Dictionary<string, (int Loads, Assembly? Found)> ByName = [];
+    static int loads;
 
     readonly Dictionary<Assembly, Origin> origins = [];
     readonly Dictionary<Assembly, Type[]> scanned = [];
-    readonly int unloadsAtStart = unloads;
+    readonly int unloadsAtStart = Runtime.Unloads;
     int loadsSeen = -1;
 
     static Assemblies() => AppDomain.CurrentDomain.AssemblyLoad += (_, _) => Interlocked.Increment(ref loads);
@@ -28,7 +27,7 @@ sealed class Assemblies(string[]? chosen)
     public static int Loads => loads;
 
     /// <summary>Whether the app is unloading code, which what has been learnt here would keep alive.</summary>
-    public bool IsStale => unloadsAtStart != unloads;
+    public bool IsStale => unloadsAtStart != Runtime.Unloads;
 
     public static bool IsLoadFailure(Exception error) =>
         error is TypeLoadException or IOException or BadImageFormatException or MissingMemberException;
@@ -39,15 +38,9 @@ sealed class Assemblies(string[]? chosen)
     {
         if (origins.TryGetValue(assembly, out var origin))
             return origin;
-        if (assembly.IsCollectible && AssemblyLoadContext.GetLoadContext(assembly) is { } context)
-        {
-            context.Unloading -= CountUnload;
-            context.Unloading += CountUnload;
-        }
+        Runtime.WatchUnloading(assembly);
         return origins[assembly] = Classify(assembly);
     }
-
-    static void CountUnload(AssemblyLoadContext _) => Interlocked.Increment(ref unloads);
 
     Origin Classify(Assembly assembly)
     {
@@ -97,13 +90,17 @@ sealed class Assemblies(string[]? chosen)
             ];
     }
 
-    /// <summary>A context that has begun to unload is no longer among `All`.</summary>
-    static IEnumerable<Assembly> Loaded()
+    static IEnumerable<Assembly> Loaded() => Runtime.Loaded().Where(each => each != typeof(Assemblies).Assembly);
+
+    /// <summary>One of the framework's, if the app has loaded it.</summary>
+    public static Assembly? Framework(string name)
     {
-        var contexts = AssemblyLoadContext.All.ToHashSet();
-        return AppDomain.CurrentDomain.GetAssemblies().Where(assembly =>
-            assembly != typeof(Assemblies).Assembly
-                && (!assembly.IsCollectible || contexts.Contains(AssemblyLoadContext.GetLoadContext(assembly)!)));
+        lock (ByName)
+        {
+            if (!ByName.TryGetValue(name, out var known) || (known.Found == null && known.Loads != loads))
+                ByName[name] = known = (loads, Loaded().FirstOrDefault(each => each.FullName!.Split(',')[0] == name));
+            return known.Found;
+        }
     }
 
     static Type? Defined(Assembly assembly, string name)
@@ -134,6 +131,7 @@ sealed class Assemblies(string[]? chosen)
     static Dictionary<string, string> ReadManifest()
     {
         var kinds = new Dictionary<string, string>();
+#if !MONO
         string? entry = Assembly.GetEntryAssembly()?.GetName().Name;
         string path = Path.Combine(AppContext.BaseDirectory, $"{entry}.deps.json");
         if (!File.Exists(path))
@@ -155,6 +153,7 @@ sealed class Assemblies(string[]? chosen)
         {
             // The file was replaced after the app started. Names alone decide, then.
         }
+#endif
         return kinds;
     }
 }

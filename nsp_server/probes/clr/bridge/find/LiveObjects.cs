@@ -108,7 +108,7 @@ sealed class LiveObjects(Model model, long startupEndsAt)
             var live = Search(MostPerType + 1, TimeSpan.FromSeconds(searchGap == default ? 10 : 0));
             Learn(live);
             // An app that has only just started is still building its model, or its container.
-            WantsSearch = Environment.TickCount64 < startupEndsAt
+            WantsSearch = Runtime.NowMs < startupEndsAt
                 || (Container == null && live.Keys.Any(type => type.Namespace == Container.Namespace));
             return true;
         }

@@ -10,6 +10,8 @@ sealed record DeclaredCall(List<Step> Path, string[] Parameters);
 sealed class Signature
 {
     public bool Discovers { get; } = true;
+    public bool AllowsDirectCalls { get; } = true;
+    public List<PasswordSource> Passwords { get; } = [];
     public bool SearchesHeap { get; } = true;
     public List<List<Step>> Has { get; } = [];
     public List<Binding> Bindings { get; } = [];
@@ -31,6 +33,8 @@ sealed class Signature
             Calls[action.Text("name")] =
                 new(Paths.Parse(action.Text("call")), action.GetProperty("parameters").Strings());
         var probe = json.GetProperty("probe");
+        AllowsDirectCalls = probe.Optional("direct_calls")?.GetBoolean() ?? true;
+        Passwords = [.. probe.Optional("passwords")?.EnumerateArray().Select(each => new PasswordSource(each)) ?? []];
         SearchesHeap = probe.Optional("heap_search")?.GetBoolean() ?? true;
         Assemblies = probe.Optional("assemblies")?.Strings();
         if (probe.Optional("read_as") is { } table)

@@ -47,7 +47,7 @@ sealed class Sources(Model model)
             return shown;
         }
         var (type, length) = Head(path);
-        return type == null ? null : Resolve(type, path[length..]);
+        return type == null ? null : Resolve(type, [.. path.Skip(length)]);
     }
 
     Value? Resolve(Type type, List<Step> steps)

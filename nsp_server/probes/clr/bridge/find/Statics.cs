@@ -33,16 +33,17 @@ sealed class Statics
     }
 
     /// <summary>Asks the runtime about these, which are not ready yet.</summary>
-    public static unsafe void Update(List<Statics> waiting)
+    public static void Update(List<Statics> waiting)
     {
-        var questions = new Native.Question[waiting.Count];
-        for (int index = 0; index < questions.Length; index++)
-            questions[index] = new(waiting[index].Type.TypeHandle.Value, waiting[index].fields[0].MetadataToken);
-        fixed (Native.Question* first = questions)
-            Native.AskInitialised(first, questions.Length);
-        for (int index = 0; index < questions.Length; index++)
-            waiting[index].IsReady = questions[index].IsInitialised != 0;
+        bool[] answers = Runtime.AreInitialised(waiting.ConvertAll(each => each.fields[0]));
+        for (int index = 0; index < answers.Length; index++)
+            waiting[index].IsReady = answers[index];
     }
+
+    public static bool HasStarted(Type type) =>
+        type.TypeInitializer == null || Runtime.AreInitialised(
+            [type.GetFields(Layout.Declared | BindingFlags.Static).First(field => !field.IsLiteral && !IsPerThread(field))]
+        )[0];
 
     public void AddTo(Group group)
     {

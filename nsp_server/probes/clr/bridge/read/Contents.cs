@@ -26,7 +26,7 @@ readonly struct Contents
 
     Contents(in Value array, nint first, int count)
     {
-        nint start = Unsafe.ByteOffset(ref array.Data, ref MemoryMarshal.GetArrayDataReference((Array)array.Owner!));
+        nint start = Runtime.FirstItem(array);
         (parent, Count, Size) = (new Value(array.Owner, start + first * array.Shape.Size, array.Shape), count, count);
     }
 
@@ -41,7 +41,7 @@ readonly struct Contents
     public string? NameAt(int index) => members != null ? members[index].Name : names?[index];
 
     /// <summary>Null for what has no children, or changed under every attempt to copy it.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    [MethodImpl(Runtime.Hot)]
     public static Contents? Of(in Value value, int most)
     {
         switch (value.Shape.Kind)

@@ -8,7 +8,7 @@ sealed record Step(string? Name, int Index = 0, bool IsParameter = false);
 /// <summary>State keys, as nsp_server/model/keys.py spells them.</summary>
 static class Keys
 {
-    public static bool IsNamePart(char letter) => char.IsAsciiLetterOrDigit(letter) || letter is '_' or '$';
+    public static bool IsNamePart(char letter) => (letter < 128 && char.IsLetterOrDigit(letter)) || letter is '_' or '$';
 
     public static string Join(IEnumerable<Step> steps) =>
         steps.Aggregate("", (key, step) => step.Name == null ? $"{key}[{step.Index}]" : Child(key, step.Name));
@@ -25,7 +25,7 @@ static class Keys
     {
         if (parent == "")
             return name;
-        bool isIdentifier = name != "" && !char.IsAsciiDigit(name[0]);
+        bool isIdentifier = name != "" && name[0] is not (>= '0' and <= '9');
         foreach (char letter in name)
             isIdentifier &= IsNamePart(letter);
         if (isIdentifier)

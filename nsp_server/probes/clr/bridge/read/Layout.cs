@@ -6,7 +6,7 @@ static class Layout
     public const BindingFlags Declared = BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.NonPublic;
 
     /// <summary>Every instance field, the base class's first.</summary>
-    public static unsafe Member[] Fields(Type type, Shapes shapes)
+    public static Member[] Fields(Type type, Shapes shapes)
     {
         var members = new List<Member>();
         if (type.BaseType is { } parent)
@@ -14,12 +14,7 @@ static class Layout
         var fields = type.GetFields(Declared | BindingFlags.Instance);
         if (fields.Length == 0)
             return [.. members];
-        var places = new Native.FieldOffset[fields.Length];
-        fixed (Native.FieldOffset* first = places)
-            Native.Layout(type.TypeHandle.Value, first, places.Length, out _);
-        var offsets = new Dictionary<int, int>();
-        foreach (var place in places)
-            offsets[place.Token] = place.Offset - (type.IsValueType ? 0 : sizeof(nint));
+        var offsets = Runtime.Offsets(type, fields);
         Array.Sort(fields, (a, b) => a.MetadataToken - b.MetadataToken);
         foreach (var field in fields)
         {
@@ -84,7 +79,7 @@ static class Layout
         type == typeof(IServiceProvider) || type == typeof(CancellationToken)
         || (type.IsInterface && type.Namespace?.StartsWith("Microsoft.Extensions.", StringComparison.Ordinal) == true);
 
-    public static bool IsPointer(Type type) => type.IsPointer || type.IsFunctionPointer || type.IsByRef;
+    public static bool IsPointer(Type type) => type.IsPointer || Runtime.IsFunctionPointer(type) || type.IsByRef;
 
     static string? PublicName(FieldInfo field)
     {

@@ -21,19 +21,16 @@ sealed record Limits(int Values, int Depth, int StringLength, long Text, int Tim
     /// </summary>
     public Limits FittedToHeap(int held = 0)
     {
-        var heap = GC.GetGCMemoryInfo();
-        long free = heap.TotalAvailableMemoryBytes - heap.HeapSizeBytes + heap.FragmentedBytes
-            + held * (BytesPerValue / 3L);
+        if (Runtime.FreeHeap + held * (BytesPerValue / 3L) is not { } free)
+            return this;
         // A power of two, so that the cut stays where it is while the heap goes up and down.
-        long budget = 1L << (int)long.Log2(Math.Max(free / 3, 1 << 18));
-        return heap.TotalAvailableMemoryBytes == 0
-            ? this
-            : this with
-            {
-                Values = (int)Math.Min(Values, budget / BytesPerValue),
-                Text = Math.Min(Text, budget / BytesPerCharacter),
-                Reason = budget / BytesPerValue < Values ? "memory" : Reason,
-            };
+        long budget = 1L << (int)Math.Log(Math.Max(free / 3, 1 << 18), 2);
+        return this with
+        {
+            Values = (int)Math.Min(Values, budget / BytesPerValue),
+            Text = Math.Min(Text, budget / BytesPerCharacter),
+            Reason = budget / BytesPerValue < Values ? "memory" : Reason,
+        };
     }
 
     public static Limits From(JsonElement json)

@@ -12,7 +12,7 @@ static class Paths
             if (at > 0 && path[at++] is not ('.' or '['))
                 throw Malformed(path);
             int start = at;
-            if (isBracket && path.AsSpan(at) is ['"', ..])
+            if (isBracket && at < path.Length && path[at] == '"')
             {
                 for (at++; at < path.Length && path[at] != '"'; at++)
                     at += path[at] == '\\' ? 1 : 0;

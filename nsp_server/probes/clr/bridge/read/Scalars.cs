@@ -79,11 +79,16 @@ static class Scalars
 
     public static void Write(Utf8JsonWriter json, Type? type, string text)
     {
-        if (type?.Name == "BigInteger" && Int128.TryParse(text, Invariant, out _))
+        if (type?.Name == "BigInteger" && IsWhole(text))
             json.WriteRawValue(text, skipInputValidation: true);
         else
             json.WriteStringValue(WellFormed(text));
     }
+
+    /// <summary>Whether it spells an integer of up to 38 digits, which 128 bits hold.</summary>
+    public static bool IsWhole(string? text) =>
+        text?[(text.StartsWith('-') ? 1 : 0)..] is { Length: > 0 and <= 38 } digits
+            && digits.All(letter => letter is >= '0' and <= '9');
 
     static void Write(Utf8JsonWriter json, double number)
     {
@@ -92,7 +97,7 @@ static class Scalars
         json.WriteRawValue(
             !double.IsFinite(number)
                 ? $$"""{"$double":"{{text}}"}"""
-                : text.AsSpan().ContainsAny('.', 'E') ? text : text + ".0",
+                : text.Contains('.') || text.Contains('E') ? text : text + ".0",
             skipInputValidation: true
         );
     }
@@ -110,22 +115,23 @@ static class Scalars
             nameof(Int32) => (long)(int)bits,
             nameof(Int64) => (long)bits,
             nameof(Byte) or nameof(UInt16) or nameof(UInt32) or nameof(UInt64) => (ulong)bits,
-            nameof(Int128) => (Int128)bits == (long)bits ? (long)bits : ((Int128)bits).ToString(Invariant),
-            nameof(UInt128) => bits == (ulong)bits ? (ulong)bits : bits.ToString(Invariant),
             nameof(Double) => As<double>(bits),
             // By way of text, so that 0.1f reads as 0.1.
             nameof(Single) => double.Parse(As<float>(bits).ToString(Invariant), Invariant),
-            nameof(Half) => double.Parse(As<Half>(bits).ToString(Invariant), Invariant),
             nameof(Decimal) => Exact(As<decimal>(bits)),
             nameof(Char) => WellFormed(As<char>(bits).ToString()),
             nameof(Guid) => As<Guid>(bits).ToString(),
             nameof(DateTime) => As<DateTime>(bits).ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFK", Invariant),
             nameof(DateTimeOffset) => As<DateTimeOffset>(bits).ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFK", Invariant),
+#if !MONO
+            nameof(Int128) => (Int128)bits == (long)bits ? (long)bits : ((Int128)bits).ToString(Invariant),
+            nameof(UInt128) => bits == (ulong)bits ? (ulong)bits : bits.ToString(Invariant),
+            nameof(Half) => double.Parse(As<Half>(bits).ToString(Invariant), Invariant),
             nameof(DateOnly) => As<DateOnly>(bits).ToString("O", Invariant),
             nameof(TimeOnly) => As<TimeOnly>(bits).ToString("HH:mm:ss.FFFFFFF", Invariant),
+#endif
             _ =>
-                string.Create(
-                    Invariant,
+                FormattableString.Invariant(
                     $"{((long)bits < 0 ? "-" : "")}PT{Math.Abs((decimal)(long)bits) / TimeSpan.TicksPerSecond}S"
                 ),
         };
@@ -149,11 +155,11 @@ static class Scalars
         return type.Assembly != typeof(int).Assembly ? 0 : type.Name switch
         {
             nameof(Boolean) or nameof(Byte) or nameof(SByte) => 1,
-            nameof(Int16) or nameof(UInt16) or nameof(Char) or nameof(Half) => 2,
-            nameof(Int32) or nameof(UInt32) or nameof(Single) or nameof(DateOnly) => 4,
+            nameof(Int16) or nameof(UInt16) or nameof(Char) or "Half" => 2,
+            nameof(Int32) or nameof(UInt32) or nameof(Single) or "DateOnly" => 4,
             nameof(Int64) or nameof(UInt64) or nameof(Double) or nameof(DateTime) or nameof(TimeSpan)
-                or nameof(TimeOnly) => 8,
-            nameof(Decimal) or nameof(Guid) or nameof(DateTimeOffset) or nameof(Int128) or nameof(UInt128) => 16,
+                or "TimeOnly" => 8,
+            nameof(Decimal) or nameof(Guid) or nameof(DateTimeOffset) or "Int128" or "UInt128" => 16,
             _ => 0,
         };
     }
@@ -166,7 +172,11 @@ static class Scalars
             : copy.ToString()!;
 
     public static string WellFormed(string text) =>
+#if MONO
+        text.Any(char.IsSurrogate)
+#else
         text.AsSpan().ContainsAnyInRange('\uD800', '\uDFFF')
+#endif
             ? Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(text))
             : text;
 }

@@ -175,7 +175,7 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
             return Machinery(type);
         return new Shape(Kind.Array, type, this)
         {
-            Size = Native.ItemSize(type.TypeHandle.Value),
+            Size = Runtime.ItemSize(type),
             Items = new Member("", 0, item.IsValueType ? Of(item) : null, this),
         };
     }

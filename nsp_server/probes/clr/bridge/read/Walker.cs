@@ -93,7 +93,7 @@ sealed class Walker(
         return waiting.Node;
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    [MethodImpl(Runtime.Hot)]
     void Visit(Node node, Value value)
     {
         if ((++Visited & 1023) == 0)
@@ -201,7 +201,7 @@ sealed class Walker(
         }
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    [MethodImpl(Runtime.Hot)]
     void Fill(Node node, in Value value, bool mayWait)
     {
         mayWait &= value.Shape.IsCollection;
@@ -271,7 +271,7 @@ sealed class Walker(
         children.Add(node);
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    [MethodImpl(Runtime.Hot)]
     void VisitText(Node node, in Value value)
     {
         if ((value.Owner as string ?? TextOf(value)) is not { } whole)

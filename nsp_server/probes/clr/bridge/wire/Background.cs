@@ -2,6 +2,12 @@ namespace Nsp;
 
 static class Background
 {
+    [ThreadStatic]
+    static bool isCurrent;
+
+    /// <summary>Whether this thread is one of the bridge's.</summary>
+    public static bool IsCurrent => isCurrent;
+
     /// <summary>Starts a thread that can neither keep the app alive nor bring it down.</summary>
     public static Thread Run(string name, Action work)
     {
@@ -9,6 +15,7 @@ static class Background
         {
             try
             {
+                isCurrent = true;
                 work();
             }
             catch (Exception)

@@ -1,23 +1,28 @@
 using System.Buffers;
-using System.Text.Encodings.Web;
 
 namespace Nsp;
 
 static class Json
 {
-    static readonly JsonWriterOptions Writing =
-        new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping, SkipValidation = true };
-
     /// <summary>The text of an object whose fields `write` writes.</summary>
-    public static ReadOnlyMemory<byte> Object(Action<Utf8JsonWriter> write)
-    {
-        var buffer = new ArrayBufferWriter<byte>(1024);
-        using (var json = new Utf8JsonWriter(buffer, Writing))
+    public static ReadOnlyMemory<byte> Object(Action<Utf8JsonWriter> write) =>
+        Value(json =>
         {
             json.WriteStartObject();
             write(json);
             json.WriteEndObject();
-        }
+        });
+
+    public static ReadOnlyMemory<byte> Value(Action<Utf8JsonWriter> write)
+    {
+        var buffer = new ArrayBufferWriter<byte>(1024);
+#if MONO
+        using (var json = new Utf8JsonWriter(buffer))
+#else
+        var encoder = System.Text.Encodings.Web.JavaScriptEncoder.UnsafeRelaxedJsonEscaping;
+        using (var json = new Utf8JsonWriter(buffer, new() { Encoder = encoder, SkipValidation = true }))
+#endif
+            write(json);
         return buffer.WrittenMemory;
     }
 
@@ -27,7 +32,7 @@ static class Json
 
     public static byte[] Joined(ReadOnlySpan<byte> first, ReadOnlySpan<byte> second, ReadOnlySpan<byte> third)
     {
-        byte[] whole = GC.AllocateUninitializedArray<byte>(first.Length + second.Length + third.Length);
+        byte[] whole = new byte[first.Length + second.Length + third.Length];
         first.CopyTo(whole);
         second.CopyTo(whole.AsSpan(first.Length));
         third.CopyTo(whole.AsSpan(first.Length + second.Length));

@@ -3,7 +3,7 @@ namespace Nsp;
 /// <summary>The profiler's exports. The runtime has loaded it already, so its soname finds it.</summary>
 static unsafe class Native
 {
-    const string Library = "libnsp_clr.so";
+    const string Library = Runtime.Library;
 
     public record struct FieldOffset(int Token, int Offset);
 

@@ -9,6 +9,7 @@ sealed class Session(Channel channel)
     const int StartupMs = 5000;
 
     readonly ConcurrentDictionary<long, Exchange> pending = new();
+    Screen screen = null!;
 
     // Guards all that follows. It is never held while the app's own code runs.
     readonly object gate = new();
@@ -51,8 +52,13 @@ sealed class Session(Channel channel)
         ReadOnlyMemory<byte> reply;
         try
         {
-            lock (gate)
-                reply = request.Text("op") == "read" ? Read(request) : Json.Object(json => Write(request, json));
+            if (Screen.Answers(request.Text("op")))
+                reply = Json.Object(json => screen.Write(request, json));
+            else
+                lock (gate)
+                    reply = request.Text("op") == "read" ? Read(request) : Json.Object(json => Write(request, json));
+            if (request.Text("op") == "capture")
+                reply = Screen.AddedTo(reply, state.Model.Signature);
         }
         catch (Exception error)
         {
@@ -68,7 +74,9 @@ sealed class Session(Channel channel)
         {
             case "introduce":
                 reservedNames = [.. request.GetProperty("reserved_roots").Strings()];
-                startupEndsAt = Environment.TickCount64 + StartupMs - request.GetProperty("age_ms").GetInt64();
+                startupEndsAt = Runtime.NowMs + StartupMs - request.GetProperty("age_ms").GetInt64();
+                if (Toolkit.Find() != null)
+                    json.WriteString("title", "");
                 break;
             case "open":
                 Open(request, json);
@@ -91,6 +99,7 @@ sealed class Session(Channel channel)
     void Open(JsonElement request, Utf8JsonWriter json)
     {
         limits = Limits.From(request.GetProperty("limits"));
+        screen = new Screen(() => state.Model.Signature);
         int index = 0;
         foreach (var offered in request.GetProperty("signatures").EnumerateArray())
         {
