@@ -53,6 +53,9 @@ class Binary:
                 Segment(s["p_vaddr"], s["p_vaddr"] + s["p_memsz"], bool(s["p_flags"] & 2))
                 for s in self._elf.iter_segments("PT_LOAD")
             ]
+            self._sealed = [
+                range(s["p_vaddr"], s["p_vaddr"] + s["p_memsz"]) for s in self._elf.iter_segments("PT_GNU_RELRO")
+            ]
         except BaseException:
             self.close()
             raise
@@ -85,6 +88,10 @@ class Binary:
 
     def holds(self, address: int, size: int = 1, *, writable: bool = False) -> bool:
         return any(s.start <= address <= s.end - size and s.is_writable >= writable for s in self.segments)
+
+    def stays_writable(self, address: int) -> bool:
+        """Constants that hold pointers are writable only while the program is loaded."""
+        return self.holds(address, writable=True) and not any(address in sealed for sealed in self._sealed)
 
     @cached_property
     def build_id(self) -> str | None:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from nsp_server.model.keys import MAX_KEY_LENGTH
 from nsp_server.probes.native.links import NULL, Pointer, sized_text
 from nsp_server.probes.native.shapes import (
+    MAX_LENGTH,
     Items,
     Leaf,
     Link,
@@ -14,22 +16,16 @@ from nsp_server.probes.native.shapes import (
     Scalar,
     Shape,
     Target,
-    UnreadableError,
+    UnsupportedError,
+    require,
     run_of,
     word,
     word_at,
 )
 
-_MAX_LENGTH = 1 << 47
 _MAX_TREE_HEIGHT = 128
 # A list that keeps no size has to be walked to its end.
 _MAX_UNSIZED = 20_000
-
-
-def _require(condition: object) -> None:
-    """A container that breaks its own rules is being changed, or was never built."""
-    if not condition:
-        raise UnreadableError
 
 
 @dataclass(eq=False)
@@ -44,7 +40,7 @@ class String(Link):
     def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
         start, length = word(header), word(header, 8)
         capacity = 15 // self.character.size if start == address + 16 else word(header, 16)
-        _require(start and length <= capacity < _MAX_LENGTH)
+        require(start and length <= capacity < MAX_LENGTH)
         return sized_text(reader, self.character, start, length)
 
 
@@ -59,9 +55,9 @@ class LlvmString(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
         if header[0] & 1:
-            _require(word(header, 8) <= word(header) < _MAX_LENGTH)
+            require(word(header, 8) <= word(header) < MAX_LENGTH)
             return sized_text(reader, self.character, word(header, 16), word(header, 8))
-        _require((header[0] >> 1) * self.character.size < 24)
+        require((header[0] >> 1) * self.character.size < 24)
         return sized_text(reader, self.character, address + self.character.size, header[0] >> 1)
 
 
@@ -77,7 +73,7 @@ class View(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Leaf | Items:
         start, length = word(header, self.start_at), word(header, self.length_at)
-        _require(length < _MAX_LENGTH)
+        require(length < MAX_LENGTH)
         if isinstance(self.item, Scalar) and self.item.encoding:
             return sized_text(reader, self.item, start, length)
         return run_of(self.item, start, length)
@@ -91,7 +87,7 @@ class Vector(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Items:
         start, end, limit = word(header), word(header, 8), word(header, 16)
-        _require(start <= end <= limit and self.item.size and not (end - start) % self.item.size)
+        require(start <= end <= limit and self.item.size and not (end - start) % self.item.size)
         if end > start:
             reader.read(end - 1, 1)
         return run_of(self.item, start, (end - start) // self.item.size)
@@ -115,7 +111,7 @@ class BitVector(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Items:
         start, end, spare_bits = word(header), word(header, 16), word(header, 24) & 0xFFFFFFFF
-        _require(start <= end <= word(header, 32) and spare_bits < 64 and end - start < _MAX_LENGTH)
+        require(start <= end <= word(header, 32) and spare_bits < 64 and end - start < MAX_LENGTH)
         bits = range(8 * start, 8 * end + spare_bits)
         return Items("list", len(bits), BIT, bits)
 
@@ -133,7 +129,7 @@ class Deque(Link):
         per_chunk = max(512 // stride, 1)
         skipped, first_row = (word(header, 16) - word(header, 24)) // stride, word(header, 40)
         end = (word(header, 72) - first_row) // 8 * per_chunk + (word(header, 48) - word(header, 56)) // stride
-        _require(0 <= skipped < per_chunk and skipped <= end < _MAX_LENGTH)
+        require(0 <= skipped < per_chunk and skipped <= end < MAX_LENGTH)
         places = (divmod(index, per_chunk) for index in range(skipped, end))
         addresses = (word_at(reader, first_row + 8 * row) + column * stride for row, column in places)
         return Items("list", end - skipped, self.item, addresses)
@@ -155,7 +151,7 @@ class ForwardList(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Items:
         nodes = list(islice(chain(reader, word(header), 0), _MAX_UNSIZED + 1))
-        _require(len(nodes) <= _MAX_UNSIZED)
+        require(len(nodes) <= _MAX_UNSIZED)
         return Items("list", len(nodes), self.item, [node + self.item_at for node in nodes])
 
 
@@ -163,7 +159,7 @@ def tree(reader: Reader, node: int, left_at: int, right_at: int) -> Iterator[int
     above: list[int] = []
     while node or above:
         while node:
-            _require(len(above) < _MAX_TREE_HEIGHT)
+            require(len(above) < _MAX_TREE_HEIGHT)
             above.append(node)
             node = word_at(reader, node + left_at)
         yield above[-1]
@@ -191,29 +187,44 @@ class Nodes(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Items:
         count = word(header, self.count_at)
-        _require(count < _MAX_LENGTH)
+        require(count < MAX_LENGTH)
         addresses = self._addresses(self.walk(reader, header, address), count)
         if self.key is None:
             return Items("list", count, self.item, addresses, mark=self.mark)
         shape, distance = self.key[0], self.key[1] - self.item_at
-        return Items("map", count, self.item, addresses, lambda at: _name(shape, at + distance, reader), self.mark)
+        return Items("map", count, self.item, addresses, lambda at: name_of(shape, at + distance, reader), self.mark)
 
     def _addresses(self, nodes: Iterator[int], count: int) -> Iterator[int]:
         seen = set()
         for node in islice(nodes, count):
-            _require(node not in seen)
+            require(node not in seen)
             seen.add(node)
             yield node + self.item_at
-        _require(len(seen) == count and next(nodes, None) is None)
+        require(len(seen) == count and next(nodes, None) is None)
 
 
-def _name(shape: Shape, address: int, reader: Reader) -> str:
+class _ForName:
+    """A key is read whole, whatever the limit on strings."""
+
+    string_length = MAX_KEY_LENGTH
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def read(self, address: int, size: int) -> bytes:
+        return self._reader.read(address, size)
+
+
+def name_of(shape: Shape, address: int, reader: Reader) -> str:
     if isinstance(shape, Scalar):
         value = shape.decode(reader.read(address, shape.size))
     else:
         assert isinstance(shape, Link)
-        opened = shape.open_at(address, reader)
+        opened = shape.open_at(address, _ForName(reader))
         assert isinstance(opened, Leaf)
+        # The start of a name would be another entry's key.
+        if opened.cut_size:
+            raise UnsupportedError
         value = opened.value
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -249,18 +260,6 @@ class SharedPointer(Link):
         ):
             return NULL
         return self.pointer.open(header[:8], address, reader)
-
-
-@dataclass(eq=False)
-class Wrapper(Link):
-    """A type that stands for one of its members, and is larger than it."""
-
-    size: int
-    offset: int
-    held: Shape
-
-    def open(self, header: bytes, address: int, reader: Reader) -> Target:
-        return Target(self.held, address + self.offset)
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from nsp_server.model import keys
 from nsp_server.probes.native.links import Counted, Pointer
 from nsp_server.probes.native.pages import Span
 from nsp_server.probes.native.scalars import ADDRESS
-from nsp_server.probes.native.shapes import Array, Hidden, Link, Member, Record, Scalar, Shape, Unsupported
+from nsp_server.probes.native.shapes import Array, Hidden, Link, Member, Record, Scalar, Shape, Unsupported, unwrapped
 
 # Longer arrays are walked like containers, so that they can be cut.
 _INLINE_BYTES = 128
@@ -72,9 +72,10 @@ def identity(shape: Shape) -> object:
 
 class Layout:
     def __init__(self, shape: Shape) -> None:
-        self.identity, self.is_record = identity(shape), isinstance(shape, Record)
+        held, inset = unwrapped(shape, 0)
+        self.identity, self.is_record = identity(shape), isinstance(held, Record)
         # The records inside it, by offset and identity, so that a pointer back to one is known as such.
-        self.inner: dict[tuple[int, object], str] = {(0, self.identity): ""}
+        self.inner: dict[tuple[int, object], str] = {(inset, identity(held)): ""}
         self.spans: list[Span] = []
         flat = list(self._flatten(shape, "", 0, 0))
         places: dict[int, slice] = {}
@@ -91,6 +92,7 @@ class Layout:
         self.slots = [Slot(*item, places.get(index, slice(0, 0))) for index, item in enumerate(flat)]
 
     def _flatten(self, shape: Shape, suffix: str, depth: int, at: int) -> Iterator[tuple[str, int, int, Scalar | Link]]:
+        shape, at = unwrapped(shape, at)
         if isinstance(shape, Record):
             self.inner.setdefault((at, identity(shape)), suffix)
             if not (members := members_of(shape) if depth < _MAX_NESTING else []):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nsp_server.model import keys
 from nsp_server.probes.native.layout import members_of
-from nsp_server.probes.native.shapes import Items, Leaf, Link, MissingError, Reader, Record, Shape, Target
+from nsp_server.probes.native.shapes import Items, Leaf, Link, MissingError, Reader, Record, Shape, Target, unwrapped
 
 # The most entries that are passed in search of one.
 MAX_SEARCH = 1_000_000
@@ -29,9 +29,13 @@ class Path(Link):
     def __init__(self, start: Place, steps: Sequence[keys.Segment] = (), guard: tuple[int, bytes] = (0, b"")) -> None:
         """`guard` is an address and what it holds for as long as the variable's library stays loaded."""
         self.start, self._steps, self._guard = start, steps, guard
+        # A read or a binding names it, so it is read even if it is machinery.
+        self.is_asked_for = False
 
     def extended(self, steps: Sequence[keys.Segment]) -> "Path":
-        return Path(self.start, [*self._steps, *steps], self._guard)
+        path = Path(self.start, [*self._steps, *steps], self._guard)
+        path.is_asked_for = True
+        return path
 
     def locate(self, reader: Reader) -> Place:
         """Raises `MissingError` or `UnreadableError`."""
@@ -41,7 +45,7 @@ class Path(Link):
         place = self.start
         for step in self._steps:
             place = _step(place, step, reader, _MAX_HOPS)
-        return place
+        return Place(*unwrapped(place.shape, place.address), place.is_indirect)
 
     def open(self, header: bytes, address: int, reader: Reader) -> Target:
         place = self.locate(reader)
@@ -58,7 +62,7 @@ def find(roots: Mapping[str, Path], key: str) -> Path | None:
 
 
 def _step(place: Place, step: keys.Segment, reader: Reader, hops: int) -> Place:
-    shape, address, is_indirect = place
+    (shape, address), is_indirect = unwrapped(place.shape, place.address), place.is_indirect
     if isinstance(shape, Record):
         # Named members first, then those of virtual bases.
         for name, offset, member in sorted(members_of(shape), key=lambda member: not member.name):

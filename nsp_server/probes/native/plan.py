@@ -20,7 +20,16 @@ from nsp_server.probes.native.memory import Memory
 from nsp_server.probes.native.output import Output
 from nsp_server.probes.native.pages import Pages, Tracing
 from nsp_server.probes.native.paths import Path
-from nsp_server.probes.native.shapes import Items, Leaf, MissingError, Scalar, Target, UnreadableError, UnsupportedError
+from nsp_server.probes.native.shapes import (
+    Items,
+    Leaf,
+    MissingError,
+    Scalar,
+    Target,
+    UnreadableError,
+    UnsupportedError,
+    unwrapped,
+)
 from nsp_server.probes.native.tree import Block, Node, moved_since
 
 # The most values in a shared object that is copied under each of its keys.
@@ -55,6 +64,7 @@ class Plan:
         # Nodes whose contents were read in this attempt, and so may have been freed under it.
         self._to_confirm: dict[Node, None] = {}
         self._missing: set[str] = set()
+        self._asked_for = {key for key, path in {**roots, **bound}.items() if path.is_asked_for}
         self._taken = [key for key in bound if any(keys.contains(root, key) for root in roots)]
         for is_bound, paths in ((True, bound), (False, roots)):
             for key, path in paths.items():
@@ -142,6 +152,10 @@ class Plan:
                 self._put(node, opened.value)
                 if opened.cut_size:
                     self._cut(node, Cut(node.key, "string_length", "string", opened.cut_size, opened.revision))
+                if opened.is_unread:
+                    self._mark(node, Mark("unread"))
+            elif isinstance(opened, Target) and opened.is_machinery and node.key not in self._asked_for:
+                self._cut(node, Cut(node.key, "machinery", "map"))
             elif isinstance(opened, Target):
                 self._follow(node, opened, reader, has_waited)
                 if opened.may_be_array and node.blocks:
@@ -162,6 +176,7 @@ class Plan:
             self._pages.watch(node, node.evidence)
 
     def _follow(self, node: Node, target: Target, reader: Tracing, has_waited: bool) -> None:
+        target = Target(*unwrapped(target.shape, target.address), target.may_be_shared)
         # Decoding a new type takes time too.
         if target.shape not in self._layouts and time.monotonic() > self._deadline:
             self._drop_blocks(node)

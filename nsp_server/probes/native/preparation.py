@@ -92,8 +92,14 @@ def _nothing_to_read(program: Program) -> str:
         cause = f"The debug information of {binary.path.name} has no global variable (-g1 and -gsplit-dwarf omit them)"
     else:
         cause = f"{binary.path.name} has no debug information"
+    if binary.has(".go.buildinfo"):
+        build = "Keep its state in a package variable, build it with `go build` and no -s or -w (`go run` adds those)"
+    elif b"rustc" in binary.section(".comment"):
+        build = "Keep its state in a static, build it with `debug = true` and no `strip` in Cargo's profile"
+    else:
+        build = "Build it with -g"
     return (
-        f"{cause}. Build it with -g, install its debug symbols, or declare its variables in a signature with "
+        f"{cause}. {build}, install its debug symbols, or declare its variables in a signature with "
         f'`build_id = "{binary.pin}"` (docs/native.md).'
     )
 

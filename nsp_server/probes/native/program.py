@@ -14,7 +14,8 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.native.binary import UNUSABLE, Binary
 from nsp_server.probes.native.declarations import DeclarationError, Declarations, DeclaredTypes, DeclaredVariable
 from nsp_server.probes.native.dwarf.entries import Dwarf
-from nsp_server.probes.native.dwarf.types import DAMAGE, Types
+from nsp_server.probes.native.dwarf.forms import DAMAGE
+from nsp_server.probes.native.dwarf.types import Types
 from nsp_server.probes.native.dwarf.variables import Variable, variables
 from nsp_server.probes.native.memory import PAGE, Memory, mappings
 from nsp_server.probes.native.pages import Pages
@@ -89,15 +90,11 @@ class Program:
     def _add(
         self, found: Variables, image: _Image, dwarf: Dwarf, listed: list[Variable], declarations: Declarations
     ) -> None:
-        functions, bias = image.binary.symbols.functions, image.bias
-        sizes = {at + bias: size for places in image.binary.symbols.objects.values() for at, size in places}
-        types = Types(
-            dwarf, lambda at: functions.get(at - bias), sizes.get, declarations.lengths, is_x86=image.binary.is_x86
-        )
+        types = Types(dwarf, image.binary, image.bias, declarations.lengths)
         earlier = {keys.split(key)[0] for key in found.named}
         addresses = {path.start.address for path in found.named.values()}
         for variable in listed:
-            shape, address, key = types.of(variable.entry), variable.address + bias, variable.key
+            shape, address, key = types.of(variable.entry), variable.address + image.bias, variable.key
             if isinstance(shape, Hidden) or variable.symbol_size not in (None, shape.size):
                 continue
             # The executable keeps its own copy of a library's variable that it uses, and then only that one is live.
@@ -113,7 +110,7 @@ class Program:
             ):
                 key = variable._replace(path=(image.binary.path.name.partition(".")[0], *variable.path)).key
             found.named[key] = Path(Place(shape, address), guard=image.guard)
-            if not variable.is_constant:
+            if variable.is_state:
                 found.state[key] = found.named[key]
 
     def _declared(self, name: str, variable: DeclaredVariable, types: DeclaredTypes) -> Path:

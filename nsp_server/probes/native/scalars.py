@@ -3,12 +3,18 @@
 import math
 import struct
 from collections.abc import Callable, Mapping
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from nsp_server.model.values import INT64_MIN, UINT64_MAX, Value
 from nsp_server.probes.native.shapes import Scalar, word
 
 _ENCODINGS = {1: "utf-8", 2: "utf-16-le", 4: "utf-32-le"}
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+class Label(Scalar):
+    """One that reads as a name, and so can name a map's entry."""
 
 
 @cache
@@ -84,7 +90,7 @@ def enumeration(base: Scalar, numbers: Mapping[str, int]) -> Scalar:
             raise ValueError(f"one of {', '.join(list(raw)[:50])}")
         return raw[value]
 
-    return Scalar(base.size, lambda data: names.get(data) or base.decode(data), encode)
+    return Label(base.size, lambda data: names.get(data) or base.decode(data), encode)
 
 
 def bit_field(base: Scalar, shift: int, width: int, *, signed: bool) -> Scalar:
@@ -97,6 +103,14 @@ def bit_field(base: Scalar, shift: int, width: int, *, signed: bool) -> Scalar:
         return base.decode(number.to_bytes(base.size, "little", signed=signed))
 
     return Scalar((shift + width + 7) // 8, decode)
+
+
+def date(microseconds: float) -> str | None:
+    """From the start of 1970. None outside the years 1 to 9999."""
+    try:
+        return (_EPOCH + timedelta(microseconds=microseconds)).isoformat()
+    except (OverflowError, ValueError):
+        return None
 
 
 def converted(base: Scalar, convert: Callable[[Value], Value]) -> Scalar:

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from nsp_server.model.values import Value
 
+MAX_LENGTH = 1 << 47
+
 
 class UnreadableError(Exception):
     """The memory is not mapped, or what it holds contradicts itself."""
@@ -28,6 +30,12 @@ class Reader(Protocol):
 
     def read(self, address: int, size: int) -> bytes:
         """Raises `UnreadableError`."""
+
+
+def require(condition: object) -> None:
+    """A container that breaks its own rules is being changed, or was never built."""
+    if not condition:
+        raise UnreadableError
 
 
 def word(data: bytes, offset: int = 0) -> int:
@@ -85,6 +93,8 @@ class Leaf(NamedTuple):
     cut_size: int = 0
     # Of a cut string: it changes with what lies past the cut.
     revision: int = 0
+    # The value only stands in for one that the app has not computed yet.
+    is_unread: bool = False
 
 
 class Target(NamedTuple):
@@ -94,6 +104,7 @@ class Target(NamedTuple):
     may_be_shared: bool = False
     # More items may follow it, and nothing says how many.
     may_be_array: bool = False
+    is_machinery: bool = False
 
 
 class Items(NamedTuple):
@@ -132,6 +143,51 @@ class Unsupported(Link):
 
     def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
         raise UnsupportedError
+
+
+@dataclass(eq=False)
+class Unknown(Link):
+    """A library type in a layout that is not known, as another compiler version may have."""
+
+    size: int
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Leaf:
+        raise UnreadableError
+
+
+class Machinery(Link):
+    """Not the app's data, and so read only when it is asked for."""
+
+    def __init__(self, held: Shape) -> None:
+        self._held, self.size = held, held.size
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Target:
+        return Target(self._held, address, is_machinery=True)
+
+
+@dataclass(eq=False)
+class Wrapper(Link):
+    """A type that stands for one of its members, and is larger than it."""
+
+    size: int
+    offset: int
+    held: Shape
+
+    def open(self, header: bytes, address: int, reader: Reader) -> Target:
+        return Target(self.held, address + self.offset)
+
+
+def inside(size: int, offset: int, held: Shape) -> Shape:
+    """A type of this size that stands for something inside it."""
+    if isinstance(held, Hidden):
+        return Hidden(size)
+    return held if (offset, held.size) == (0, size) else Wrapper(size, offset, held)
+
+
+def unwrapped(shape: Shape, address: int) -> tuple[Shape, int]:
+    while isinstance(shape, Wrapper):
+        shape, address = shape.held, address + shape.offset
+    return shape, address
 
 
 def run_of(item: Shape, start: int, count: int) -> Items:

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 from nsp_server.probes.native.dwarf.forms import Abbreviation, DwarfError, abbreviations, unsigned, varying_value
 
 RECORDS = frozenset({"structure_type", "class_type", "union_type"})
+# Where Go's own description of a type is.
+GO_RUNTIME_TYPE = "0x2904"
 
 _SCOPES = RECORDS | {"namespace", "subprogram"}
 _NOTED = _SCOPES | {"variable", "member"}
@@ -56,6 +58,14 @@ class Entry:
     def number(self, attribute: str) -> int | None:
         value = self._raw.get(attribute)
         return value if isinstance(value, int) and "ref" not in self._abbreviation.forms[attribute] else None
+
+    def constant(self, attribute: str, *, signed: bool) -> int | None:
+        """Most forms leave it to the type whether the top bit is a sign."""
+        value = self._raw.get(attribute)
+        size = next((each.size for each in self._abbreviation.attributes if each.name == attribute), None)
+        if isinstance(value, int) and size:
+            value = value.to_bytes(size, "little")
+        return int.from_bytes(value, "little", signed=signed) if isinstance(value, bytes) else value
 
     def expression(self, attribute: str) -> bytes:
         value = self._raw.get(attribute)
@@ -163,6 +173,8 @@ class Dwarf:
         self.parents: dict[int, int] = {}
         self._variables: list[int] = []
         self._records: list[int] = []
+        self._go_types: list[int] = []
+        self._main = 0
         self._entries: dict[int, Entry] = {}
         self._units = list(self._read_units())
         self._starts = [unit.start for unit in self._units]
@@ -183,6 +195,14 @@ class Dwarf:
     def variables(self) -> Iterator[Entry]:
         """Those that may have static storage."""
         return map(self._decode, self._variables)
+
+    def go_types(self) -> Iterator[Entry]:
+        return map(self.entry, self._go_types)
+
+    @property
+    def main(self) -> Entry | None:
+        """The function that the program starts in, where the compiler says so."""
+        return self.entry(self._main) if self._main else None
 
     def definitions(self, path: tuple[str, ...]) -> list[Entry]:
         """The records with this qualified name."""
@@ -252,12 +272,18 @@ class Dwarf:
             if not is_noted:
                 continue
             tag, forms = abbreviation.tag, abbreviation.forms
+            if GO_RUNTIME_TYPE in forms:
+                self._go_types.append(start)
+                if tag not in _NOTED:
+                    continue
             if tag == "variable" and scope in functions and forms.get("location") not in _EXPRESSIONS:
                 continue
             if scope:
                 self.parents[start] = scope
             if tag == "subprogram":
                 functions.add(start)
+                if "main_subprogram" in forms:
+                    self._main = start
             elif "declaration" not in forms and tag != "namespace":
                 (self._variables if tag == "variable" else self._records).append(start)
             if has_children and tag in _SCOPES:
@@ -265,5 +291,7 @@ class Dwarf:
 
 
 def _is_noted(abbreviation: Abbreviation) -> bool:
+    if GO_RUNTIME_TYPE in abbreviation.forms:
+        return True
     # Before DWARF 5, a class's static variable is declared as a member.
     return abbreviation.tag in _NOTED and (abbreviation.tag != "member" or "declaration" in abbreviation.forms)

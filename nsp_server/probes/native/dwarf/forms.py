@@ -12,6 +12,10 @@ class DwarfError(Exception):
     """The debug information is damaged, or uses something that is not understood."""
 
 
+DAMAGE = (DwarfError, LookupError, ValueError, TypeError, RecursionError)
+"""What decoding raises on entries that make no sense. One such type costs only the values that have it."""
+
+
 def _names(codes: Mapping[str, Any], prefix: str) -> dict[int, str]:
     return {code: name.removeprefix(prefix) for name, code in codes.items() if name.startswith(prefix)}
 

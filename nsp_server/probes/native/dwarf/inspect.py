@@ -71,8 +71,48 @@ def search(record: Entry | None, names: tuple[str, ...]) -> list[tuple[int, Entr
     if record and record.tag in RECORDS and (record := definition(record)):
         for part in parts(record):
             inner = [(0, part)] if part.name in names else search(type_of(part), names)
-            found += [(offset_of(part) + offset, member) for offset, member in inner]
+            found += [(offset_of(part) + at, each) for at, each in inner]
     return found
+
+
+def target(entry: Entry) -> Entry:
+    """As `type_of`, where there must be one. This and those below raise `LookupError` on another layout."""
+    if (found := type_of(entry)) is None:
+        raise LookupError(entry.name)
+    return found
+
+
+def size(type_: Entry) -> int:
+    return type_.number("byte_size") or 0
+
+
+def member(record: Entry, name: str) -> Entry:
+    return [part for part in parts(record) if part.name == name][0]  # noqa: RUF015
+
+
+def field(record: Entry, *path: str) -> tuple[int, Entry]:
+    """The offset and the type of a member, or of a member of that, and so on."""
+    at = 0
+    for name in path:
+        part = member(record, name)
+        at, record = at + offset_of(part), target(part)
+    return at, record
+
+
+def offset(record: Entry, *path: str) -> int:
+    return field(record, *path)[0]
+
+
+def first(record: Entry, *names: str) -> tuple[int, Entry]:
+    """As `field`, for the first member with one of these names at any depth."""
+    at, part = search(record, names)[0]
+    return at, target(part)
+
+
+def variant(enum: Entry, name: str) -> Entry:
+    """The record that has the fields of one variant of a Rust enum."""
+    variants = enum.children("variant_part")[0].children("variant")
+    return {part.name: target(part) for each in variants for part in each.children("member")}[name]
 
 
 def arguments(record: Entry) -> list[Entry]:

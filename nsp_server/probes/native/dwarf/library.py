@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Protocol
 
 from nsp_server.probes.native import containers, scalars
 from nsp_server.probes.native.dwarf import inspect
 from nsp_server.probes.native.dwarf.entries import Entry
 from nsp_server.probes.native.links import Pointer
-from nsp_server.probes.native.shapes import Hidden, Link, Member, Record, Scalar, Shape, Unsupported, word
+from nsp_server.probes.native.shapes import Hidden, Link, Member, Record, Scalar, Shape, Unsupported, inside, word
 
 _CHARACTER_SIZES = {"char": 1, "char8_t": 1, "char16_t": 2, "char32_t": 4, "wchar_t": 4}
 # These hold none of the app's data.
@@ -18,7 +17,6 @@ _MACHINERY = re.compile(
     r"|j?thread|id|function|move_only_function|once_flag|locale|stop_\w+|latch|barrier|unique_lock|random_device|Init"
 )
 _MAX_BITS = 4096
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Shapes(Protocol):
@@ -49,9 +47,7 @@ class _Type(NamedTuple):
 
     def sized(self, shape: Shape, offset: int = 0) -> Shape:
         """A type that stands for something inside it."""
-        if isinstance(shape, Hidden):
-            return Hidden(self.size)
-        return shape if (offset, shape.size) == (0, self.size) else containers.Wrapper(self.size, offset, shape)
+        return inside(self.size, offset, shape)
 
 
 def owns(path: tuple[str, ...]) -> bool:
@@ -163,13 +159,7 @@ def _time_point(type_: _Type) -> Shape:
     terms = period.children("template_value_param") if period else []
     numerator, denominator = (terms[index].number("const_value") or 1 for index in (0, 1))
 
-    def date(ticks: float) -> str | float:
-        try:
-            return (_EPOCH + timedelta(microseconds=ticks * numerator * 1_000_000 // denominator)).isoformat()
-        except (OverflowError, ValueError):
-            return ticks
-
-    return scalars.converted(count, date)
+    return scalars.converted(count, lambda ticks: scalars.date(ticks * numerator * 1_000_000 // denominator) or ticks)
 
 
 def _list(type_: _Type) -> Shape:

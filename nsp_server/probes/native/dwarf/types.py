@@ -1,16 +1,19 @@
 """Turns type entries into shapes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from nsp_server.probes.native import scalars
+from nsp_server.probes.native.binary import Binary
 from nsp_server.probes.native.containers import VirtualBase
 from nsp_server.probes.native.dwarf import inspect, languages, library
 from nsp_server.probes.native.dwarf.entries import RECORDS, Dwarf, Entry
-from nsp_server.probes.native.dwarf.forms import DwarfError, unsigned
+from nsp_server.probes.native.dwarf.forms import DAMAGE, unsigned
 from nsp_server.probes.native.extent import suggests_many
+from nsp_server.probes.native.go.types import GoTypes
 from nsp_server.probes.native.links import BarePointer, Pointer, array_of, pointer_to, terminated_text, with_lengths
+from nsp_server.probes.native.rust.types import RustTypes
 from nsp_server.probes.native.shapes import (
     Array,
     Hidden,
@@ -20,13 +23,11 @@ from nsp_server.probes.native.shapes import (
     Scalar,
     Shape,
     Target,
+    Unknown,
     Unsupported,
     word,
     word_at,
 )
-
-DAMAGE = (DwarfError, LookupError, ValueError, TypeError, RecursionError)
-"""What decoding raises on entries that make no sense. One such type costs only the values that have it."""
 
 _POINTERS = frozenset({"pointer_type", "reference_type", "rvalue_reference_type"})
 _CHARACTERS = frozenset({"char", "wchar_t", "char8_t", "char16_t", "char32_t"})
@@ -39,19 +40,16 @@ _INTEGERS = (5, 6, 7, 8, 16)
 
 
 class Types:
-    def __init__(
-        self,
-        dwarf: Dwarf,
-        name_function: Callable[[int], str | None],
-        size_at: Callable[[int], int | None],
-        lengths: Mapping[str, str],
-        *,
-        is_x86: bool,
-    ) -> None:
-        """`size_at` gives the size of the variable that starts at an address."""
-        self._size_at = size_at
-        self._dwarf, self._lengths, self._is_x86 = dwarf, lengths, is_x86
-        self._function = Scalar(8, lambda data: name_function(word(data)) or scalars.ADDRESS.decode(data))
+    def __init__(self, dwarf: Dwarf, binary: Binary, bias: int, lengths: Mapping[str, str]) -> None:
+        """`bias` is what loading added to the binary's addresses."""
+        functions, objects = binary.symbols.functions, binary.symbols.objects
+        self._size_at = {at + bias: size for places in objects.values() for at, size in places}.get
+        self._dwarf, self._lengths, self._is_x86 = dwarf, lengths, binary.is_x86
+        self._function = Scalar(8, lambda data: functions.get(word(data) - bias) or scalars.ADDRESS.decode(data))
+        self._languages: dict[int | None, GoTypes | RustTypes] = {
+            languages.GO: GoTypes(self.of, self.exactly, dwarf, binary, bias),
+            languages.RUST: RustTypes(self.of, self.exactly, dwarf, bias),
+        }
         self._shapes: dict[Entry, Shape] = {}
         self._virtual_bases: dict[tuple[str, int], VirtualBase] = {}
         self._polymorphic: dict[Shape, bool] = {}
@@ -73,6 +71,13 @@ class Types:
         except DAMAGE:
             return Unsupported()
 
+    def exactly(self, type_: Entry) -> Shape:
+        """The shape of a type itself."""
+        try:
+            return self.of(type_) if type_.tag == "typedef" else self._shape(type_)
+        except DAMAGE:
+            return Unsupported()
+
     def pointer(self, entry: Entry) -> Pointer:
         """A pointer to the entry's type."""
         target = inspect.type_of(entry)
@@ -89,8 +94,14 @@ class Types:
 
     def _build(self, type_: Entry, alias: str) -> Shape:
         size = type_.number("byte_size") or 0
-        if languages.is_unsupported(type_):
-            return Unsupported(size or 8 * (type_.tag in _POINTERS))
+        if language := self._languages.get(languages.of(type_)):
+            try:
+                if shape := language.shape_of(type_):
+                    return shape
+            except (LookupError, ValueError):
+                return Unknown(size or 8 * (type_.tag in _POINTERS))
+        elif languages.is_unsupported(type_):
+            return Unsupported(size)
         if type_.tag == "base_type":
             return self._base(type_, size)
         if type_.tag in _POINTERS:
@@ -98,7 +109,7 @@ class Types:
             if target and target.tag == "subroutine_type":
                 return self._function
             pointer = self.pointer(type_)
-            is_bare = not pointer.is_text and languages.has_bare_pointers(type_)
+            is_bare = not pointer.is_text and type_.tag == "pointer_type"
             return BarePointer(pointer, self._size_at) if is_bare else pointer
         if type_.tag == "enumeration_type" and size:
             numbers = {e.name: e.number("const_value") or 0 for e in type_.children("enumerator")}

@@ -8,12 +8,16 @@ from typing import NamedTuple
 
 from nsp_server.model import keys
 from nsp_server.probes.native.binary import Binary
-from nsp_server.probes.native.dwarf import inspect, library
+from nsp_server.probes.native.dwarf import inspect, languages, library
 from nsp_server.probes.native.dwarf.entries import Dwarf, Entry
-from nsp_server.probes.native.dwarf.types import DAMAGE
+from nsp_server.probes.native.dwarf.forms import DAMAGE
+from nsp_server.probes.native.go.packages import Packages, package_of
+from nsp_server.probes.native.rust.crates import Crates, source_path
 
 # Names that belong to the compiler and its libraries.
 _RESERVED = re.compile(r"__|_[A-Z]")
+_MADE_BY_GO = re.compile(r"\.\.|[\[·]|\._(cgo|C[a-z]+_|$)")
+_WITH_MODULES = (languages.GO, languages.RUST)
 
 
 class Variable(NamedTuple):
@@ -26,8 +30,8 @@ class Variable(NamedTuple):
     exported_as: str
     # Set when only a symbol gave its address. The type must then have this size too.
     symbol_size: int | None
-    # Constants are tables and texts rather than state, so only a signature brings them in.
-    is_constant: bool
+    # Constants, and the variables of Go's and Rust's dependencies, are not: only a signature brings them in.
+    is_state: bool
 
     @property
     def key(self) -> str:
@@ -37,17 +41,47 @@ class Variable(NamedTuple):
 def variables(dwarf: Dwarf, binary: Binary) -> list[Variable]:
     found: dict[int, Variable] = {}
     unplaced: list[Entry] = []
+    packages, crates = Packages(binary), Crates(dwarf)
     for entry in dwarf.variables():
         try:
-            if "location" not in entry and "const_value" not in entry:
-                unplaced.append(entry)
-            elif (address := entry.address) and (variable := _variable(entry, address, None, binary)):
+            if not (address := entry.address):
+                if not ("location" in entry or "const_value" in entry or languages.of(entry) in _WITH_MODULES):
+                    unplaced.append(entry)
+                continue
+            if languages.of(entry) == languages.GO:
+                variable = _of_go(entry, address, packages, binary)
+            elif languages.of(entry) == languages.RUST:
+                variable = _of_rust(entry, address, crates, binary)
+            elif variable := _variable(entry, address, None, binary):
+                variable = variable._replace(is_state=variable.is_state and crates.is_own(entry))
+            if variable:
                 found.setdefault(address, variable)
         except DAMAGE:
             continue
     for variable in _placed_by_symbols(unplaced, binary):
         found.setdefault(variable.address, variable)
+    in_go = {at: variable for at, variable in found.items() if languages.of(variable.entry) == languages.GO}
+    short = packages.short_names({variable.path[0] for variable in in_go.values()})
+    found |= {at: variable._replace(path=(short[variable.path[0]], variable.path[1])) for at, variable in in_go.items()}
     return _with_distinct_keys(list(found.values()))
+
+
+def _of_go(entry: Entry, address: int, packages: Packages, binary: Binary) -> Variable | None:
+    package, name = package_of(entry.name), entry.name.rpartition(".")[2]
+    if not package or packages.is_standard(package) or _MADE_BY_GO.search(entry.name) or not binary.holds(address):
+        return None
+    return Variable((package, name), address, entry, "", None, packages.is_own(package))
+
+
+def _of_rust(entry: Entry, address: int, crates: Crates, binary: Binary) -> Variable | None:
+    path = source_path(entry)
+    is_made = not path[-1].isidentifier() or any(part.startswith("__") for part in path)
+    if is_made or crates.is_standard(entry, path) or not binary.holds(address):
+        return None
+    # One with no size shares its address with the next.
+    if inspect.target(entry).number("byte_size") == 0:
+        return None
+    return Variable(path, address, entry, "", None, crates.is_own(entry) and binary.stays_writable(address))
 
 
 def _symbol_name(entry: Entry) -> str:
@@ -57,11 +91,12 @@ def _symbol_name(entry: Entry) -> str:
 def _variable(entry: Entry, address: int, symbol_size: int | None, binary: Binary) -> Variable | None:
     path, typed = entry.path(), entry.having("type")
     is_foreign = library.owns(path) or any(map(_RESERVED.match, path))
+    is_foreign |= entry.root.text("comp_dir").endswith("runtime/cgo")
     if not path[-1] or is_foreign or "artificial" in entry.having("artificial") or not binary.holds(address):
         return None
     exported_as = _symbol_name(entry) if "external" in entry.having("external") else ""
     is_constant = not binary.holds(address, writable=True) or (inspect.is_constant(typed) and not _is_handle(typed))
-    return Variable(path, address, typed, exported_as, symbol_size, is_constant)
+    return Variable(path, address, typed, exported_as, symbol_size, not is_constant)
 
 
 def _is_handle(entry: Entry) -> bool:

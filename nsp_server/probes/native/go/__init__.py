@@ -1,0 +1,1 @@
+"""Go programs: whose variables are the app's, and what Go's types mean."""

@@ -1,0 +1,1 @@
+"""Rust programs: whose statics are the app's, and what Rust's types mean."""
