@@ -1,4 +1,4 @@
-"""The native probe beside drgn, and on a real server."""
+"""The native probe beside drgn, and on real servers."""
 
 import tempfile
 import time
@@ -12,7 +12,8 @@ from tests.bench.harness import at_most, faster, measure, within
 from tests.support.daemon import Daemon
 from tests.targets.native.programs import attached, under
 from tests.targets.native.redis import Redis
-from tests.targets.native.target import CppWarehouse
+from tests.targets.native.servers import agate, goreman
+from tests.targets.native.target import CppWarehouse, GoWarehouse, RustWarehouse
 
 ROWS = 1000
 
@@ -47,6 +48,20 @@ async def first_state(pid, config=""):
             return (time.perf_counter() - began) * 1000, len(state.objects)
 
 
+async def fresh_read(report, target):
+    with target() as app:
+        app.tell(f"rows {ROWS}")
+        elapsed, _ = await first_state(app.pid)
+        report.add(f"First state, {app.label}, 5,000", "SDK", elapsed, target=at_most(1000))
+        async with attached(app.pid) as connection:
+            await connection.capture(full=True)
+            walk = await measure(lambda: connection.capture(full=False), prepare=lambda: app.tell("churn"))
+        floor = await walk_and_call(walk)
+        async with stage.attached(app.pid, app.pid) as (_, _, session):
+            ours = await measure(lambda: session.refresh(fresh_probe=True), prepare=lambda: app.tell("churn"))
+        report.add(f"Fresh read, {app.label}, 5,000 values, 1% changed", "SDK", ours, floor=floor, target=within(3))
+
+
 async def run(report):
     with CppWarehouse() as app:
         app.tell(f"rows {ROWS}")
@@ -67,6 +82,14 @@ async def run(report):
         async with stage.attached(app.pid, app.pid) as (_, _, session):
             ours = await measure(lambda: session.refresh(fresh_probe=True), prepare=lambda: app.tell("churn"))
         report.add("Fresh read, cpp, 5,000 values, 1% changed", "SDK", ours, floor=floor, target=within(3))
+
+    for target in (GoWarehouse, RustWarehouse):
+        await fresh_read(report, target)
+
+    for name, start in (("goreman", goreman), ("Agate", agate)):
+        with start() as server:
+            elapsed, count = await first_state(server.pid)
+        report.add(f"First state, {name}, {count:,}", "SDK", elapsed)
 
     with Redis() as redis:
         for label, config in (("its signature", ""), ("no signature", "builtin_signatures = false")):

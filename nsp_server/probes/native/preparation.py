@@ -58,7 +58,7 @@ def set_up(process: Process, memory: Memory, signatures: Sequence[Signature]) ->
             )
         if runtime := runtime_of(process.exe):
             raise _refused(runtime[1])
-        if not (found := program.variables(Declarations())).named:
+        if not (found := program.variables(Declarations())).state:
             raise _refused(_nothing_to_read(program))
         return Setup(None, found.named, found.state, {}, {})
 
@@ -89,7 +89,7 @@ def _nothing_to_read(program: Program) -> str:
     if program.faults:
         cause = f"{binary.path.name} has no usable debug information: {program.faults[0]}"
     elif (binary.companion or binary).has(".debug_info"):
-        cause = f"The debug information of {binary.path.name} has no global variable (-g1 and -gsplit-dwarf omit them)"
+        cause = f"The debug information of {binary.path.name} has no global variable of the app's own"
     else:
         cause = f"{binary.path.name} has no debug information"
     if binary.has(".go.buildinfo"):
@@ -97,7 +97,7 @@ def _nothing_to_read(program: Program) -> str:
     elif b"rustc" in binary.section(".comment"):
         build = "Keep its state in a static, build it with `debug = true` and no `strip` in Cargo's profile"
     else:
-        build = "Build it with -g"
+        build = "Build it with -g (-g1 and -gsplit-dwarf omit variables)"
     return (
         f"{cause}. {build}, install its debug symbols, or declare its variables in a signature with "
         f'`build_id = "{binary.pin}"` (docs/native.md).'

@@ -13,6 +13,10 @@ _ENCODINGS = {1: "utf-8", 2: "utf-16-le", 4: "utf-32-le"}
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
+class Integer(Scalar):
+    """One that reads as a whole number, and so can number a map's entry."""
+
+
 class Label(Scalar):
     """One that reads as a name, and so can name a map's entry."""
 
@@ -35,7 +39,9 @@ def integer(size: int, *, signed: bool, is_character: bool = False) -> Scalar:
             raise ValueError(f"a whole number from {low} to {high}")
         return int(value).to_bytes(size, "little", signed=signed)
 
-    return Scalar(size, decode_wide if size > 8 else decode, encode, _ENCODINGS.get(size) if is_character else None)
+    if size > 8:
+        return Scalar(size, decode_wide, encode)
+    return Integer(size, decode, encode, _ENCODINGS.get(size) if is_character else None)
 
 
 @cache

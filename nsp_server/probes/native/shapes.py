@@ -186,7 +186,8 @@ def inside(size: int, offset: int, held: Shape) -> Shape:
 
 def unwrapped(shape: Shape, address: int) -> tuple[Shape, int]:
     while isinstance(shape, Wrapper):
-        shape, address = shape.held, address + shape.offset
+        address += shape.offset
+        shape = shape.held
     return shape, address
 
 

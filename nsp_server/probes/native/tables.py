@@ -29,8 +29,6 @@ Walk: TypeAlias = Callable[[bytes, int, Reader], tuple[int, Entries]]
 # No table that can be read has more slots, so a torn header costs a bounded search.
 MAX_SLOTS = 1 << 24
 
-_INTEGERS = {scalars.integer(size, signed=signed) for size in (1, 2, 4, 8) for signed in (True, False)}
-
 
 @dataclass(eq=False)
 class _Half(Link):
@@ -88,7 +86,7 @@ class Table(Link):
 
 
 def _mark(key: Shape) -> Literal["map", "number_map"] | None:
-    if key in _INTEGERS:
+    if isinstance(key, scalars.Integer):
         return "number_map"
     return "map" if isinstance(key, scalars.Label) or (isinstance(key, Link) and key.is_text) else None
 

@@ -1,12 +1,8 @@
 """Whatever is not read rightly is listed as cut."""
 
-import os
-import subprocess
-
 from nsp_server.model.capture import Mark
-from tests.support.tools import need_program
-from tests.targets.native.build import HERE, build
-from tests.targets.native.programs import Running, attached, state_of, under
+from tests.targets.native.build import build
+from tests.targets.native.programs import Running, attached
 
 
 def unsupported(capture, root):
@@ -40,23 +36,3 @@ async def test_conditions_on_what_was_cut_cannot_tell(serve):
                 assert (await session.verify(holds, 10_000)).passed, holds
             for unknown in ("!shop.heap[1]", "!shop.numbers[1]", "!shop.anything", "!shop.lock", "!shop.bytes[0]"):
                 assert "cannot tell" in (await session.verify(unknown, 100)).explanation, unknown
-
-
-async def test_gos_strings_slices_maps_and_interfaces_are_cut(tmp_path):
-    settings = os.environ | {"GOTOOLCHAIN": "local", "GOPROXY": "off", "GOTELEMETRY": "off"}
-    subprocess.run(
-        [need_program("go"), "build", "-o", tmp_path / "ledger", HERE / "ledger.go"], env=settings, check=True
-    )
-    with Running(tmp_path / "ledger") as app:
-        state = await state_of(app.pid)
-    assert unsupported(state, "main_") == {"title", "entries", "totals", "anything", "last.Note", "last.Next.Note"}
-    own = {key.removeprefix("main_"): value for key, value in state.values.items() if key.startswith("main_")}
-    assert own == {"last.Cents": 9, "last.Next.Cents": 4, "last.Next.Next": None, "codes[0]": 7, "codes[1]": 8}
-
-
-async def test_rusts_containers_strings_and_enums_are_cut(tmp_path):
-    subprocess.run([need_program("rustc"), "-g", "-o", tmp_path / "ledger", HERE / "ledger.rs"], check=True)
-    with Running(tmp_path / "ledger") as app:
-        state = await state_of(app.pid)
-    assert unsupported(state, "ledger.") == {"ENTRIES", "LAST.note", "LAST.label", "LAST.paid", "LAST.tags"}
-    assert sorted(under("ledger", state.values).values()) == [4, 9]

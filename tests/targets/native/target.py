@@ -1,4 +1,4 @@
-from tests.targets.native.build import build
+from tests.targets.native.build import build, build_go, build_rust
 from tests.targets.warehouse import Warehouse
 
 
@@ -13,4 +13,20 @@ class CppWarehouse(Warehouse):
         return [str(build("warehouse.cpp", flags="-g -O2 -pthread"))]
 
 
-TARGETS = [CppWarehouse]
+class GoWarehouse(CppWarehouse):
+    label = "go"
+    root = source = "main.warehouse"
+
+    def command(self):
+        return [str(build_go("warehouse.go"))]
+
+
+class RustWarehouse(CppWarehouse):
+    label = "rust"
+    root = source = "warehouse.WAREHOUSE"
+
+    def command(self):
+        return [str(build_rust("warehouse.rs"))]
+
+
+TARGETS = [CppWarehouse, GoWarehouse, RustWarehouse]

@@ -54,7 +54,8 @@ def variables(dwarf: Dwarf, binary: Binary) -> list[Variable]:
                 variable = _of_rust(entry, address, crates, binary)
             elif variable := _variable(entry, address, None, binary):
                 variable = variable._replace(is_state=variable.is_state and crates.is_own(entry))
-            if variable:
+            # One with no size shares its address with the next.
+            if variable and (languages.of(entry) not in _WITH_MODULES or _has_size(entry)):
                 found.setdefault(address, variable)
         except DAMAGE:
             continue
@@ -64,6 +65,10 @@ def variables(dwarf: Dwarf, binary: Binary) -> list[Variable]:
     short = packages.short_names({variable.path[0] for variable in in_go.values()})
     found |= {at: variable._replace(path=(short[variable.path[0]], variable.path[1])) for at, variable in in_go.items()}
     return _with_distinct_keys(list(found.values()))
+
+
+def _has_size(entry: Entry) -> bool:
+    return inspect.target(entry).number("byte_size") != 0
 
 
 def _of_go(entry: Entry, address: int, packages: Packages, binary: Binary) -> Variable | None:
@@ -77,9 +82,6 @@ def _of_rust(entry: Entry, address: int, crates: Crates, binary: Binary) -> Vari
     path = source_path(entry)
     is_made = not path[-1].isidentifier() or any(part.startswith("__") for part in path)
     if is_made or crates.is_standard(entry, path) or not binary.holds(address):
-        return None
-    # One with no size shares its address with the next.
-    if inspect.target(entry).number("byte_size") == 0:
         return None
     return Variable(path, address, entry, "", None, crates.is_own(entry) and binary.stays_writable(address))
 

@@ -105,7 +105,7 @@ class Trie:
 
     def __call__(self, header: bytes, address: int, reader: Reader) -> tuple[int, Entries]:
         found: list[int] = []
-        seen, waiting = set(), [word(header, self._root_at)]
+        seen, waiting = set[int](), [word(header, self._root_at)]
         while waiting:
             if node := waiting.pop():
                 require(node not in seen and len(found) < _MAX_UNCOUNTED and len(seen) < 2 * _MAX_UNCOUNTED)

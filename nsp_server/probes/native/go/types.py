@@ -52,6 +52,8 @@ _PLAIN = re.compile(
     r"errors\.\w+|fmt\.wrapErrors?|io/fs\.PathError|database/sql\.Null.*|image(/color)?\.\w+|encoding/xml\.(Name|Attr)"
     r"|net\.(IPNet|\w+Addr)|net/url\.(URL|Userinfo)|net/mail\.Address|net/http\.Cookie|container/list\.Element"
 )
+# Keys are kept in these as plain numbers, under names that no redaction would know.
+_CRYPTOGRAPHY = re.compile(r"(golang\.org/x/)?crypto/.*")
 # Those that hold the app's data in a form that is not read.
 _UNREAD = re.compile(r"(math/big|net/netip|container/ring|unique|weak|expvar)\..*|bytes\.Buffer|reflect\.Value")
 
@@ -94,6 +96,8 @@ class GoTypes:
         """None for a number or a boolean."""
         if type_.tag == "subroutine_type":
             return scalars.ADDRESS
+        if type_.tag != "base_type" and _CRYPTOGRAPHY.fullmatch(package_of(type_.name)):
+            return Unsupported(inspect.size(type_) or 8 * (type_.tag == "pointer_type"))
         if type_.tag == "array_type":
             return Array(self._of(type_), type_.children("subrange_type")[0].number("count") or 0)
         if type_.tag == "pointer_type":
@@ -179,7 +183,7 @@ class GoTypes:
     def _runtime_type(self, address: int) -> Shape | None:
         """None for one that `reflect` made, or that the linker did not describe."""
         entry = self._runtime_types.get(address - self._types_start) or self._runtime_types.get(address)
-        return entry and self._exactly(entry)
+        return self._exactly(entry) if entry else None
 
     @cached_property
     def _runtime_types(self) -> dict[int, Entry]:

@@ -36,13 +36,20 @@ from nsp_server.probes.native.tables import Table
 RELEASES = range(63, 98)
 """The N of each Rust 1.N whose hash tables and `Once` were checked. DWARF does not say how those are encoded."""
 
-# The state of a `Once` that has run, from each release on.
-_COMPLETE = {90: 0, 82: 3, 66: 4}
 # The app would compute it at its first use.
 _NOT_YET = Leaf(None, is_unread=True)
 _NO_ALLOCATION = (1 << 64) - 1
 _LOCKS = re.compile(r"std::sync::.*(Once|Condvar|Barrier)|core::marker::\w+|alloc::alloc::Global|.*::RandomState")
-_MACHINERY = re.compile(r"std::(thread|fs|io|process|os|sys|net::(tcp|udp)|sync::mp[sm]c)::.*|std::time::Instant")
+_MACHINERY = re.compile(
+    r"std::(thread|fs|io|process|os|sys|net::(tcp|udp)|sync::mp[sm]c)::.*|std::time::Instant"
+    r"|(tokio|mio|async_std|futures|rayon|crossbeam|hyper|reqwest|regex|tracing|log|env_logger|r2d2|sqlx)(_\w+)?::.*"
+)
+# Keys are kept in these as plain numbers, under names that no redaction would know.
+_CRYPTOGRAPHY = re.compile(
+    r"(ring|aws_lc|rustls|openssl|boring|native_tls|rcgen|rsa|ecdsa|elliptic_curve|[pk]\d{3}|secp256k1|(ed|x|curve)25519"
+    r"|aes|x?chacha20\w*|hmac|hkdf|pkcs\d+|ssh_key|age|jsonwebtoken|secrecy|zeroize|sodiumoxide|crypto|cookie::secure)"
+    r"(_\w+)?::.*"
+)
 _PLAIN = re.compile(r"core::(ops::range::Range\w*|time::Duration|net::socket_addr::SocketAddrV[46])")
 
 
@@ -59,13 +66,17 @@ def shape_of(shapes: Shapes, type_: Entry) -> Shape | None:
     """None for a type whose fields are its meaning."""
     path, size = [part.partition("<")[0] for part in type_.path()], inspect.size(type_)
     name, is_standard = "::".join(path), len(path) > 1 and path[0] in STANDARD
-    if reader := next((reader for pattern, reader in _READERS if pattern.fullmatch(name)), None):
+    if reader := next((reader for pattern, reader in _READERS.items() if re.fullmatch(pattern, name)), None):
         return reader(shapes, type_)
-    if not is_standard or _PLAIN.fullmatch(name):
-        return None
     if _LOCKS.fullmatch(name):
         return Hidden(size)
-    return Machinery(shapes.struct(type_)) if _MACHINERY.fullmatch(name) else Unsupported(size)
+    if _MACHINERY.fullmatch(name) and type_.tag != "union_type":
+        return Machinery(shapes.struct(type_))
+    return Unsupported(size) if is_standard and not _PLAIN.fullmatch(name) else None
+
+
+def may_hold_keys(type_: Entry) -> bool:
+    return bool(_CRYPTOGRAPHY.fullmatch("::".join(type_.path())))
 
 
 def _release(type_: Entry) -> int:
@@ -136,7 +147,7 @@ def _counted(shapes: Shapes, type_: Entry) -> Shape:
 def _table(kind: type[maps.Hashed | maps.Tree], shapes: Shapes, type_: Entry) -> Shape:
     if kind is maps.Hashed and _release(type_) not in RELEASES:
         return Unknown(inspect.size(type_))
-    walk, is_set = kind(type_), "Set<" in type_.name.partition("<")[0] + "<"
+    walk, is_set = kind(type_), type_.name.startswith(("HashSet", "BTreeSet"))
 
     def load() -> tuple[Shape, Shape | None]:
         return shapes.of(walk.key), None if is_set else shapes.of(walk.value)
@@ -147,10 +158,11 @@ def _table(kind: type[maps.Hashed | maps.Tree], shapes: Shapes, type_: Entry) ->
 def _after_once(type_: Entry, once: str, held: Shape, unset: Leaf) -> Shape:
     """What is there only after the `Once` in that field has run."""
     size, release = inspect.size(type_), _release(type_)
-    complete = next((state for since, state in _COMPLETE.items() if release >= since), None)
     at, state = inspect.field(type_, once)
-    if release not in RELEASES or complete is None or inspect.size(state) != 4:
+    if release not in RELEASES or inspect.size(state) != 4:
         return Unknown(size)
+    # The number that means it has run changed along with the field's name, and again in 1.90.
+    complete = 4 if inspect.search(state, ("state",)) else 3 if release < 90 else 0
     return Hidden(size) if isinstance(held, Hidden) else Variants(size, at, 4, {complete: held, None: unset})
 
 
@@ -200,24 +212,22 @@ def _time(shapes: Shapes, type_: Entry) -> Shape:
     return Scalar(inspect.size(type_), decode)
 
 
-_READERS: list[tuple[re.Pattern[str], Callable[[Shapes, Entry], Shape]]] = [
-    (re.compile(pattern), reader)
-    for pattern, reader in {
-        r"alloc::string::String|std::path::PathBuf|std::ffi::os_str::OsString": lambda _, type_: Text(*_words(type_)),
-        r"alloc::(vec::Vec|collections::vec_deque::VecDeque)": _vector,
-        r"alloc::(sync::(Arc|Weak)|rc::(Rc|Weak))": _counted,
-        r"(std::collections::hash|hashbrown)::(map::HashMap|set::HashSet)": partial(_table, maps.Hashed),
-        r"alloc::collections::btree::(map::BTreeMap|set::BTreeSet)": partial(_table, maps.Tree),
-        r"(std::sync|lock_api)::.*::(Mutex|RwLock)|alloc::collections::binary_heap::BinaryHeap": _field("data"),
-        r"tokio::sync::(mutex::Mutex|rwlock::RwLock)": _field("c"),
-        r"core::cell::RefCell|once_cell::imp::OnceCell": _field("value"),
-        r"core::(cell::(once::Once|Unsafe|SyncUnsafe)?Cell|pin::Pin|cmp::Reverse|num::(nonzero|niche_types)::\w+)"
-        r"|core::(num::\w+::(Wrapping|Saturating)|mem::\w+::(ManuallyDrop|MaybeDangling)|time::Nanoseconds)": _field(),
-        r"std::sync::once_lock::OnceLock": _once_lock,
-        r"std::sync::lazy_lock::LazyLock": _lazy_lock,
-        r"once_cell::(un)?sync::Lazy|lazy_static::lazy::Lazy": _lazy,
-        r"core::sync::atomic::Atomic\w*": _atomic,
-        r"std::time::SystemTime": _time,
-        r"core::net::ip_addr::Ipv[46]Addr": lambda _, t: scalars.Label(inspect.size(t), lambda b: str(ip_address(b))),
-    }.items()
-]
+# By a pattern for the path.
+_READERS: dict[str, Callable[[Shapes, Entry], Shape]] = {
+    r"alloc::string::String|std::path::PathBuf|std::ffi::os_str::OsString": lambda _, type_: Text(*_words(type_)),
+    r"alloc::(vec::Vec|collections::vec_deque::VecDeque)": _vector,
+    r"alloc::(sync::(Arc|Weak)|rc::(Rc|Weak))": _counted,
+    r"(std::collections::hash|hashbrown)::(map::HashMap|set::HashSet)": partial(_table, maps.Hashed),
+    r"alloc::collections::btree::(map::BTreeMap|set::BTreeSet)": partial(_table, maps.Tree),
+    r"(std::sync|lock_api)::.*::(Mutex|RwLock)|alloc::collections::binary_heap::BinaryHeap": _field("data"),
+    r"tokio::sync::(mutex::Mutex|rwlock::RwLock)": _field("c"),
+    r"core::cell::RefCell|once_cell::imp::OnceCell": _field("value"),
+    r"core::(cell::(once::Once|Unsafe|SyncUnsafe)?Cell|pin::Pin|cmp::Reverse|num::(nonzero|niche_types)::\w+)"
+    r"|core::(num::\w+::(Wrapping|Saturating)|mem::\w+::(ManuallyDrop|MaybeDangling)|time::Nanoseconds)": _field(),
+    r"std::sync::once_lock::OnceLock": _once_lock,
+    r"std::sync::lazy_lock::LazyLock": _lazy_lock,
+    r"once_cell::(un)?sync::Lazy|lazy_static::lazy::Lazy": _lazy,
+    r"core::sync::atomic::Atomic\w*": _atomic,
+    r"std::time::SystemTime": _time,
+    r"core::net::ip_addr::Ipv[46]Addr": lambda _, t: scalars.Label(inspect.size(t), lambda b: str(ip_address(b))),
+}

@@ -70,6 +70,8 @@ class RustTypes:
             return None
         if wide := _WIDE_POINTER.match(type_.name):
             return Unsupported(16) if wide[0][0] == "*" else self.wide(type_, type_.name[wide.end() :])
+        if library.may_hold_keys(type_):
+            return Unsupported(inspect.size(type_))
         if type_.children("variant_part"):
             return self._enum(type_)
         return library.shape_of(self, type_) or (None if type_.tag == "union_type" else self.struct(type_))
@@ -96,12 +98,11 @@ class RustTypes:
 
     def _enum(self, type_: Entry) -> Shape:
         (choice,), size = type_.children("variant_part"), inspect.size(type_)
-        variants, tag = choice.children("variant"), choice.follow("discr")
-        if tag is None:
-            # All variants but one are impossible, and nothing says which.
-            return (
-                Variants(size, 0, 0, {0: self._case(type_, variants[0])}) if len(variants) == 1 else Unsupported(size)
-            )
+        # The number of an impossible variant may be one that another's fields use.
+        variants = [each for each in choice.children("variant") if not _is_impossible(each)]
+        if (tag := choice.follow("discr")) is None:
+            is_sure = len(variants) == 1
+            return Variants(size, 0, 0, {0: self._case(type_, variants[0])}) if is_sure else Unsupported(size)
         tag_type = inspect.target(tag)
         width, is_signed = inspect.size(tag_type), inspect.is_signed(tag_type)
         cases: dict[int | None, Shape | Leaf] = {}
@@ -141,3 +142,12 @@ class RustTypes:
             except DAMAGE:
                 continue
         return tables
+
+
+def _is_impossible(record: Entry) -> bool:
+    """Whether a variant or a struct can have no value, as when it holds `!` or `Infallible`."""
+    if choices := record.children("variant_part"):
+        return all(map(_is_impossible, choices[0].children("variant")))
+    fields = map(inspect.target, inspect.parts(record))
+    empty = (each for each in fields if record.tag == "variant" or each.number("byte_size") == 0)
+    return record.name == "!" or any(map(_is_impossible, empty))
