@@ -13,6 +13,8 @@ from tests.support.browser import until
 from tests.support.tools import CACHE, need_cached
 from tests.targets.jvm import apps, jdks
 from tests.targets.jvm.program import attached, java
+from tests.tasks.apps import wiremock
+from tests.tasks.backend import api
 
 NO_SIGNATURES = "builtin_signatures = false\n[walk]\ntime_ms = 20000"
 PATIENCE = {"timeout_ms": 60_000, "verify_timeout_ms": 30_000}
@@ -165,3 +167,16 @@ async def test_tomcat(tmp_path, serve):
 
         # Tomcat looks for threads and thread-locals that would keep a stopped web app in memory.
         assert not re.search(r"memory leak|Illegal access|SEVERE", server.log.read_text())
+
+
+async def test_a_large_apps_state_is_its_data_under_the_same_keys_at_each_start():
+    roots = []
+    for _ in range(2):
+        with wiremock.start() as site:
+            async with attached(site.process.pid) as mirror:
+                assert len(mirror.values) < 1000
+                assert [value for key, value in mirror.values.items() if '["X-Order"]' in key] == ["order-4711"]
+                roots.append({name for name in mirror.actions if name.startswith("wireMockApp.")})
+                await mirror.call("wireMockApp.requestJournal.reset")
+                assert api(site, "__admin/requests")["requests"] == []
+    assert roots[0] == roots[1] and "wireMockApp.requestJournal.reset" in roots[0]

@@ -2,7 +2,7 @@
 
 from tests.support.tools import need_program
 from tests.tasks import desktop
-from tests.tasks.task import App, Task, click, fill, press
+from tests.tasks.task import App, Task, click, fill
 
 QUIET = ("checkforupdate", "checkfornews", "fetch.premium.modules", "donate.notification", "play.sounds")
 FLAGS = ("-Djdk.gtk.version=3", "-Dprism.order=sw", *(f"-Dorg.pdfsam.default.{name}=false" for name in QUIET))
@@ -36,10 +36,8 @@ TASKS = [
         [
             click("button", "Split"),
             fill("textbox", "PDF you want to split", "/proc/self/cwd/{name}.pdf"),
-            press("Enter"),
             click("radio", "Split after"),
             fill("textbox", "Select a directory", "/proc/self/cwd/{name}"),
-            press("Enter"),
             click("button", "Run"),
         ],
         lambda site, name: len([*(site.home / name).glob("*.pdf")]) == 3,

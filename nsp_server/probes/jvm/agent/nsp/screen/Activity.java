@@ -17,6 +17,9 @@ import nsp.wire.Refusal;
 
 /** What one action sets off in the app's windows: uncaught exceptions, a modal dialog, and work that goes on. */
 public final class Activity {
+    static final String NATIVE_DIALOG =
+            "The desktop's own file dialog is open. NSP cannot operate it; close it by hand.";
+
     private static final long BUSY_AFTER = TimeUnit.MILLISECONDS.toNanos(200);
     /** Threads, timers and events that still go on by then are taken to be for something else. */
     private static final long BACKGROUND_WAIT = TimeUnit.SECONDS.toNanos(2);
@@ -68,6 +71,9 @@ public final class Activity {
             }
         } catch (Refusal e) {
             isSettled = false;
+            if (toolkits.stream().anyMatch(Toolkit::isInNativeDialog)) {
+                report.put("dialog", NATIVE_DIALOG);
+            }
         }
         report.put("errors", errors);
         report.put("is_settled", isSettled);

@@ -3,16 +3,19 @@ package nsp.screen;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import nsp.vm.Task;
 import nsp.wire.JsonReader;
+import nsp.wire.Refusal;
 
 /** One connection's view of the app's windows. It answers `screen` and `deliver`. */
 public final class Screen {
     /** How long the toolkit's thread may be busy before a request is refused. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
+
+    private static final int DIALOG_CHECK_MS = 100;
 
     private final Ids ids = new Ids();
     private final Map<Integer, List<Object>> sent = new ConcurrentHashMap<>();
@@ -25,6 +28,9 @@ public final class Screen {
         Map<Integer, Toolkit> described = new HashMap<>();
         long spent = 0;
         for (Toolkit toolkit : Desktop.toolkits()) {
+            if (toolkit.isInNativeDialog()) {
+                throw Refusal.busy(Activity.NATIVE_DIALOG);
+            }
             spent += toolkit.run(
                     () -> {
                         long began = System.nanoTime();
@@ -55,15 +61,17 @@ public final class Screen {
         }
         Delivery delivery = new Delivery(input, () -> describe(toolkit), Map.copyOf(sent));
         Task<Map<String, Object>> task = new Task<>(delivery::run);
-        CompletableFuture<Object> waitsForDialog = new CompletableFuture<>();
+        CountDownLatch isFree = new CountDownLatch(1);
         toolkit.post(task);
         // The toolkit gets to this before the task has ended only if a handler runs an event loop of its own.
         toolkit.post(() -> {
             delivery.isInterrupted = true;
-            waitsForDialog.complete(null);
+            isFree.countDown();
         });
         task.awaitStart(System.nanoTime() + PATIENCE);
-        waitsForDialog.join();
+        while (!isFree.await(DIALOG_CHECK_MS, TimeUnit.MILLISECONDS) && !delivery.isInterrupted) {
+            delivery.isInterrupted |= toolkit.isInNativeDialog();
+        }
         return task.result.isDone() ? task.get() : Map.of();
     }
 

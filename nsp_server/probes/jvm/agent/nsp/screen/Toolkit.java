@@ -20,6 +20,11 @@ public interface Toolkit {
 
     boolean isOwnThread();
 
+    /** Whether its thread is inside one of the desktop's own dialogs, where it takes up no work. */
+    default boolean isInNativeDialog() {
+        return false;
+    }
+
     void post(Runnable work);
 
     /** Refuses if the toolkit's thread has not taken the work up by `startBy`. */

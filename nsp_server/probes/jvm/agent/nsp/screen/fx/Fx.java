@@ -121,6 +121,16 @@ public final class Fx implements Toolkit {
     }
 
     @Override
+    public boolean isInNativeDialog() {
+        Thread thread = (Thread) Layout.of(named("com.sun.javafx.tk.Toolkit"))
+                .find("fxUserThread")
+                .read(null);
+        return thread != null
+                && Arrays.stream(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().endsWith("CommonDialogs"));
+    }
+
+    @Override
     public void post(Runnable work) {
         Dynamic.call(named("javafx.application.Platform"), "runLater", work);
     }
