@@ -31,10 +31,8 @@ async def run(report):
         both = [name for name in ours.done & theirs.done if not ours[name].task.must_fail]
         if not both:
             continue
-        for work, count in (("done", lambda tally: len(tally.done)), ("reported wrongly", lambda t: len(t.wrong))):
-            web = Tally(ours.tool)
-            web.update({name: ours[name] for name in theirs})
-            report.add(f"Web tasks {work}, of {len(web)}", "MCP", count(web), peer=(tool.NAME, count(theirs)), unit="")
+        wrong, peer = sum(ours[name].is_wrong for name in theirs), (tool.NAME, len(theirs.wrong))
+        report.add(f"Web tasks reported wrongly, of {len(theirs)}", "MCP", wrong, peer=peer, unit="tasks")
         for unit, target in TARGETS.items():
             peer = (tool.NAME, theirs.mean(both, unit))
             work = f"A whole task, mean of the {len(both)} that both did"

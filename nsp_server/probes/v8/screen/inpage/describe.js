@@ -173,7 +173,7 @@ function describe(record, content, read) {
     return [record.id, content, role, traits, NAMED.test(role) ? nameOf(element, role, read) : "", null];
   }
   if (hidden) read(hidden);
-  if (!isOperable && record.tag !== "canvas" && !KEEPS_ROLE.test(role)) role = "button";
+  if (!isOperable && record.tag !== "canvas" && !KEEPS_ROLE.test(role)) role = record.tag === "a" ? "link" : "button";
   traits |= CONTROL;
   if (isDisabled(element)) traits |= DISABLED;
   if (element.matches(":user-invalid, [aria-invalid]:not([aria-invalid=false], [aria-invalid=''])")) traits |= INVALID;
