@@ -90,7 +90,7 @@ class GoTypes:
         bias: int,
     ) -> None:
         self._of, self._exactly, self._dwarf, self._packages = of, exactly, dwarf, Packages(binary)
-        self._types_start = bias + min(binary.symbols.objects.get("runtime.types", {(0, 0)}))[0]
+        self._bias, self._types_start = bias, min(binary.symbols.objects.get("runtime.types", {(0, 0)}))[0]
 
     def shape_of(self, type_: Entry) -> Shape | None:
         """None for a number or a boolean."""
@@ -182,15 +182,18 @@ class GoTypes:
 
     def _runtime_type(self, address: int) -> Shape | None:
         """None for one that `reflect` made, or that the linker did not describe."""
-        entry = self._runtime_types.get(address - self._types_start) or self._runtime_types.get(address)
+        entry = self._runtime_types.get(address - self._bias)
         return self._exactly(entry) if entry else None
 
     @cached_property
     def _runtime_types(self) -> dict[int, Entry]:
         try:
-            return {at: entry for entry in self._dwarf.go_types() if (at := entry.number(GO_RUNTIME_TYPE))}
+            found = {at: entry for entry in self._dwarf.go_types() if (at := entry.number(GO_RUNTIME_TYPE))}
         except DAMAGE:
             return {}
+        # Some linkers write addresses, and others distances from the first type.
+        start = self._types_start if min(found, default=0) < self._types_start else 0
+        return {start + at: entry for at, entry in found.items()} if self._types_start else {}
 
 
 def _date(wall_at: int, rest_at: int, data: bytes) -> str | int:
