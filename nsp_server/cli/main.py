@@ -19,4 +19,5 @@ def main() -> None:
     from nsp_server.cli.output import reporting_errors
 
     with reporting_errors():
-        application(next(iter(sys.argv[1:]), ""))(prog_name="nsp")
+        # Typer would take `*`, `~` and `%NAME%` in any argument for a shell's, though it may be text for an app.
+        application(next(iter(sys.argv[1:]), ""))(prog_name="nsp", windows_expand_args=False)

@@ -3,7 +3,9 @@
 import psutil
 
 from tests.support.daemon import NSP
+from tests.support.tools import need_cached
 from tests.targets.jvm.target import JvmWarehouse
+from tests.targets.native.target import CppWarehouse
 from tests.targets.python.target import Python
 from tests.targets.v8.target import FOLDER, NodeWarehouse
 
@@ -54,4 +56,12 @@ class LaunchedPython(Launched, Python):
         return [*NSP, "launch", "--", *super().command()]
 
 
-TARGETS = [NodeWarehouse, LaunchedNode, Jvm, LaunchedJvm, LaunchedPython]
+class Mingw(CppWarehouse):
+    label = "mingw"
+    match = 'identity = "*/warehouse.exe"'
+
+    def command(self):
+        return [str(need_cached("windows-native", "warehouse.exe"))]
+
+
+TARGETS = [Mingw, NodeWarehouse, LaunchedNode, Jvm, LaunchedJvm, LaunchedPython]

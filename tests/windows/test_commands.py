@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from mcp import Client, StdioServerParameters
 from nsp_client import NSPError
 from nsp_client.testing.daemon import Daemon
 from tests.support.daemon import NSP
+from tests.targets.jvm.program import Program
 from tests.targets.v8.target import FOLDER, NodeWarehouse
 
 AWKWARD = ["two words", 'a "quote"', "back\\slash\\", "", "a&b|c^d", "%PATH%", "naïve → 日本"]
@@ -105,3 +107,12 @@ async def test_a_running_node_is_attached_only_with_consent_and_keeps_no_port(se
             session = await client.attach(app.pid, signal=True)
             assert session.get("warehouse.name") == "Central"
             until(lambda: not ports_of(app.pid), "the inspector to close")
+
+
+async def test_a_program_with_only_a_pdb_is_refused_by_name(serve, tmp_path):
+    """Microsoft's compiler built Node, which under another name is a native program like any other."""
+    program = shutil.copy(shutil.which("node"), tmp_path / "engine.exe")
+    with Program(program, FOLDER / "main.js") as app:
+        async with serve(app.pid).client() as client:
+            with pytest.raises(NSPError, match=r"PDB file \(node\.pdb\)"):
+                await client.attach(app.pid)

@@ -1,6 +1,7 @@
 """The kernel's rules on who may read a process."""
 
 import os
+import sys
 from pathlib import Path
 
 from nsp_server import system
@@ -45,6 +46,8 @@ def open_to_own_user() -> None:
 
 def why_denied(pid: int) -> str:
     """The cause and the remedy, in the order in which the kernel checks."""
+    if sys.platform == "win32":
+        return f"Process {pid} {system.CLOSED_PROCESS}"
     theirs, ours = system.status(pid), system.status(os.getpid())
     denied = f"The kernel denies access to process {pid}"
     for field, kind, own in (("Uid", "user", os.getuid()), ("Gid", "group", os.getgid())):

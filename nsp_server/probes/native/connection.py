@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -54,8 +55,8 @@ class NativeConnection:
             raise
         finally:
             self._options.listener.progress("")
-        assert self._exit_handle is not None
-        asyncio.get_running_loop().add_reader(self._exit_handle, self._exited)
+        if self._exit_handle is not None:
+            asyncio.get_running_loop().add_reader(self._exit_handle, self._exited)
         return self
 
     async def capture(self, *, full: bool) -> Capture:
@@ -103,8 +104,10 @@ class NativeConnection:
             raise NspError(denied, access.why_denied(self.pid)) from None
 
     def _open(self) -> None:
-        self._exit_handle = system.open_handle(self.pid)
-        self._held.callback(os.close, self._exit_handle)
+        # Elsewhere, the next capture finds that the program has gone.
+        if sys.platform == "linux":
+            self._exit_handle = system.open_handle(self.pid)
+            self._held.callback(os.close, self._exit_handle)
         self._memory = ProcessMemory(self.pid)
         self._held.callback(self._memory.close)
         if not system.is_running(self._process):

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import sys
 from array import array
 from collections.abc import Sequence
 from functools import cache
@@ -49,7 +50,7 @@ def libc() -> ctypes.CDLL:
     return library
 
 
-class ProcessMemory:
+class _LinuxMemory:
     """Raises `PermissionError` if the kernel denies access.
 
     Pages are read with `process_vm_readv`, which, unlike `/proc/PID/mem`, leaves device memory and guard pages alone.
@@ -105,3 +106,9 @@ class ProcessMemory:
 
     def close(self) -> None:
         os.close(self._file)
+
+
+if sys.platform == "win32":
+    from nsp_server.system.windows.memory import ProcessMemory as ProcessMemory
+else:
+    ProcessMemory = _LinuxMemory

@@ -1,5 +1,6 @@
 """Chooses the signature for a program, and settles what is read from it and what may be written."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -16,6 +17,11 @@ from nsp_server.probes.native.program import Program, Variables
 from nsp_server.probes.native.runtimes import runtime_of
 from nsp_server.probes.native.shapes import Hidden, MissingError, Reader, UnreadableError
 from nsp_server.signatures.model import Signature
+
+if sys.platform == "win32":
+    from nsp_server.probes.native.windows import WindowsProgram as _Running
+else:
+    _Running = Program
 
 _NOWHERE = Path(Place(Hidden(), 0), ["nothing"])
 
@@ -36,7 +42,7 @@ def reader_of(memory: Memory) -> Reader:
 
 def set_up(process: Process, memory: Memory, signatures: Sequence[Signature]) -> Setup:
     with ExitStack() as files:
-        program = Program(process, memory, files)
+        program = _Running(process, memory, files)
         for_other_builds = []
         for signature in signatures:
             try:

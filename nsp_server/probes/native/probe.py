@@ -13,7 +13,7 @@ from nsp_server.probes.interface import AttachOptions, Connection, Finding, Laun
 from nsp_server.probes.native import access
 from nsp_server.probes.native.runtimes import runtime_of
 
-_IS_SUPPORTED = sys.platform == "linux"
+_IS_SUPPORTED = sys.platform in ("linux", "win32")
 
 
 class NativeProbe:
@@ -38,13 +38,16 @@ class NativeProbe:
         def before_exec() -> None:
             if runtime := runtime_of(os.path.realpath(shutil.which(command[0]) or "")):
                 print(runtime[1], file=sys.stderr)
-            access.open_to_own_user()
+            if sys.platform == "linux":
+                access.open_to_own_user()
 
         return Launch(command, before_exec=before_exec) if _IS_SUPPORTED else None
 
     def diagnose(self) -> list[Finding]:
         if not _IS_SUPPORTED:
-            return [Finding("Native", "Native programs can be read only on Linux.")]
+            return [Finding("Native", "Native programs can be read only on Linux and Windows.")]
+        if sys.platform == "win32":
+            return [Finding("Native", "Programs with DWARF, as MinGW builds them, can be read. A PDB cannot.")]
         if (scope := access.ptrace_scope()) not in access.POLICIES:
             return [Finding("Native", "The kernel lets you read your own processes.")]
         cause, remedy = access.POLICIES[scope]
@@ -69,7 +72,7 @@ def _candidates(processes: Sequence[Process]) -> dict[Process, Candidate]:
             process=process,
             pid=process.pid,
             name=Path(path).name,
-            identity=path,
+            identity=Path(path).as_posix(),
             detail=detail,
             listed=described[process.exe] and not detail,
         )
@@ -79,8 +82,12 @@ def _candidates(processes: Sequence[Process]) -> dict[Process, Candidate]:
 def _has_debug_information(pid: int, path: str) -> bool:
     """Only the executable's headers are read. Attaching checks that a separate file is really this build's."""
     from nsp_server.probes.native.binary import UNUSABLE, Binary
+    from nsp_server.probes.native.pe import PeBinary
 
     try:
+        if sys.platform == "win32":
+            with PeBinary(Path(path)) as program:
+                return program.has(".debug_info")
         with Binary(system.proc(pid, "exe"), path) as binary:
             return binary.has(".debug_info") or any(map(Path.exists, binary.debug_candidates()))
     except UNUSABLE:

@@ -1,5 +1,6 @@
 """Recognises the C++ standard library's types, so that they read as their contents."""
 
+import ctypes
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
@@ -10,7 +11,7 @@ from nsp_server.probes.native.dwarf.entries import Entry
 from nsp_server.probes.native.links import Pointer
 from nsp_server.probes.native.shapes import Hidden, Link, Member, Record, Scalar, Shape, Unsupported, inside, word
 
-_CHARACTER_SIZES = {"char": 1, "char8_t": 1, "char16_t": 2, "char32_t": 4, "wchar_t": 4}
+_CHARACTER_SIZES = {"char": 1, "char8_t": 1, "char16_t": 2, "char32_t": 4, "wchar_t": ctypes.sizeof(ctypes.c_wchar)}
 # These hold none of the app's data.
 _MACHINERY = re.compile(
     r".*(mutex|stream|buf|_engine|_distribution|allocator|condition_variable|_iterator|semaphore).*"
