@@ -57,6 +57,9 @@ install() {
     mapfile -t tools < <(grep -oE '(pytest|hypothesis)[a-z-]*==[0-9.]+' pyproject.toml)
     cached windows-python 3.12 windows_conda python=3.12
     cached windows-packages "$(sed -n '/^dependencies/,/^]/p' pyproject.toml) ${tools[*]}" python_packages "${tools[@]}"
+    # NSP is imported from the checkout, and asks for its own version.
+    local metadata="$NSP_TEST_CACHE/windows-packages/nsp.dist-info"
+    mkdir -p "$metadata" && cp .venv/lib/python*/site-packages/nsp-*.dist-info/METADATA "$metadata"
     ;;
   node) cached windows-node 22 windows_conda nodejs=22 ;;
   jdk) cached windows-jdk 21 windows_conda openjdk=21 ;;

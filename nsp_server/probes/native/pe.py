@@ -37,7 +37,7 @@ class PeBinary(Binary):
         except BaseException:
             self.close()
             raise
-        self._sealed = []
+        self._sealed = list[range]()
         self._contents = {}
         self.companion = None
 
