@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -116,3 +117,20 @@ async def test_a_program_with_only_a_pdb_is_refused_by_name(serve, tmp_path):
         async with serve(app.pid).client() as client:
             with pytest.raises(NSPError, match=r"PDB file \(node\.pdb\)"):
                 await client.attach(app.pid)
+
+
+def after_ctrl_c(home, *arguments):
+    command = [sys.executable, Path(__file__).with_name("console.py"), *NSP, *arguments]
+    options = {"env": os.environ | {"NSP_HOME": str(home)}, "creationflags": subprocess.CREATE_NO_WINDOW}
+    return subprocess.run(command, input="", stdout=subprocess.PIPE, text=True, timeout=170, **options).stdout.strip()
+
+
+def test_ctrl_c_is_for_the_launched_program_to_answer(tmp_path):
+    script = "process.on(`SIGINT`, () => { console.log(`saved`); process.exit(9) });"
+    script += "console.log(`up`); setInterval(Date, 1000)"
+    assert after_ctrl_c(tmp_path, "launch", "--", "node", "-e", script) == "9 saved"
+
+
+def test_ctrl_c_stops_the_daemon_in_good_order(tmp_path):
+    assert after_ctrl_c(tmp_path, "serve", "--port=0", "--grpc-port=0", f"--only={os.getpid()}") == "0"
+    assert not (tmp_path / "daemon.json").exists()
