@@ -117,7 +117,7 @@ class Choice:
             # Stores stay in the order of the tree, where the one that is provided comes before its views.
             if each.source == "store":
                 return (1,)
-            kind = 0 if is_own_name else 2 if each.is_store else 3
+            kind = 0 if is_own_name else 2 if each.is_store else 4 if each.source == "closure" else 3
             return kind, -each.values, each.functions, each.depth, each.source != "export", each.path
 
         for each in sorted(self._open(Standing.MODEL), key=order):

@@ -45,6 +45,7 @@ class Search {
   seeds = [];
   seenTexts = new Set();
   runs = 0;
+  components = 0;
   misses = 0;
   heapQueries = 0;
   hasLoss = false;
@@ -87,6 +88,9 @@ class Search {
     const explained = report.explained();
     const wanted = [...screen.texts].filter(([, { index }]) => !explained.has(index));
     const isNews = wanted.some(([text]) => !this.seenTexts.has(text));
+    // An app that has only now mounted its components brings its stores with them.
+    if (found.components > 2 * this.components) this.runs = this.last.at = 0;
+    this.components = Math.max(this.components, found.components);
     const { at, cost } = this.last;
     const rest = Math.max(MIN_REST_MS, cost * REST) * 2 ** this.misses;
     const began = Date.now();
