@@ -40,10 +40,10 @@ public final class Tree {
     /** A part of a widget, such as a row, by a number that tells it from the widget's other parts. */
     public Element add(Element parent, Object widget, long part, Target target) {
         Element element = new Element(ids.of(widget, part), target);
+        isCut |= byId.size() >= MOST_ELEMENTS;
+        // Two labels may name the same node as their graphic. It is on the screen once.
         if (byId.size() < MOST_ELEMENTS && byId.putIfAbsent(element.id, element) == null) {
             parent.content.add(element);
-        } else {
-            isCut = true;
         }
         return element;
     }
