@@ -56,7 +56,7 @@ async def test_a_persons_work_across_page_loads(visit, site, browser):
         ("fill", "Password", "[redacted]"),
         ("press", "Password", "Enter"),
         ("drag", "Card", "Done"),
-        ("click", "Drop", "Second Drop"),
+        ("click", "Drop", "Second"),
         ("answer", True),
         ("goto",),
     ]
