@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 checkout=$PWD
 
-if [ "$(uname -sm)" != "Linux x86_64" ] || ! command -v apt-get micromamba >/dev/null || ! unshare -m true 2>/dev/null; then
+if [ "$(uname -sm)" != "Linux x86_64" ] || ! { hash apt-get micromamba && unshare -m true; } 2>/dev/null; then
   echo "The Windows tests will skip: they need root on Debian for x86-64, and micromamba."
   exit 0
 fi
