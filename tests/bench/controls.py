@@ -17,7 +17,7 @@ async def _agreements(name, app, tasks):
     found = []
 
     async def compare(stage, agent):
-        session = await agent.sdk.attach(agent.app)
+        session = await agent.sdk.attach(agent.app, model=False)
         screen = await session.screen.read()
         # Chromium does not answer while one of its dialogs is open.
         if not screen.state.get_bool("screen.dialogs[0].browser"):
