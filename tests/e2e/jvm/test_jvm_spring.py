@@ -55,5 +55,7 @@ async def test_a_repository_is_called_with_its_own_types(app, session):
     found = await call(session, "orderRepository.findById", id=saved.result["id"])
     # The lines were never loaded, so they are not said to be empty.
     assert (found.result["customer"], found.result["lines"]) == ("Barbara", "[unreadable]")
-    await call(session, "orderRepository.deleteById", id=saved.result["id"])
+    # It returns nothing and changes only the database, so NSP has no proof of it.
+    deleted = await session.execute("orderRepository.deleteById", {"id": saved.result["id"]}, **PATIENCE)
+    assert deleted.outcome == "unverified"
     assert "Barbara" not in states(app)
