@@ -20,12 +20,18 @@ sealed class EventLoop : SynchronizationContext
 
 static class Program
 {
-    const int TickMs = 50;
+    internal const int TickMs = 50;
 
     static readonly Vehicle Vehicle = new();
 
+    [STAThread]
     static void Main()
     {
+#if WINDOWS
+        var window = new Window(Vehicle);
+        window.Shown += (_, _) => Announce();
+        System.Windows.Forms.Application.Run(window);
+#else
         var loop = new EventLoop();
         SynchronizationContext.SetSynchronizationContext(loop);
         string shown = Status();
@@ -35,11 +41,14 @@ static class Program
             if (Status() != shown)
                 Console.WriteLine(shown = Status());
         }, null), null, 0, TickMs);
-        Console.WriteLine($"{Vehicle.CallSign} is ready (pid {Environment.ProcessId})");
+        Announce();
         loop.Run();
+#endif
     }
 
-    static string Status() =>
+    static void Announce() => Console.WriteLine($"{Vehicle.CallSign} is ready (pid {Environment.ProcessId})");
+
+    internal static string Status() =>
         $"{Vehicle.Mode}, {(Vehicle.IsArmed ? "armed" : "disarmed")}, "
         + $"{Math.Floor(Vehicle.Telemetry.Altitude / 10) * 10} m";
 }

@@ -4,6 +4,7 @@ import psutil
 
 from tests.support.daemon import NSP
 from tests.support.tools import need_cached
+from tests.targets.clr.target import Net8
 from tests.targets.jvm.target import JvmWarehouse
 from tests.targets.native.target import CppWarehouse
 from tests.targets.python.target import Python
@@ -64,4 +65,11 @@ class Mingw(CppWarehouse):
         return [str(need_cached("windows-native", "warehouse.exe"))]
 
 
-TARGETS = [Mingw, NodeWarehouse, LaunchedNode, Jvm, LaunchedJvm, LaunchedPython]
+class LaunchedNet(Launched, Net8):
+    label = "net8_launched"
+
+    def command(self):
+        return [*NSP, "launch", "--", *super().command()]
+
+
+TARGETS = [Net8, LaunchedNet, Mingw, NodeWarehouse, LaunchedNode, Jvm, LaunchedJvm, LaunchedPython]

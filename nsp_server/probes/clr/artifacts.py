@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from nsp_server.probes.build import Artifact, BuildError, require, run
+from nsp_server.probes.build import PLATFORM, Artifact, BuildError, compile_library, run
 
 OLDEST_RUNTIME = 8
-PROFILER_FILE = "libnsp_clr.so"
+PROFILER_FILE = PLATFORM.library("nsp_clr")
 HOOK_FILE = "Nsp.Hook.dll"
 NEWEST_SDK = 20
 
@@ -18,13 +18,10 @@ _HERE = Path(__file__).parent
 
 
 def _compile_profiler(output: Path) -> None:
-    run(
-        require("cc", "Install gcc."),
-        *("-std=gnu2x", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden"),
-        f"-Wl,-soname,{PROFILER_FILE},-z,nodelete",
-        *sorted(PROFILER.sources.glob("*.c")),
-        *("-o", output / PROFILER_FILE),
-    )
+    own = {"windows": ["windows.c"], "linux": ["linux.c", "socket.c"]}[PLATFORM.system]
+    sources = [PROFILER.sources / name for name in ("profiler.c", "heap_search.c", *own)]
+    soname = [f"-Wl,-soname,{PROFILER_FILE}"] if PLATFORM.system == "linux" else []
+    compile_library(output / PROFILER_FILE, sources, "-std=gnu2x", "-Wall", "-Wextra", *soname)
 
 
 def installations(extra: Iterable[Path] = ()) -> list[Path]:
@@ -95,4 +92,4 @@ def bridge_for(major: int, extra: Sequence[Path] = ()) -> Path:
 
 
 PROFILER = Artifact("clr-profiler", _HERE / "profiler", _compile_profiler)
-ARTIFACTS = [PROFILER, bridge_artifact(OLDEST_RUNTIME)]
+ARTIFACTS = [PROFILER, bridge_artifact(OLDEST_RUNTIME)] if PLATFORM.system in ("linux", "windows") else []

@@ -1,14 +1,15 @@
-"""Gets a socket to the bridge in a process, loading the bridge first if it is not there."""
+"""Gets a channel to the bridge in a process, loading the bridge first if it is not there."""
 
 import asyncio
 import re
-import socket
+import sys
 import time
 from pathlib import Path
 
 from nsp_server import system
 from nsp_server.model.apps import Candidate
 from nsp_server.model.errors import Code, NspError
+from nsp_server.probes.agent import Channel, SocketChannel
 from nsp_server.probes.build import BuildError
 from nsp_server.probes.clr import artifacts, process
 from nsp_server.probes.clr.diagnostics import CommandError, Diagnostics, RuntimeInfo, connect
@@ -28,7 +29,7 @@ class _ObstacleError(Exception):
     pass
 
 
-async def reach_bridge(app: Candidate, listener: Listener) -> socket.socket:
+async def reach_bridge(app: Candidate, listener: Listener) -> Channel:
     try:
         return await _reach(app, listener)
     except (_ObstacleError, BuildError) as error:
@@ -42,14 +43,14 @@ async def reach_bridge(app: Candidate, listener: Listener) -> socket.socket:
     raise NspError(Code.ATTACH_REFUSED, f"NSP cannot attach to {app.name} (pid {app.pid}). {cause}")
 
 
-async def _reach(app: Candidate, listener: Listener) -> socket.socket:
+async def _reach(app: Candidate, listener: Listener) -> Channel:
     pid, address = app.pid, process.bridge_socket(app.pid)
     entry = process.entry_of(app.process)
     while (obstacle := process.obstacle(app.process, entry)) in process.MAY_PASS and is_starting(app):
         await asyncio.sleep(_POLL_S)
     if obstacle:
         raise _ObstacleError(obstacle)
-    if connection := connect(address, pid):
+    if connection := await _connect(address, pid):
         return connection
     if app.runtime_name == "mono":
         raise _ObstacleError(process.NOT_LAUNCHED)
@@ -65,12 +66,21 @@ async def _reach(app: Candidate, listener: Listener) -> socket.socket:
         listener.progress("")
     async with asyncio.timeout(ANSWER_S):
         await _load(diagnostics, profiler, bridge)
-    if connection := connect(address, pid):
+    if connection := await _connect(address, pid):
         return connection
     raise _ObstacleError(
         "The bridge did not start in it. A trimmed app cannot load it, and a sandbox may keep it from "
         f"{address.parent}. Publish the app untrimmed, or run it outside the sandbox."
     )
+
+
+async def _connect(address: Path, pid: int) -> Channel | None:
+    if sys.platform == "win32":
+        return await SocketChannel.connect(address) if system.listening(address) else None
+    from nsp_server.probes.clr.channel import MappedChannel  # It needs Linux.
+
+    connected = connect(address, pid)
+    return await MappedChannel.over(connected) if connected else None
 
 
 def is_starting(app: Candidate) -> bool:

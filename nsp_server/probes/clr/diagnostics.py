@@ -3,9 +3,13 @@
 import asyncio
 import socket
 import struct
+import sys
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+
+if sys.platform == "win32":
+    from nsp_server.system.windows import pipes
 
 # The profiler answers to any class id.
 PROFILER_ID = uuid.UUID("6e73702d-636c-4272-a964-67652d763100")
@@ -57,6 +61,12 @@ def _string(text: str) -> bytes:
     return _WORD.pack(len(encoded) // 2) + encoded
 
 
+class _ReplyProtocol(asyncio.StreamReaderProtocol):
+    def connection_lost(self, exc: Exception | None) -> None:
+        """The runtime disconnects a pipe after its reply. As an error, that would drop what has not been read."""
+        super().connection_lost(None)
+
+
 class Diagnostics:
     """Commands raise `CommandError` when the runtime says no, and `OSError` or `EOFError` when it is gone."""
 
@@ -79,10 +89,20 @@ class Diagnostics:
     async def apply_startup_hook(self, assembly: Path) -> None:
         await self._send(_APPLY_STARTUP_HOOK, _string(str(assembly)))
 
-    async def _send(self, command: tuple[int, int], payload: bytes = b"") -> bytes:
+    async def _open(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        if sys.platform == "win32":
+            protocol = _ReplyProtocol(reader := asyncio.StreamReader())
+            # Between two commands there is a moment when the runtime has no pipe open.
+            while not pipes.exists(self._path.name):
+                await asyncio.sleep(0.01)
+            transport = await pipes.transport_over(await pipes.open_pipe(self._path.name, self._pid), protocol)
+            return reader, asyncio.StreamWriter(transport, protocol, reader, asyncio.get_running_loop())
         if (connection := connect(self._path, self._pid)) is None:
             raise ConnectionRefusedError(self._path)
-        reader, writer = await asyncio.open_unix_connection(sock=connection)
+        return await asyncio.open_unix_connection(sock=connection)
+
+    async def _send(self, command: tuple[int, int], payload: bytes = b"") -> bytes:
+        reader, writer = await self._open()
         try:
             writer.write(_HEADER.pack(_MAGIC, _HEADER.size + len(payload), *command) + payload)
             _, size, _, verdict = _HEADER.unpack(await reader.readexactly(_HEADER.size))

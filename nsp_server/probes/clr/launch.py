@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from nsp_server.probes.interface import Launch
 
 def prepare(command: Sequence[str]) -> Launch | None:
     found = shutil.which(command[0])
+    if found and sys.platform == "win32" and programs.is_managed(Path(found)):
+        raise NspError(Code.ATTACH_REFUSED, f"NSP could not attach to {Path(found).stem}. {process.FRAMEWORK}")
     if found and (runtime := mono.runtime_behind(Path(found).resolve())):
         return Launch(command, mono.environment(mono_artifacts.bridge_for(runtime), os.environ))
     if found is None or not programs.is_host(executable := Path(found).resolve()):
@@ -31,7 +34,7 @@ def prepare(command: Sequence[str]) -> Launch | None:
 
 
 def environment(profiler: Path, bridge: Path, inherited: Mapping[str, str]) -> dict[str, str]:
-    if any(sign in f"{profiler}{bridge}" for sign in ":;="):
+    if any(sign in f"{profiler}{bridge}" for sign in f"{os.pathsep};="):
         raise NspError(
             Code.ATTACH_REFUSED, f".NET cannot be given {bridge}, as it has one of `:;=`. Set XDG_CACHE_HOME elsewhere."
         )
@@ -41,7 +44,7 @@ def environment(profiler: Path, bridge: Path, inherited: Mapping[str, str]) -> d
 
     others = inherited.get("CORECLR_NOTIFICATION_PROFILERS", "")
     added = {
-        "DOTNET_STARTUP_HOOKS": ":".join(filter(None, [inherited.get("DOTNET_STARTUP_HOOKS"), str(bridge)])),
+        "DOTNET_STARTUP_HOOKS": os.pathsep.join(filter(None, [inherited.get("DOTNET_STARTUP_HOOKS"), str(bridge)])),
         "DOTNET_EnableDiagnostics_Profiler": "1",
         "CORECLR_ENABLE_NOTIFICATION_PROFILERS": "1",
     }

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec import structs
 
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
-from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.build import BuildError
 from nsp_server.probes.clr import artifacts, launch, process, programs
 from nsp_server.probes.clr.attach import STARTUP_S, is_starting, reach_bridge
@@ -20,6 +19,8 @@ from nsp_server.probes.interface import AttachOptions, Connection, Finding, Laun
 # How long a process is believed to have no runtime. A host may load one at any time.
 RECHECK_S = 60.0
 
+_IS_SUPPORTED = sys.platform in ("linux", "win32")
+
 
 class ClrProbe:
     def __init__(self) -> None:
@@ -27,7 +28,7 @@ class ClrProbe:
         self._others: dict[Process, float] = {}
 
     async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
-        return await asyncio.to_thread(self._detect, processes) if sys.platform == "linux" else []
+        return await asyncio.to_thread(self._detect, processes) if _IS_SUPPORTED else []
 
     def _detect(self, processes: Sequence[Process]) -> list[Candidate]:
         apps, others, now = {}, {}, time.time()
@@ -63,23 +64,16 @@ class ClrProbe:
         return structs.replace(app, status=ProbeStatus.REFUSED, detail=obstacle)
 
     async def attach(self, app: Candidate, options: AttachOptions) -> Connection:
-        from nsp_server.probes.clr.channel import MappedChannel  # It needs Linux.
-
         check_signatures(options)
-        try:
-            channel = await MappedChannel.over(await reach_bridge(app, options.listener))
-        except ConnectionError as error:
-            raise NspError(
-                Code.PROBE_DETACHED, f"{app.name} exited while NSP was attaching. Start it again."
-            ) from error
+        channel = await reach_bridge(app, options.listener)
         return await ClrConnection(channel, app, options).open(options)
 
     def prepare_launch(self, command: Sequence[str]) -> Launch | None:
-        return launch.prepare(command) if sys.platform == "linux" else None
+        return launch.prepare(command) if _IS_SUPPORTED else None
 
     def diagnose(self) -> list[Finding]:
-        if sys.platform != "linux":
-            return [Finding(".NET probe", "It needs Linux.", "Run the app and the daemon on Linux.")]
+        if not _IS_SUPPORTED:
+            return [Finding(".NET probe", "It needs Linux or Windows.", "Run the app and the daemon there.")]
         try:
             artifacts.PROFILER.ensure()
             bridge = artifacts.bridge_for(artifacts.NEWEST_SDK)

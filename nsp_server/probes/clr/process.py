@@ -1,13 +1,19 @@
 """What can be seen of a .NET process from outside, and whether it may be attached to."""
 
 import os
+import sys
 from pathlib import Path
+
+import psutil
 
 from nsp_server import system
 from nsp_server.model.apps import Process
 from nsp_server.probes.clr import programs
 from nsp_server.probes.clr.artifacts import OLDEST_RUNTIME
 from nsp_server.probes.clr.mono import programs as mono
+
+if sys.platform == "win32":
+    from nsp_server.system.windows import pipes
 
 LAUNCH = "Start it with `nsp launch -- COMMAND`"
 NO_SOCKET = (
@@ -17,6 +23,9 @@ NO_SOCKET = (
 NOT_LAUNCHED = f"It runs on Mono, which NSP can enter only at its start. {LAUNCH}."
 # A process that is starting may not have opened its socket yet.
 MAY_PASS = (NO_SOCKET, NOT_LAUNCHED)
+FRAMEWORK = (
+    "It runs on Microsoft's .NET Framework, which NSP cannot enter. Run it on .NET 8 or later, or under Mono on Linux."
+)
 NO_HOOKS = (
     "Its runtimeconfig.json turns startup hooks off, as trimming does. Set "
     "`System.StartupHookProvider.IsSupported` to true, or publish it untrimmed, and restart it."
@@ -27,6 +36,8 @@ def runs_clr(process: Process) -> bool:
     try:
         if programs.is_host(Path(process.exe)):
             return True
+        if sys.platform == "win32":
+            return programs.is_managed(Path(process.exe)) or diagnostics_socket(process.pid) is not None
         maps = system.proc(process.pid, "maps").read_bytes()
     except OSError:
         return False
@@ -37,8 +48,11 @@ def runs_clr(process: Process) -> bool:
 def entry_of(process: Process) -> Path:
     """Raises `OSError` if the process is gone."""
     executable = Path(process.exe)
-    entry = programs.entry_of(executable, process.argv, system.proc(process.pid, "cwd").readlink())
-    if entry.exists() or entry == executable:
+    try:
+        entry = programs.entry_of(executable, process.argv, Path(psutil.Process(process.pid).cwd()))
+    except psutil.Error as error:
+        raise ProcessLookupError(process.pid) from error
+    if entry.exists() or entry == executable or sys.platform == "win32":
         return entry
     # The app has changed its folder since it was started by a relative path.
     maps = os.fsdecode(system.proc(process.pid, "maps").read_bytes())
@@ -57,6 +71,8 @@ def _environment(pid: int) -> dict[str, str]:
 
 def diagnostics_socket(pid: int) -> Path | None:
     """The runtime names it after the process's start time, in clock ticks. Raises `OSError` if the process is gone."""
+    if sys.platform == "win32":
+        return Path(name) if pipes.exists(name := f"dotnet-diagnostic-{pid}") else None
     started = system.proc(pid, "stat").read_bytes().rpartition(b")")[2].split()[19].decode()
     folder = _environment(pid).get("TMPDIR") or "/tmp"
     path = system.proc(pid, "cwd").readlink() / folder / f"dotnet-diagnostic-{pid}-{started}-socket"
@@ -76,6 +92,12 @@ def _is_confined(pid: int) -> bool:
 def obstacle(process: Process, entry: Path) -> str | None:
     """Why the bridge cannot be loaded into the process, with the remedy. Raises `OSError` if it is gone."""
     pid = process.pid
+    if sys.platform == "win32":
+        if programs.is_managed(Path(process.exe)):
+            return FRAMEWORK
+        if programs.forbids_hooks(entry):
+            return NO_HOOKS
+        return None if system.listening(bridge_socket(pid)) or diagnostics_socket(pid) else NO_SOCKET
     if system.status(pid).get("State", "").startswith(("T", "t")):
         return f"It is stopped, by a signal or a debugger. Let it continue (`kill -CONT {pid}`), and attach again."
     if _is_confined(pid):

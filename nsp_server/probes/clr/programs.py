@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,27 @@ from nsp_server.probes.clr.mono import programs as mono
 
 # Options of the `dotnet` host that come before the program and take a value.
 _HOST_OPTION = re.compile(r"--(additionalprobingpath|depsfile|runtimeconfig|fx-version|roll-forward.*|additional-deps)")
+_PE_HEADER_BYTES = 4096
 _MAX_CONFIG_BYTES = 1_000_000
 
 
 def is_host(executable: Path) -> bool:
     """Whether this is `dotnet`, or the launcher that a build puts beside an app."""
-    return executable.name == "dotnet" or _config_path(executable).is_file()
+    return name_of(executable) == "dotnet" or _config_path(executable).is_file()
+
+
+def is_managed(executable: Path) -> bool:
+    """Whether it is an assembly. Windows runs one on .NET Framework, as .NET's own launchers are native."""
+    try:
+        with executable.open("rb") as file:
+            start = file.read(_PE_HEADER_BYTES)
+        (header,) = struct.unpack_from("<I", start, 0x3C)
+        signature, magic = struct.unpack_from("<4s20xH", start, header)
+        # The fifteenth data directory is the runtime's. They begin later in a 64-bit file.
+        (runtime,) = struct.unpack_from("<I", start, header + 24 + (112 if magic == 0x20B else 96) + 14 * 8)
+    except (OSError, struct.error):
+        return False
+    return start.startswith(b"MZ") and signature == b"PE\0\0" and runtime != 0
 
 
 def entry_of(executable: Path, argv: Sequence[str], folder: Path) -> Path:
@@ -23,7 +39,7 @@ def entry_of(executable: Path, argv: Sequence[str], folder: Path) -> Path:
     if mono.is_runtime(executable):
         named = (folder / argument for argument in argv[1:] if argument.lower().endswith((".dll", ".exe")))
         return next(named, executable).resolve()
-    if executable.name != "dotnet":
+    if name_of(executable) != "dotnet":
         return executable
     arguments = iter(argv[1:])
     for argument in arguments:

@@ -35,8 +35,12 @@ _REJECT_REMOTE_CLIENTS = 8
 
 
 def listening(channel: Path) -> bool:
+    return exists(f"nsp-{channel.name}")
+
+
+def exists(name: str) -> bool:
     try:
-        _winapi.WaitNamedPipe(f"{_FOLDER}nsp-{channel.name}", 1)
+        _winapi.WaitNamedPipe(_FOLDER + name, 1)
     except OSError as error:
         return error.winerror == _winapi.ERROR_SEM_TIMEOUT
     return True

@@ -1,8 +1,11 @@
 """A Windows Forms app under Mono, operated through the daemon and judged by the app's own log."""
 
+from pathlib import Path
+
 import pytest
 
 from nsp_client import NSPAttachError, NSPError
+from nsp_server.probes.clr import programs
 from tests.support.daemon import Daemon
 from tests.targets.clr import dotnet, mono
 
@@ -144,3 +147,9 @@ async def test_an_app_that_nsp_did_not_launch_is_refused_with_the_remedy(app, se
         async with serve(plain.pid).client() as client:
             with pytest.raises(NSPAttachError, match=r"runs on Mono.*nsp launch"):
                 await client.attach_by_pid(plain.pid)
+
+
+def test_an_assembly_is_told_from_a_native_program():
+    """That is how a program for Microsoft's .NET Framework is known on Windows."""
+    runtime, assembly = map(Path, mono.command("Office"))
+    assert programs.is_managed(assembly) and not programs.is_managed(runtime)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -23,6 +24,8 @@ ENVIRONMENT = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
 
 
 def root(major):
+    if sys.platform == "win32":
+        return need_cached("windows-dotnet", "env", "dotnet")
     return need_cached(f"dotnet{major}", "env", "lib", "dotnet")
 
 

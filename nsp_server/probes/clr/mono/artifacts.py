@@ -11,8 +11,16 @@ MODULE_FILE = "libmono-profiler-nsp.so"
 
 _HERE = Path(__file__).parent
 _LIBRARIES = ("mscorlib", "System", "System.Core", "System.Xml", "System.Numerics")
-# They serve startup hooks and heap searches.
-_DOTNET_ONLY = {"StartupHook.cs", "Anchors.cs", "HeapRoots.cs", "HeapSearch.cs", "MainMethod.cs", "Unreached.cs"}
+# They serve startup hooks, Windows and heap searches.
+_DOTNET_ONLY = {
+    "StartupHook.cs",
+    "PipeChannel.cs",
+    "Anchors.cs",
+    "HeapRoots.cs",
+    "HeapSearch.cs",
+    "MainMethod.cs",
+    "Unreached.cs",
+}
 
 
 def _compile(class_library: Path, extra: Sequence[Path], output: Path) -> None:
@@ -35,7 +43,7 @@ def _compile(class_library: Path, extra: Sequence[Path], output: Path) -> None:
         require("cc", "Install gcc."),
         *("-std=gnu2x", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden"),
         f"-Wl,-soname,{MODULE_FILE},-z,nodelete",
-        *(_HERE / "profiler/profiler.c", _HERE.parent / "profiler/socket.c"),
+        *(_HERE / "profiler/profiler.c", _HERE.parent / "profiler/socket.c", _HERE.parent / "profiler/linux.c"),
         *("-o", output / MODULE_FILE),
     )
 

@@ -5,7 +5,6 @@
 // table, which every pluggable collector relies on, give each object's size.
 #include "nsp.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -39,7 +38,6 @@ typedef struct {
     size_t count;
 } TypeCount;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct Search {
     bool is_wanted, is_full_collection;
     HRESULT result;
@@ -105,9 +103,9 @@ static HRESULT scan_heap(void) {
 }
 
 HRESULT on_collection_started(Interface *, int generations, const int32_t *collected, int) {
-    pthread_mutex_lock(&lock);
+    take_lock();
     search.is_full_collection = search.is_wanted && generations > OLDEST_GENERATION && collected[OLDEST_GENERATION];
-    pthread_mutex_unlock(&lock);
+    release_lock();
     return 0;
 }
 
@@ -115,12 +113,12 @@ HRESULT on_collection_started(Interface *, int generations, const int32_t *colle
 HRESULT on_resume_started(Interface *self) { return on_collection_started(self, 0, NULL, 0); }
 
 HRESULT on_collection_finished(Interface *) {
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (search.is_full_collection) {
         search.result = scan_heap();
         search.is_wanted = search.is_full_collection = false;
     }
-    pthread_mutex_unlock(&lock);
+    release_lock();
     return 0;
 }
 
@@ -133,22 +131,22 @@ static void *listen_to_collections(void *is_on) {
 EXPORT void nsp_search_begin(int per_type, void **handles, int room) {
     on_native_thread(listen_to_collections, &search);
     TypeCount *counts = calloc(1 << COUNT_BITS, sizeof(TypeCount));
-    pthread_mutex_lock(&lock);
+    take_lock();
     search = (struct Search){.is_wanted = counts != NULL,
                              .result = E_FAIL,
                              .per_type = per_type,
                              .counts = counts,
                              .handles = handles,
                              .room = room};
-    pthread_mutex_unlock(&lock);
+    release_lock();
 }
 
 // The caller frees the `count` handles, whatever the result.
 EXPORT HRESULT nsp_search_end(int *count) {
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct Search taken = search;
     search = (struct Search){0};
-    pthread_mutex_unlock(&lock);
+    release_lock();
     on_native_thread(listen_to_collections, NULL);
     free(taken.counts);
     *count = taken.count;

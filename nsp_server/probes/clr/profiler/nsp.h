@@ -5,7 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
 #define EXPORT __attribute__((visibility("default")))
+#endif
 
 typedef int32_t HRESULT;
 #define E_FAIL ((HRESULT)0x80004005)
@@ -35,6 +39,9 @@ extern Interface *info;
 
 // Most of the profiling API refuses a managed thread outside a callback, so `work` gets a thread of its own.
 bool on_native_thread(void *(*work)(void *), void *argument);
+
+// The library has one lock.
+void take_lock(void), release_lock(void);
 
 HRESULT on_collection_started(Interface *self, int generations, const int32_t *collected, int reason);
 HRESULT on_collection_finished(Interface *self);

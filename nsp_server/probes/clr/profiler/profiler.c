@@ -1,9 +1,6 @@
 // The COM objects that the runtime loads, and what the bridge asks about types.
 #include "nsp.h"
 
-#include <pthread.h>
-#include <time.h>
-
 #define CORPROF_E_PROFILER_CANCEL_ACTIVATION ((HRESULT)0x80131375)
 
 // Positions in the vtables of ICorProfilerCallback11 and IClassFactory.
@@ -73,18 +70,7 @@ EXPORT HRESULT DllGetClassObject(const void *, const void *, Interface **result)
     return 0;
 }
 
-bool on_native_thread(void *(*work)(void *), void *argument) {
-    pthread_t thread;
-    return pthread_create(&thread, NULL, work, argument) == 0 && pthread_join(thread, NULL) == 0;
-}
-
 EXPORT int nsp_is_active(void) { return info != NULL; }
-
-EXPORT double nsp_thread_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
 
 // Fills `fields` with a token and an offset for each instance field that the class itself declares.
 EXPORT HRESULT nsp_layout(uintptr_t type, void *fields, uint32_t room, uint32_t *count) {

@@ -11,7 +11,12 @@ enum Origin
 sealed class Assemblies(string[]? chosen)
 {
     static readonly string[] FrameworkNames =
-        ["System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge", "Nsp.Hook", "Mono", "I18N", "Accessibility", "PresentationCore", "PresentationFramework"];
+    [
+        "System", "Microsoft", "mscorlib", "netstandard", "WindowsBase", "FSharp", "Nsp.Bridge", "Nsp.Hook", "Mono",
+        "I18N", "Accessibility", "PresentationCore", "PresentationFramework", "PresentationUI", "ReachFramework",
+        "DirectWriteForwarder", "WindowsFormsIntegration", "UIAutomationClient", "UIAutomationProvider",
+        "UIAutomationTypes",
+    ];
     static readonly Dictionary<string, string> Manifest = ReadManifest();
     static readonly Dictionary<string, (int Loads, Assembly? Found)> ByName = [];
     static int loads;

@@ -58,7 +58,9 @@ static class MainMethod
     static (nint Low, nint High) StackBounds()
     {
         const string Maps = "/proc/self/maps";
-        string? line = File.Exists(Maps) ? File.ReadLines(Maps).LastOrDefault(each => each.EndsWith(" [stack]")) : null;
+        string? line = OperatingSystem.IsLinux() && File.Exists(Maps)
+            ? File.ReadLines(Maps).LastOrDefault(each => each.EndsWith(" [stack]"))
+            : null;
         return line?.Split('-', ' ') is [var low, var high, ..]
             ? (nint.Parse(low, NumberStyles.HexNumber), nint.Parse(high, NumberStyles.HexNumber))
             : default;

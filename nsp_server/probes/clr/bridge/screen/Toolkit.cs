@@ -4,7 +4,7 @@ namespace Nsp;
 abstract class Toolkit : SynchronizationContext
 {
     /// <summary>Null while the app has no window. From any thread.</summary>
-    public static Toolkit? Find() => Forms.Open();
+    public static Toolkit? Find() => Wpf.Open() ?? (Toolkit?)Forms.Open();
 
     /// <summary>The open windows, from any thread.</summary>
     public abstract List<object> Windows { get; }

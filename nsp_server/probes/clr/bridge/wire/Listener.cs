@@ -9,6 +9,13 @@ static class Listener
     {
         if (!Native.IsActive() || Interlocked.Exchange(ref started, 1) == 1)
             return;
+#if !MONO
+        if (OperatingSystem.IsWindows())
+        {
+            PipeChannel.Listen(Session.Serve);
+            return;
+        }
+#endif
         if (Native.Listen() is >= 0 and var socket)
             Background.Run("nsp-listener", () => Serve(socket));
         else
@@ -23,7 +30,7 @@ static class Listener
             if (peer < 0)
                 Thread.Sleep(100);
             else
-                Background.Run("nsp-session", () => Session.Serve(peer));
+                Background.Run("nsp-session", () => Session.Serve(new MappedChannel(peer)));
         }
     }
 }

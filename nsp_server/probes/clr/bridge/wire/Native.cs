@@ -1,6 +1,6 @@
 namespace Nsp;
 
-/// <summary>The profiler's exports. The runtime has loaded it already, so its soname finds it.</summary>
+/// <summary>The profiler's exports. The runtime has loaded it already, so its name finds it.</summary>
 static unsafe class Native
 {
     const string Library = Runtime.Library;

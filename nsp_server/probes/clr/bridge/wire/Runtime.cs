@@ -5,7 +5,7 @@ namespace Nsp;
 /// <summary>What the bridge asks of the runtime itself. Mono has its own file of this name.</summary>
 static unsafe class Runtime
 {
-    public const string Library = "libnsp_clr.so";
+    public const string Library = "nsp_clr";
     public const MethodImplOptions Hot = MethodImplOptions.AggressiveOptimization;
 
     static int unloads;

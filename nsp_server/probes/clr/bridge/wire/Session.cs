@@ -4,7 +4,7 @@ using System.Text;
 namespace Nsp;
 
 /// <summary>One daemon's connection. docs/agent-protocol.md gives the messages.</summary>
-sealed class Session(Channel channel)
+sealed class Session(IChannel channel)
 {
     const int StartupMs = 5000;
 
@@ -19,9 +19,9 @@ sealed class Session(Channel channel)
     Limits limits = null!;
     State state = null!;
 
-    public static void Serve(int peer)
+    public static void Serve(IChannel opened)
     {
-        using var channel = new Channel(peer);
+        using var channel = opened;
         var session = new Session(channel);
         while (channel.Receive() is { } message)
         {

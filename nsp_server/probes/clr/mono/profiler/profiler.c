@@ -4,11 +4,9 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 // Mono's embedding API, which its executable exports.
 void *mono_profiler_create(void *state);
@@ -23,7 +21,6 @@ const char *mono_method_get_name(void *method);
 
 // The classes whose static constructor Mono has compiled, which it does just before running it.
 static void *started;
-static pthread_mutex_t started_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int compare(const void *first, const void *second) { return (first > second) - (first < second); }
 
@@ -31,9 +28,9 @@ static void on_compiled(void *, void *method, void *) {
     if (strcmp(mono_method_get_name(method), ".cctor") || mono_domain_get() != mono_get_root_domain())
         return;
     void *class = mono_method_get_class(method);
-    pthread_mutex_lock(&started_lock);
+    take_lock();
     tsearch(class, &started, compare);
-    pthread_mutex_unlock(&started_lock);
+    release_lock();
 }
 
 static void start_bridge(void *) {
@@ -57,15 +54,9 @@ EXPORT void mono_profiler_init_nsp(const char *) {
 
 EXPORT int nsp_is_active(void) { return true; }
 
-EXPORT double nsp_thread_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
-
 EXPORT int nsp_has_started(void *class) {
-    pthread_mutex_lock(&started_lock);
+    take_lock();
     bool found = tfind(class, &started, compare);
-    pthread_mutex_unlock(&started_lock);
+    release_lock();
     return found;
 }

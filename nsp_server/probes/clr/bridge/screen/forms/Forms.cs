@@ -59,6 +59,7 @@ sealed class Forms(Type application, List<object> open, ISynchronizeInvoke ancho
                 scene.IsCut = true;
             else if (form.Flag("Visible") && form.Get("Parent") == null)
                 new FormsControls(scene).AddForm(form);
+        SystemDialogs.AddTo(scene);
         return scene;
     }
 

@@ -3,7 +3,7 @@ using System.Buffers;
 namespace Nsp;
 
 /// <summary>The bridge's end of the memory-mapped channel, which `channel.py` describes.</summary>
-sealed unsafe class Channel(int peer) : IDisposable
+sealed unsafe class MappedChannel(int peer) : IChannel
 {
     const int Header = 64, Ring = 1 << 20, Lane = Header + Ring;
     const uint More = 1u << 31;
@@ -14,7 +14,6 @@ sealed unsafe class Channel(int peer) : IDisposable
 
     public bool IsClosed { get; private set; }
 
-    /// <summary>The next request, or null when the daemon has gone.</summary>
     public ReadOnlyMemory<byte>? Receive()
     {
         var message = new ArrayBufferWriter<byte>();
