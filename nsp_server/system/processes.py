@@ -21,8 +21,12 @@ class Spawned(NamedTuple):
 
 def describe(process: psutil.Process) -> Process:
     """Raises `psutil.Error` if the process is gone or closed to us."""
-    with process.oneshot():
-        return Process(process.pid, process.create_time(), process.exe(), tuple(process.cmdline()))
+    try:
+        with process.oneshot():
+            return Process(process.pid, process.create_time(), process.exe(), tuple(process.cmdline()))
+    except OSError as error:
+        # On Windows, psutil lets through the errors of a process that is only half made, or half gone.
+        raise psutil.NoSuchProcess(process.pid) from error
 
 
 def is_running(process: Process) -> bool:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -41,8 +42,9 @@ async def test_the_launcher_shares_a_browsers_pipe(tmp_path):
     launcher = subprocess.Popen([*NSP, "launch", "http://127.0.0.1:9/?a=1&b=2"], env=environment)
 
     def channel():
-        family = map(system.describe, psutil.Process(launcher.pid).children(recursive=True))
-        return next((endpoint_of(each) for each in family if "browser.py" in " ".join(each.argv)), None)
+        with suppress(psutil.Error):
+            family = map(system.describe, psutil.Process(launcher.pid).children(recursive=True))
+            return next((endpoint_of(each) for each in family if "browser.py" in " ".join(each.argv)), None)
 
     try:
         client = await Client.connect(until(channel, "the relay's pipe", 170))
