@@ -16,6 +16,8 @@ class Exchange {
   running = null;
   // A proven read that is ready for the daemon to run with side effects forbidden.
   read = null;
+  // The inspector reports a promise that nothing holds from inside the collector, and there the report kills Node 22.
+  unanswered = new Set();
 
   // `app` has `actionOf(name)`, `resolve(key)`, `holds(guard)` and `around(call)`.
   constructor(app) {
@@ -57,7 +59,7 @@ class Exchange {
     }
     this.running = request;
     const onEnd = () => this.running === request && (this.running = null);
-    return (async () =>
+    const answer = (async () =>
       wellFormed(
         await outcomeOf(
           this.app.around(() => call(...values)),
@@ -65,6 +67,10 @@ class Exchange {
           onEnd,
         ),
       ))();
+    const forget = () => this.unanswered.delete(answer);
+    this.unanswered.add(answer);
+    answer.then(forget, forget);
+    return answer;
   }
 
   // Whether a call has begun since this was last asked.
