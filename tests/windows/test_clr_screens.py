@@ -15,7 +15,7 @@ from tests.support.tools import CACHE, ROOT
 from tests.targets.clr import dotnet
 
 pytestmark = pytest.mark.skipif(
-    "WINEPREFIX" in os.environ and "DISPLAY" not in os.environ, reason="needs a display: use xvfb-run"
+    "WINEPREFIX" in os.environ and "DISPLAY" not in os.environ, reason="needs DISPLAY to name an Xvfb"
 )
 
 PATIENCE = {"timeout_ms": 30_000, "verify_timeout_ms": 30_000}

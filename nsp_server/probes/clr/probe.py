@@ -57,7 +57,7 @@ class ClrProbe:
             process=found,
             pid=found.pid,
             name=programs.name_of(entry),
-            identity=str(entry.parent / programs.name_of(entry)),
+            identity=(entry.parent / programs.name_of(entry)).as_posix(),
         )
         if obstacle is None or (obstacle in process.MAY_PASS and is_starting(app)):
             return structs.replace(app, status=ProbeStatus.AVAILABLE, detail="")

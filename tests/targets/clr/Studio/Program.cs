@@ -13,7 +13,8 @@ static class Program
     static void Main()
     {
         TextBox name = new();
-        PasswordBox word = new();
+        // Wine lacks its default font, and WPF ends an app whose caret has none.
+        PasswordBox word = new() { FontFamily = new("Tahoma") };
         ComboBox colour = new() { Items = { "Red", "Green" } };
         CheckBox urgent = new() { Content = "Urgent" };
         Button save = new() { Content = "Save" }, ask = new() { Content = "Ask" };
