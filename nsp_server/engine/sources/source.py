@@ -138,12 +138,16 @@ class Source(ABC):
             async with asyncio.timeout(self._tracker.config.capture_timeout_ms / 1000) as deadline, self._turn:
                 began, self.poller.pushed, self._deadline = time.monotonic(), False, deadline
                 # Until this capture is in the ledger, the probe's last walk and ours may differ.
-                full, self._needs_full = self._needs_full, True
+                full, self._needs_full, starts = self._needs_full, True, self._starts
                 try:
                     yield began, full
                 finally:
                     self._deadline = None
-                self._needs_full = False
+                # A reader that came meanwhile has yet to get a full capture.
+                if self._starts == starts:
+                    self._needs_full = False
+                else:
+                    self._began_at = float("-inf")
         except (NspError, TimeoutError) as error:
             raise self._tracker.explained(error) from None
 
