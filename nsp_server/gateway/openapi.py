@@ -11,6 +11,7 @@ from nsp_server.gateway.errors import STATUS
 from nsp_server.gateway.routing import BASE, KEY_HEADER, Route
 from nsp_server.model.keys import MAX_KEY_LENGTH
 from nsp_server.model.requests import MAX_EXPRESSION_LENGTH, MAX_NAME_LENGTH, AppRequest
+from nsp_server.model.steps import MAX_STEPS
 
 _NAME = {"maxLength": MAX_NAME_LENGTH}
 _EXPRESSION = {"maxLength": MAX_EXPRESSION_LENGTH}
@@ -38,10 +39,18 @@ _FIELDS: dict[str, tuple[str, dict[str, Any]]] = {
     "verify_expression": ("Must hold after the action. `before` is the state before dispatch.", _EXPRESSION),
     "verify_timeout_ms": ("How long to wait for `verify_expression` to hold.", _WAIT),
     "fresh_state": ("Captures before a `read` action too.", {}),
-    "precondition": ("Must hold on a fresh capture just before dispatch.", _EXPRESSION),
+    "precondition": ("Must hold at the moment of the call.", _EXPRESSION),
     "idempotency_key": ("A repeat with the same key returns the first outcome and runs nothing.", _NAME),
     "dry_run": ("Makes every check, and dispatches nothing.", {}),
     "execute.timeout_ms": ("How long to wait for the app's turn, and for its answer.", _WAIT | {"maximum": 120_000}),
+    "q": ("The words to look for, in any case.", _NAME | {"minLength": 1}),
+    "limit": ("The most hits.", {"minimum": 1, "maximum": 500}),
+    "recording_id": ("From `/record`, which begins a new recording when this is left out.", {}),
+    "discard": ("Ends the recording, and forgets it.", {}),
+    "name": ("The new action's name.", {"pattern": "^[A-Za-z][A-Za-z0-9_-]{0,63}$"}),
+    "action_ids": ("From the journal, in order. Give this or `recording_id`.", {"maxItems": MAX_STEPS}),
+    "learn.parameters": ("Each parameter's name, with the value that it had in those actions.", {}),
+    "description": ("What the action does.", _EXPRESSION),
     "page_size": ("The most entries in a page.", {"minimum": 1, "maximum": 1000}),
     "page_token": ("The `next_page_token` of the page before.", {"pattern": "^[0-9]{0,18}$"}),
 }

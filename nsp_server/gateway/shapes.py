@@ -69,6 +69,7 @@ class Action(Struct):
     confidence: float
     parameters: list[Parameter]
     steps: list[str]
+    is_ungated: bool
 
 
 class Learned(Struct):
@@ -226,7 +227,16 @@ def app(summary: state.AppSummary) -> App:
 
 def actions(schemas: dict[str, ActionSchema]) -> dict[str, Action]:
     return {
-        name: Action(name, s.signature, s.description, s.reversibility, s.confidence, list(s.parameters), list(s.steps))
+        name: Action(
+            name,
+            s.signature,
+            s.description,
+            s.reversibility,
+            s.confidence,
+            list(s.parameters),
+            list(s.steps),
+            s.is_ungated,
+        )
         for name, s in schemas.items()
     }
 

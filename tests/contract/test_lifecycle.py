@@ -61,7 +61,8 @@ async def test_a_signature_names_the_app_its_keys_and_its_actions(target, serve)
         signature = (SIGNATURE + (RESTOCK if app.has_methods else SET_REVISION)).format(app=app, match=match)
         async with serve(app.process.pid, signature=signature).client() as client:
             session = await client.wait_for_app(app.pid)
-            assert (session.app_name, session.confidence, list(session.actions)) == ("Depot", 1.0, ["order"])
+            functions = [name for name in session.actions if not name.startswith("screen.")]
+            assert (session.app_name, session.confidence, functions) == ("Depot", 1.0, ["order"])
             assert all(key.startswith("depot.") for key in session.state.objects)
             assert (session.get("depot.title"), session.get("depot.stock[1].sku")) == ("[redacted]", "B-2")
 

@@ -90,7 +90,8 @@ def test_a_check_runs_no_action_and_changes_nothing_for_other_clients(till, chec
     (report,) = json.loads(checked.stdout)["apps"]
     assert (checked.returncode, report["faults"], report["trial"]["view"]) == (0, [], "counter")
     assert report["notes"] == ["day.refunds: there is nothing at `till.refunds`"]
-    assert till[1].verify("till.sales.length === 1 && typeof day === 'undefined'").passed
+    assert till[1].verify("till.sales.length === 1").passed
+    assert not till[1].read("day", fresh=True).objects
 
 
 @pytest.mark.parametrize(

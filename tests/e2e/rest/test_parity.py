@@ -62,6 +62,8 @@ ROUTES = {
 }
 VARIES_BY_RUN = ("_at", "_ms", "pid", "capture_id", "action_id", "cursor", "sequence", "cache_hit", "poll_cycles")
 ONLY_IN_ONE = {"total", "trial", "satisfied", "raw_return", "state_delta", "added", "removed", "packed_objects"}
+# REST alone must hide a newer runtime from the vendor's client.
+ONLY_IN_ONE.add("runtime_name")
 
 
 def over_rest(daemon, method, request, key):

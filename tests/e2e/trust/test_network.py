@@ -25,7 +25,7 @@ async def test_off_loopback_without_tls_the_daemon_stops_before_it_makes_a_serve
     for server in ("RpcServer", "Gateway"):
         monkeypatch.setattr(assembly, server, lambda *_: pytest.fail("a server was made"))
     with pytest.raises(SetupError, match=r"in the clear.*\[tls\]"):
-        await assembly._serve(Home(tmp_path), Config(host=host), [app.pid])
+        await assembly._serve(Home(tmp_path), Config(host=host), [app.pid], False)
 
 
 def test_off_loopback_the_sdk_uses_tls_and_keeps_the_local_key_to_itself(tmp_path, monkeypatch):

@@ -41,7 +41,7 @@ def test_damage_is_refused_or_costs_only_some_types(changes):
             dwarf = Dwarf(lambda name: bytes(info) if name == ".debug_info" else binary.section(name))
             found = variables(dwarf, binary)
         for variable in found:
-            assert Layout(Types(dwarf, {}.get, {}.get, {}, is_x86=True).of(variable.entry)).slots
+            assert Layout(Types(dwarf, binary, 0, {}).of(variable.entry)).slots
 
 
 def test_a_variable_with_no_location_is_placed_by_its_symbol():
