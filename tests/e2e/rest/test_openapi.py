@@ -92,7 +92,8 @@ def test_schemathesis_finds_no_fault(daemon, app, tmp_path):
     with Rest(daemon) as rest:
         metrics = rest.get("/metrics").text
     unreached = [r.name for r in ROUTES if f'code="ok",method="{r.name}",surface="rest"' not in metrics]
-    assert unreached == ["watch"]
+    # No generated request names a past action, and this app has no screen to record.
+    assert unreached == ["watch", "record", "learn"]
 
 
 async def test_watch_messages_follow_the_document(rest, app):
