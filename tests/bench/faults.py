@@ -6,12 +6,13 @@ from pathlib import Path
 
 from tests.faults.run import FaultRun
 from tests.targets.registry import TARGETS
+from tests.targets.v8.target import ButtonWarehouse
 
-LABELS = ("page", "node", "jdk17", "net8", "cpp")
+LABELS = ("page", "node", "jdk17", "net8", "python", "cpp")
 
 
 async def run(report):
-    targets = [target for target in TARGETS if target.label in LABELS]
+    targets = [target for target in TARGETS if target.label in LABELS] + [ButtonWarehouse]
     seed = int(os.environ.get("NSP_SEED", "1"))
     with tempfile.TemporaryDirectory() as home:
         done = await FaultRun(Path(home), targets, seed=seed, actions=10_000, faults=200, patience_s=30).run()

@@ -39,6 +39,30 @@ class Restocks:
         return range(self._ran, self._ran + len(self._in_doubt) + 1)
 
 
+class Clicks:
+    """Each click on the page's button adds one to the counter."""
+
+    action = "screen.click"
+
+    def __init__(self):
+        self._ran = self._in_doubt = 0
+
+    def arguments(self, _number):
+        return [{"role": "button", "name": "Restock"}]
+
+    def sent(self, _number):
+        self._in_doubt += 1
+
+    def refused(self, _number):
+        self._in_doubt -= 1
+
+    def ran(self, _number, _result):
+        self._ran, self._in_doubt = self._ran + 1, self._in_doubt - 1
+
+    def allowed(self):
+        return range(self._ran, self._ran + self._in_doubt + 1)
+
+
 class Writes:
     """A native app has no methods, so each action stores its own number in the counter.
 

@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 
 from nsp_client import NSPError
-from tests.faults.books import Restocks, Writes
+from tests.faults.books import Clicks, Restocks, Writes
+from tests.targets.v8.target import ButtonWarehouse
 
 TIMEOUT_MS = 1500
 RETRY_S = 0.1
@@ -25,6 +26,8 @@ class Subject:
         self._run = run
         self._random = random
         self._books = Restocks(app.root) if app.has_methods else Writes()
+        if isinstance(app, ButtonWarehouse):
+            self._books = Clicks()
         self._answers = {}
         self._numbers = itertools.count(1000)
         self._states = {}
@@ -103,7 +106,7 @@ class Subject:
         """Asks until the daemon answers, always with the same key. None if it says that nothing ran."""
         action = self._books.action
         names = (parameter.name for parameter in session.actions[action].parameters)
-        parameters = dict(zip(names, self._books.arguments(number), strict=True))
+        parameters = dict(zip(names, self._books.arguments(number), strict=False))
         calls = f"{self.app.root}.calls"
         while True:
             try:

@@ -88,4 +88,17 @@ class PageWarehouse(Warehouse):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result(60)
 
 
+class ButtonWarehouse(PageWarehouse):
+    """The page with a button that restocks, for the fault run's clicks."""
+
+    label = "screen"
+
+    def __enter__(self):
+        super().__enter__().evaluate("""
+            document.body.insertAdjacentHTML("beforeend", "<button>Restock</button>");
+            void document.body.lastChild.addEventListener("click", () => warehouse.restock("A-1", 1));
+        """)
+        return self
+
+
 TARGETS = [PageWarehouse, NodeWarehouse]
