@@ -39,5 +39,6 @@ async def desk(stage):
         yield SimpleNamespace(
             **vars(stage), client=client, session=session, run=run, attach=attach, window_id=window_id
         )
-    stage.browser.close_tab(window_id)
+    if any(tab["id"] == window_id for tab in stage.browser.tabs()):
+        stage.browser.close_tab(window_id)
     print(stage.daemon.log.read_text()[-5000:])

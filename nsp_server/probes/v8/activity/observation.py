@@ -71,7 +71,7 @@ class TabObservation:
         return self._reported
 
     async def changed(self) -> None:
-        while self._report() == self._reported and self._frames.session.closed is None:
+        while self._report() == self._reported:
             await self._wakeup.wait()
 
     async def answered(self) -> None:
