@@ -37,7 +37,9 @@ async def compare(report, app, session, reads):
             effort = {"warm_up": 200, "seconds": 0.7} if via == "SDK" else {"warm_up": 1, "seconds": 0.3, "least": 3}
             ours = await measure(read, prepare=lambda: app.tell("churn"), **effort)
             target = at_most(5) if (via, size) == ("SDK", 5000) else None
-            report.add(f"Fresh read, 1% changed, {app.label}, {size:,} values", via, ours, target=target)
+            # The MCP server takes what the daemon has cached.
+            work = "Cached outline" if via == "MCP" else "Fresh read"
+            report.add(f"{work}, 1% changed, {app.label}, {size:,} values", via, ours, target=target)
             through_sdk.setdefault(size, ours)
     floor, ours = ("empty gRPC call", await empty_call_time()), await measure(session.refresh, warm_up=200)
     work = f"refresh() with nothing changed, {app.label}, {SIZES[-1]:,} values"
