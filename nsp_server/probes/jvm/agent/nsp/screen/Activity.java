@@ -130,10 +130,19 @@ public final class Activity {
     private boolean hasBackgroundWork() {
         Set<Thread> woken = working();
         woken.removeAll(workingBefore);
-        return woken.stream()
-                .flatMap(thread -> Arrays.stream(thread.getStackTrace()))
-                .anyMatch(frame ->
-                        frame.getModuleName() == null || !frame.getModuleName().matches("(java|jdk).*"));
+        return woken.stream().anyMatch(Activity::hasWork);
+    }
+
+    private static boolean hasWork(Thread thread) {
+        StackTraceElement[] frames = thread.getStackTrace();
+        // On a busy machine, one that has been started may not have reached the app's code yet.
+        boolean isOnItsWay =
+                thread.getState() == Thread.State.RUNNABLE && (frames.length == 0 || !frames[0].isNativeMethod());
+        return isOnItsWay || Arrays.stream(frames).anyMatch(Activity::isOutsideJdk);
+    }
+
+    private static boolean isOutsideJdk(StackTraceElement frame) {
+        return frame.getModuleName() == null || !frame.getModuleName().matches("(java|jdk).*");
     }
 
     /** The app's threads that are not waiting to be given work. A toolkit's own are judged by its queue. */
