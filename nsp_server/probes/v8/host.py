@@ -1,6 +1,5 @@
 """What a tab and a Node process have in common, once a session is open on one."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias, TypeVar
 
@@ -9,6 +8,7 @@ from nsp_server.probes.interface import NoAnswerError
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.webmcp import PageTools
 from nsp_server.probes.v8.devtools import Session
+from nsp_server.probes.v8.waits import Waits
 
 _T = TypeVar("_T")
 
@@ -25,7 +25,7 @@ class Host:
         self.is_page = not (self.is_node or is_web_worker)
         # Why the app can run no code for now, and what to do about it.
         self._blocked: str | None = None
-        self._waits: set[asyncio.Timeout] = set()
+        self._waits = Waits()
 
     async def release(self) -> None:
         """Ends the session, unless it is a worker's, which ends with its app's. Never raises."""
@@ -39,23 +39,17 @@ class Host:
 
     async def unless_blocked(self, work: Awaitable[_T], *, may_write: bool = False) -> _T:
         """Gives up on the work as soon as the app is known to be blocked."""
-        wait = asyncio.timeout(None)
-        try:
-            async with wait:
-                self._waits.add(wait)
-                return await work
-        except TimeoutError:
-            if not wait.expired():
-                raise
+
+        def error() -> Exception:
             reason = self._blocked or "The tab opened a dialog, which has been answered since. Try again."
-            raise NoAnswerError(reason) if may_write else NspError(Code.EXECUTION_TIMEOUT, reason) from None
-        finally:
-            self._waits.discard(wait)
+            return NoAnswerError(reason) if may_write else NspError(Code.EXECUTION_TIMEOUT, reason)
+
+        return await self._waits.on(work, error)
 
     def _block(self, reason: str | None) -> None:
         self._blocked = reason
-        while reason and self._waits:
-            self._waits.pop().reschedule(0)
+        if reason:
+            self._waits.interrupt()
 
 
 WorkerFound: TypeAlias = Callable[[str, Callable[[], Awaitable[Host]]], None]

@@ -1,6 +1,5 @@
 """The browser's own dialogs: `alert`, `confirm`, `prompt` and `beforeunload`. One holds up all of a tab's code."""
 
-import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -10,6 +9,7 @@ from nsp_server.probes.interface import NoAnswerError
 from nsp_server.probes.v8.browser.frames import Frames
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
+from nsp_server.probes.v8.waits import Waits
 
 # The browser shows these words whatever the page says.
 _LEAVING = "Leave site? Changes you made may not be saved."
@@ -31,7 +31,7 @@ class Dialogs:
         self.open: Json | None = None
         self.last: Json = {}
         self._frames = frames
-        self._waits: set[asyncio.Timeout] = set()
+        self._waits = Waits()
         self._last_text = ""
         frames.session.on("Page.javascriptDialogOpening", self._opened)
         frames.session.on("Page.javascriptDialogClosed", self._closed)
@@ -45,17 +45,7 @@ class Dialogs:
         if self.open:
             work.close()
             raise DialogError(self._last_text)
-        wait = asyncio.timeout(None)
-        try:
-            async with wait:
-                self._waits.add(wait)
-                return await work
-        except TimeoutError:
-            if wait.expired():
-                raise DialogError(self._last_text) from None
-            raise
-        finally:
-            self._waits.discard(wait)
+        return await self._waits.on(work, lambda: DialogError(self._last_text))
 
     async def answer(self, answer: Answer, may_see: Callable[[str], bool]) -> None:
         if (dialog := self.open) is None:
@@ -80,8 +70,7 @@ class Dialogs:
     def _opened(self, dialog: Json) -> None:
         self.open = self.last = dialog
         self._last_text = _LEAVING if dialog["type"] == "beforeunload" else dialog["message"]
-        while self._waits:
-            self._waits.pop().reschedule(0)
+        self._waits.interrupt()
         self._frames.wakeup.wake_all()
 
     def _closed(self, _: Json) -> None:
