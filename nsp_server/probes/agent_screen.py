@@ -5,8 +5,9 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
+from nsp_server.model.capture import Capture
 from nsp_server.model.effects import ActivityReport, SeenError
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.input import (
@@ -26,6 +27,7 @@ from nsp_server.model.input import (
 from nsp_server.model.screen import ScreenCapture
 from nsp_server.model.values import Value
 from nsp_server.probes import wire
+from nsp_server.probes.agent import AgentConnection
 from nsp_server.probes.interface import NoAnswerError
 
 # A toolkit does not say when its screen changes, or when its work is over.
@@ -41,6 +43,20 @@ class Agent:
     ask: Callable[..., Awaitable[bytes]]
     # Does not wait for the reply. The agent takes requests up in order.
     tell: Callable[..., None]
+
+
+class WindowedConnection(AgentConnection):
+    """One that has a screen from when its app first shows a window. A subclass sets `_identity`."""
+
+    _identity: str
+
+    def _captured(self, message: bytes | Raw) -> Capture:
+        capture = super()._captured(message)
+        # Only an app with a window has a title, though that may be empty.
+        if capture.title is not None and self.screen is None:
+            self.screen = self.activity = AgentScreen(Agent(self._ask, self._tell), self._identity)
+        capture.title = capture.title or None
+        return capture
 
 
 class _Delivery(Struct):
@@ -114,7 +130,6 @@ class _Observation:
         self._agent = agent
         self._identity = identity
         self._latest = self._taken = ActivityReport()
-        self._is_gone = False
 
     def report(self) -> ActivityReport:
         self._taken = self._latest
@@ -123,8 +138,7 @@ class _Observation:
     async def changed(self) -> None:
         while self._latest == self._taken:
             await asyncio.sleep(_ACTIVITY_PAUSE_S)
-            if await self._look() and self._is_gone:
-                return
+            await self._look()
 
     async def answered(self) -> None:
         await self._look()
@@ -141,8 +155,7 @@ class _Observation:
         try:
             seen = wire.decode(await self._agent.ask("activity"), _Activity)
         except NspError as error:
-            self._is_gone = error.code == Code.PROBE_DETACHED
-            return self._is_gone
+            return error.code == Code.PROBE_DETACHED
         errors = [SeenError(error.message, self._identity, error.is_from_handler) for error in seen.errors]
         self._latest = ActivityReport(errors=errors, dialog=seen.dialog)
         return seen.is_settled or seen.dialog is not None

@@ -4,15 +4,14 @@ import time
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Raw, Struct, field
+from msgspec import Meta, Struct, field
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility
 from nsp_server.model.apps import Candidate
-from nsp_server.model.capture import Capture
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.agent_screen import Agent, AgentScreen
+from nsp_server.probes.agent import Channel
+from nsp_server.probes.agent_screen import WindowedConnection
 from nsp_server.probes.interface import AttachOptions
 
 _TIMEOUT = Parameter("timeout_ms", "number", required=False, minimum=1)
@@ -60,20 +59,12 @@ def check_signatures(options: AttachOptions) -> None:
             raise NspError(Code.ATTACH_REFUSED, f"{signature.path}: in [probe], {error}. Correct it.") from error
 
 
-class ClrConnection(AgentConnection):
+class ClrConnection(WindowedConnection):
     def __init__(self, channel: Channel, app: Candidate, options: AttachOptions) -> None:
         reserved = {action.name: action for action in RESERVED}
         super().__init__(channel, options.listener, pid=app.pid, tier="mmf_bridge", reserved=reserved)
         self._started = app.process.started
         self._identity = app.identity
-
-    def _captured(self, message: bytes | Raw) -> Capture:
-        capture = super()._captured(message)
-        # Only an app with a window has a title, though that may be empty.
-        if capture.title is not None and self.screen is None:
-            self.screen = self.activity = AgentScreen(Agent(self._ask, self._tell), self._identity)
-        capture.title = capture.title or None
-        return capture
 
     async def _introduce(self, options: AttachOptions) -> None:
         age_ms = round((time.time() - self._started) * 1000)

@@ -1,14 +1,13 @@
 """What the JVM adds to the shared agent protocol."""
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter
-from nsp_server.model.capture import Capture
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes.agent import AgentConnection, Channel
-from nsp_server.probes.agent_screen import Agent, AgentScreen
+from nsp_server.probes.agent import Channel
+from nsp_server.probes.agent_screen import WindowedConnection
 from nsp_server.probes.interface import AttachOptions
 from nsp_server.probes.jvm.target import Target
 from nsp_server.signatures.model import Signature
@@ -34,20 +33,12 @@ class _Settings(Struct, forbid_unknown_fields=True):
     event_thread: bool = True
 
 
-class JvmConnection(AgentConnection):
+class JvmConnection(WindowedConnection):
     def __init__(self, channel: Channel, target: Target, options: AttachOptions, identity: str) -> None:
         reserved = {DIRECT_CALL.name: DIRECT_CALL}
         super().__init__(channel, options.listener, pid=target.pid, tier="jvmti", reserved=reserved)
         self._program = target.program
         self._identity = identity
-
-    def _captured(self, message: bytes | Raw) -> Capture:
-        capture = super()._captured(message)
-        # Only an app with a window has a title, though that may be empty.
-        if capture.title is not None and self.screen is None:
-            self.screen = self.activity = AgentScreen(Agent(self._ask, self._tell), self._identity)
-        capture.title = capture.title or None
-        return capture
 
     async def _introduce(self, options: AttachOptions) -> None:
         for signature in options.signatures:
