@@ -11,14 +11,13 @@ from nsp_server.model.errors import NspError
 from nsp_server.probes.build import Artifact
 from nsp_server.probes.clr import artifacts, launch
 from tests.support.daemon import Daemon
+from tests.support.desktop import PATIENCE, do
 from tests.support.tools import CACHE, ROOT
 from tests.targets.clr import dotnet
 
 pytestmark = pytest.mark.skipif(
     "WINEPREFIX" in os.environ and "DISPLAY" not in os.environ, reason="needs DISPLAY to name an Xvfb"
 )
-
-PATIENCE = {"timeout_ms": 30_000, "verify_timeout_ms": 30_000}
 
 
 def _compile(name, folder, output):
@@ -43,13 +42,6 @@ async def running(name, home, folder=None):
     with dotnet.Program(command, **settings) as app, Daemon(home, [app.pid]) as daemon:
         async with daemon.client() as client:
             yield app, await client.wait_for_app(app.pid, timeout=90)
-
-
-async def do(session, action, name, until=None, **parameters):
-    parameters["target"] = name if isinstance(name, dict) else {"name": name}
-    done = await session.execute(f"screen.{action}", parameters, verify_expression=until, **PATIENCE)
-    assert done.outcome == "succeeded", (name, done.error_message)
-    return done
 
 
 async def fill_and_save(session):

@@ -9,6 +9,7 @@ import pytest
 
 from nsp_client import NSPError
 from tests.support.daemon import Daemon
+from tests.support.desktop import PATIENCE
 from tests.support.tools import need_program
 from tests.targets.clr import mono
 
@@ -19,7 +20,6 @@ CONFIG = """<Configuration>
 </Start></Application>
 <Integration><LimitToSingleInstance>false</LimitToSingleInstance></Integration>
 </Configuration>"""
-PATIENCE = {"timeout_ms": 30_000, "verify_timeout_ms": 30_000}
 
 
 class User:

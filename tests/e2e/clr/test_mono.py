@@ -7,9 +7,8 @@ import pytest
 from nsp_client import NSPAttachError, NSPError
 from nsp_server.probes.clr import programs
 from tests.support.daemon import Daemon
+from tests.support.desktop import PATIENCE, do, screen
 from tests.targets.clr import dotnet, mono
-
-PATIENCE = {"timeout_ms": 30_000, "verify_timeout_ms": 30_000}
 
 
 @pytest.fixture(scope="module")
@@ -29,18 +28,6 @@ def daemon(app, tmp_path_factory):
 async def session(app, daemon):
     async with daemon.client() as client:
         yield await client.wait_for_app(app.pid, timeout=90)
-
-
-async def do(session, action, name=None, *, outcome="succeeded", role=None, until=None, **parameters):
-    if name:
-        parameters["target"] = name if isinstance(name, dict) else {"name": name} | ({"role": role} if role else {})
-    done = await session.execute(f"screen.{action}", parameters, verify_expression=until, **PATIENCE)
-    assert outcome in (None, done.outcome), done.error_message
-    return done
-
-
-async def screen(session):
-    return (await session.read("screen", fresh=True)).objects
 
 
 async def test_statics_and_open_forms_are_roots_and_no_class_is_initialised(app, session):

@@ -4,9 +4,8 @@ import pytest
 
 from nsp_client import NSPError
 from tests.support.daemon import Daemon
+from tests.support.desktop import PATIENCE, do, screen
 from tests.targets.jvm import apps
-
-PATIENCE = {"timeout_ms": 30_000, "verify_timeout_ms": 30_000}
 
 
 @pytest.fixture(scope="module", params=["swing", "javafx"])
@@ -27,18 +26,6 @@ async def session(app, daemon):
     app.tell("")
     async with daemon.client() as client:
         yield await client.wait_for_app(app.pid, timeout=90)
-
-
-async def do(session, action, name=None, *, outcome="succeeded", role=None, until=None, **parameters):
-    if name:
-        parameters["target"] = name if isinstance(name, dict) else {"name": name} | ({"role": role} if role else {})
-    done = await session.execute(f"screen.{action}", parameters, verify_expression=until, **PATIENCE)
-    assert done.outcome == outcome, done.error_message
-    return done
-
-
-async def screen(session):
-    return (await session.read("screen", fresh=True)).objects
 
 
 async def test_the_screen_has_its_text_controls_and_table(session):
