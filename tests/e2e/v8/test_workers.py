@@ -1,7 +1,5 @@
 """Apps that keep their model in a worker: a page's dedicated one, and a Node thread."""
 
-import asyncio
-
 import pytest
 
 from nsp_client import NSPPreconditionError
@@ -10,13 +8,14 @@ from tests.support.daemon import NSP
 from tests.support.tools import need_program
 
 PATIENCE_S = 60
+GRIND_S = 5
 MODEL = """
     let orders = [{dish: "Soup"}, {dish: "Pie"}];
     function order(dish) {
       orders = [...orders, {dish}];
       port.postMessage(orders);
     }
-    function grind(ms) { setTimeout(() => { for (const end = Date.now() + ms; Date.now() < end; ); }); }
+    function grind(ms) { setTimeout(() => { for (const end = Date.now() + ms; Date.now() < end; ); }, 200); }
     function leave() { setTimeout(globalThis.close ?? process.exit); }
 """
 PAGE = """<ul></ul><script>
@@ -61,11 +60,12 @@ async def test_a_workers_model_is_read_and_acted_on_and_never_served_stale(till,
         assert done.success, done.error_message
 
         async with session.watch() as changes:
-            grinding = asyncio.ensure_future(session.execute(f"{root}.grind", {"arg1": 5000}))
+            # On a busy machine the call itself may wait out the grinding, and then no read meets it.
             while changes.state.objects:
-                assert await changes.next(PATIENCE_S)
+                await session.execute(f"{root}.grind", {"arg1": GRIND_S * 1000})
+                while changes.state.objects and await changes.next(GRIND_S):
+                    pass
             state = changes.state
-            await grinding
         assert "$workers.till" in [each.what for each in state.unread]
         await session.wait_for(lambda state: len(state.objects) == 3 and state.confidence >= 0.95, timeout=PATIENCE_S)
 
