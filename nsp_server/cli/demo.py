@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +15,7 @@ from nsp_client.agents.reply import DATA_BYTES
 from nsp_client.screen import Match
 from nsp_client.state import ranked
 from nsp_client.testing import launch
+from nsp_server import system
 from nsp_server.cli.actions import print_actions, result_lines, verdict_line
 from nsp_server.cli.output import Exit, styled
 from nsp_server.cli.state import change_lines, heading, tree_lines
@@ -38,8 +38,7 @@ def demo(
     else:
         raise SetupError(f"The demo's app needs a browser or Node, and neither was found. {GET_A_BROWSER}")
     # A kill then unwinds like Ctrl-C, and ends what was started.
-    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        signal.signal(number, signal.default_int_handler)
+    system.on_end(_interrupt)
     typer.echo(f"Starting Pigeon, a mail app with no NSP code in it, in {where}.")
     with launch(command, ready="inbox.emails.length > 0", signature=SIGNATURE, headless=False) as app:
         if not ((where == "Node" or _screen_tour(app)) and _model_tour(app)):
@@ -55,6 +54,10 @@ def demo(
         with suppress(KeyboardInterrupt), app.watch() as stream:
             for event in stream:
                 _show(change_lines(event))
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
 
 
 def _exports(settings: dict[str, str]) -> str:

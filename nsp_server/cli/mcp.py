@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 from contextlib import closing
 from typing import Annotated
 
@@ -37,17 +36,17 @@ def mcp(
 
     from nsp_client.agents.host import Host
     from nsp_client.agents.mcp_server import build_server, serve
+    from nsp_server import system
 
     if missing := [pid for pid in only or () if pid >= 2**31 or not psutil.pid_exists(pid)]:
         raise SetupError(f"--only names a process that does not exist ({missing[0]}). Start it first.")
     with closing(Host(only or (), headless=headless)) as host:
 
-        def end(*_: object) -> None:
+        def end() -> None:
             # The thread that reads the input cannot be cancelled, and would hold up an orderly exit.
             host.close()
             os._exit(0)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, end)
+        system.on_end(end)
         server = build_server(host, allow_irreversible=allow_irreversible, allow_invoke=allow_invoke)
         asyncio.run(serve(server, host))

@@ -1,7 +1,6 @@
 """The daemon's side: a few workers, each with its own mirrors, replaced when they die."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from nsp_server import system
 from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch, Question, Sync
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Baseline, Ledger
@@ -153,7 +153,7 @@ class Evaluator:
                 await worker.start()
                 with suppress(EOFError, OSError, RuntimeError):
                     return await worker.ask(ledgers, ask())
-                if await worker.stop() == -getattr(signal, "SIGPROF", 0):
+                if system.was_out_of_cpu_time(await worker.stop()):
                     break
             return Evaluation(fault="It needs too much time or memory. Make it simpler.")
         finally:

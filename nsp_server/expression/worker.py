@@ -2,13 +2,13 @@
 
 import json
 import math
-import signal
 import sys
 from pathlib import Path
 
 import _quickjs
 import msgspec
 
+from nsp_server import system
 from nsp_server.expression.messages import LENGTH, Evaluation, Job, Patch
 from nsp_server.expression.rewrite import rewritten
 from nsp_server.model import keys
@@ -110,14 +110,12 @@ class Sandbox:
 
     def _limit(self, seconds: float | None) -> None:
         self._context.set_time_limit(seconds or -1)
-        if hasattr(signal, "setitimer"):
-            # SIGPROF ends this process inside a built-in that QuickJS cannot interrupt. It counts CPU time, so a
-            # busy machine never makes an innocent expression fail.
-            signal.setitimer(signal.ITIMER_PROF, seconds + 0.15 if seconds else 0)
+        # For a built-in, which QuickJS cannot interrupt. Not by the clock, or a busy machine would make it fail.
+        system.limit_cpu_time(seconds + 0.15 if seconds else 0)
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    system.ignore_interrupts()
     sandbox = Sandbox()
     jobs = msgspec.msgpack.Decoder(Job)
     source, sink = sys.stdin.buffer, sys.stdout.buffer

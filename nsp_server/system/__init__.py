@@ -1,6 +1,7 @@
 """All that differs between operating systems. The rest of NSP uses the names below, which mean the same on each.
 
-`posix` and `windows` have them all. `linux` and `macos` add what only they have, and `processes` is for every system.
+`posix` and `windows` each have their own, and `processes` and `signals` are for every system. Code that is for one
+system alone takes what only that has from `linux`, `macos` or `windows`.
 
 A channel is where one process serves its own user. It is named by a path in `private_dir` that holds the server's pid.
 """
@@ -13,8 +14,8 @@ from pathlib import Path
 import psutil
 
 from nsp_server.model.errors import SetupError
-from nsp_server.system.linux import catches, open_handle, outer_pid, proc, send_signal, shared_memory, status
-from nsp_server.system.processes import describe, is_running, owner_of
+from nsp_server.system.processes import PAGE, describe, environment, is_running, is_stopped, owner_of
+from nsp_server.system.signals import ignore_interrupts, limit_cpu_time, on_end, was_out_of_cpu_time
 
 if sys.platform == "win32":
     from nsp_server.system.windows import (
@@ -35,7 +36,11 @@ if sys.platform == "win32":
         sync,
         wait_for_end_of_input,
     )
+    from nsp_server.system.windows.memory import ProcessMemory
+    from nsp_server.system.windows.security import why_denied
 else:
+    from nsp_server.system.linux.access import why_denied
+    from nsp_server.system.linux.memory import ProcessMemory
     from nsp_server.system.posix import (
         CLOSED_PROCESS,
         allow_open_files,
@@ -57,32 +62,34 @@ else:
 
 __all__ = [
     "CLOSED_PROCESS",
+    "PAGE",
+    "ProcessMemory",
     "allow_open_files",
     "become",
-    "catches",
     "claim",
     "connect",
     "describe",
+    "environment",
+    "ignore_interrupts",
     "is_ours",
     "is_running",
+    "is_stopped",
+    "limit_cpu_time",
     "listening",
     "make_private",
+    "on_end",
     "on_stop",
-    "open_handle",
     "open_streams",
-    "outer_pid",
     "private_dir",
-    "proc",
     "remove_stale_sockets",
     "run",
-    "send_signal",
     "serve",
     "set_lock",
-    "shared_memory",
     "spawn_on_pipe",
-    "status",
     "sync",
     "wait_for_end_of_input",
+    "was_out_of_cpu_time",
+    "why_denied",
 ]
 
 

@@ -9,6 +9,9 @@ import psutil
 
 from nsp_server.model.apps import Process
 
+# The unit of reading memory. Every real page size is a multiple of it.
+PAGE = 4096
+
 _OWNED_FILE = re.compile(r"[a-z][a-z0-9-]*?-(\d{1,9})(-\w+)?\.(sock|entry)")
 
 
@@ -35,6 +38,22 @@ def is_running(process: Process) -> bool:
         return found.create_time() == process.started and found.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return False
+
+
+def is_stopped(pid: int) -> bool:
+    """By a signal or a debugger."""
+    try:
+        return psutil.Process(pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+    except psutil.Error:
+        return False
+
+
+def environment(pid: int) -> dict[str, str]:
+    """Empty if the process is gone or closed to us."""
+    try:
+        return psutil.Process(pid).environ()
+    except (psutil.Error, OSError):
+        return {}
 
 
 def owner_of(path: Path) -> int | None:

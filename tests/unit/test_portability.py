@@ -12,7 +12,7 @@ from tests.support.tools import ROOT
     [
         # Before 3.11.5, Debian 12's included, a group with a possessive repeat matches wrongly. `(?>(?:…)*)` is sound.
         r"\)(?:[*+?]|\{[\d,]+\})\+",
-        # conda's builds lack these, which system/linux.py has in their place.
+        # conda's builds lack these, which system/linux/handles.py has in their place.
         r"\b(?:os|signal)\.(?:pidfd_|memfd_)",
     ],
 )

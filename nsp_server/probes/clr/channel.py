@@ -12,8 +12,8 @@ import struct
 from collections import deque
 from typing import Self
 
-from nsp_server import system
 from nsp_server.probes import wire
+from nsp_server.system.linux import handles
 
 RING = 1 << 20
 _HEADER = 64
@@ -35,7 +35,7 @@ class MappedChannel:
     async def over(cls, connected: socket.socket) -> Self:
         """Takes over a socket that is connected to a bridge, and hands the bridge a new file."""
         try:
-            with system.shared_memory("nsp-clr", 2 * _LANE) as file:
+            with handles.shared_memory("nsp-clr", 2 * _LANE) as file:
                 socket.send_fds(connected, [b"\0"], [file])
                 return cls(mmap.mmap(file, 2 * _LANE), *await asyncio.open_unix_connection(sock=connected))
         except BaseException:

@@ -1,6 +1,5 @@
 """What can be seen of a .NET process from outside, and whether it may be attached to."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from nsp_server.model.apps import Process
 from nsp_server.probes.clr import programs
 from nsp_server.probes.clr.artifacts import OLDEST_RUNTIME
 from nsp_server.probes.clr.mono import programs as mono
+from nsp_server.system.linux import proc
 
 if sys.platform == "win32":
     from nsp_server.system.windows import pipes
@@ -38,11 +38,10 @@ def runs_clr(process: Process) -> bool:
             return True
         if sys.platform == "win32":
             return programs.is_managed(Path(process.exe)) or diagnostics_socket(process.pid) is not None
-        maps = system.proc(process.pid, "maps").read_bytes()
+        # A single-file app has the runtime linked in, and is told by the file that the runtime maps its code from.
+        return bool(proc.mapped_paths(process.pid, "/libcoreclr.so", "/memfd:doublemapper"))
     except OSError:
         return False
-    # A single-file app has the runtime linked in, and is told by the file that the runtime maps its code from.
-    return b"/libcoreclr.so" in maps or b"/memfd:doublemapper" in maps
 
 
 def entry_of(process: Process) -> Path:
@@ -55,8 +54,7 @@ def entry_of(process: Process) -> Path:
     if entry.exists() or entry == executable or sys.platform == "win32":
         return entry
     # The app has changed its folder since it was started by a relative path.
-    maps = os.fsdecode(system.proc(process.pid, "maps").read_bytes())
-    mapped = (line.split(maxsplit=5)[-1] for line in maps.split("\n") if line)
+    mapped = proc.mapped_paths(process.pid, entry.name)
     return next((Path(path) for path in mapped if path.endswith(f"/{entry.name}")), entry)
 
 
@@ -64,29 +62,17 @@ def bridge_socket(pid: int) -> Path:
     return system.private_dir() / f"clr-{pid}.sock"
 
 
-def _environment(pid: int) -> dict[str, str]:
-    entries = os.fsdecode(system.proc(pid, "environ").read_bytes()).split("\0")
-    return {name: value for name, _, value in (entry.partition("=") for entry in entries)}
-
-
 def diagnostics_socket(pid: int) -> Path | None:
     """The runtime names it after the process's start time, in clock ticks. Raises `OSError` if the process is gone."""
     if sys.platform == "win32":
         return Path(name) if pipes.exists(name := f"dotnet-diagnostic-{pid}") else None
-    started = system.proc(pid, "stat").read_bytes().rpartition(b")")[2].split()[19].decode()
-    folder = _environment(pid).get("TMPDIR") or "/tmp"
-    path = system.proc(pid, "cwd").readlink() / folder / f"dotnet-diagnostic-{pid}-{started}-socket"
+    folder = Path(system.environment(pid).get("TMPDIR") or "/tmp")
+    path = proc.locate(pid, ".").readlink() / folder / f"dotnet-diagnostic-{pid}-{proc.start_ticks(pid)}-socket"
     return path if path.is_socket() else None
 
 
 def too_old(version: object) -> str:
     return f"It is for .NET {version}, which NSP cannot enter safely. Run it on .NET {OLDEST_RUNTIME} or later."
-
-
-def _is_confined(pid: int) -> bool:
-    ours, theirs = (len(system.status(each).get("NSpid", "").split()) for each in (os.getpid(), pid))
-    temp = system.proc(pid, "root", "tmp")
-    return ours != theirs or not (temp.exists() and temp.samefile("/tmp"))
 
 
 def obstacle(process: Process, entry: Path) -> str | None:
@@ -98,15 +84,15 @@ def obstacle(process: Process, entry: Path) -> str | None:
         if programs.forbids_hooks(entry):
             return NO_HOOKS
         return None if system.listening(bridge_socket(pid)) or diagnostics_socket(pid) else NO_SOCKET
-    if system.status(pid).get("State", "").startswith(("T", "t")):
+    if system.is_stopped(pid):
         return f"It is stopped, by a signal or a debugger. Let it continue (`kill -CONT {pid}`), and attach again."
-    if _is_confined(pid):
+    if not (proc.shares_pids(pid) and proc.shares_folder(pid, Path("/tmp"))):
         return "It runs in a container or with a private /tmp. Run the daemon in there with it."
     if mono.is_runtime(Path(process.exe)):
         return None if bridge_socket(pid).exists() else NOT_LAUNCHED
     if programs.forbids_hooks(entry):
         return NO_HOOKS
     # The runtime itself heeds this only at startup.
-    if _environment(pid).get("DOTNET_EnableDiagnostics_Profiler") == "0":
+    if system.environment(pid).get("DOTNET_EnableDiagnostics_Profiler") == "0":
         return f"It does not allow profilers (DOTNET_EnableDiagnostics_Profiler is 0). {LAUNCH}."
     return None if bridge_socket(pid).exists() or diagnostics_socket(pid) else NO_SOCKET

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shutil
-import signal
 import socket
 import stat
 import struct
@@ -17,6 +16,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.agent import SocketChannel
 from nsp_server.probes.jvm.artifacts import LIBRARY, build_id
 from nsp_server.probes.jvm.target import LAUNCH_REMEDY, Target
+from nsp_server.system.linux import handles
 
 START_TIMEOUT_S = 10.0
 LISTENER_TIMEOUT_S = 10.0
@@ -73,7 +73,7 @@ async def _connect(target: Target, path: Path) -> _Streams | None:
 
 
 async def _wait_until_ready(target: Target) -> None:
-    if target.is_stopped():
+    if system.is_stopped(target.pid):
         raise _refused("The JVM is stopped, by a signal or a debugger. Let it continue, then try again.")
     if not await _becomes_true(target, target.has_started, START_TIMEOUT_S):
         raise _refused(target.obstacle() or "The JVM has not finished starting, or is not HotSpot. Try again later.")
@@ -82,23 +82,12 @@ async def _wait_until_ready(target: Target) -> None:
 @asynccontextmanager
 async def _alone(target: Target) -> AsyncIterator[None]:
     """One daemon at a time, since a second SIGQUIT would print a thread dump into the app's output."""
-    lock = os.open(system.proc(target.pid), os.O_RDONLY)
+    while (lock := handles.lock_process(target.pid)) is None:
+        await asyncio.sleep(POLL_S)
     try:
-        while not _try_lock(lock):
-            await asyncio.sleep(POLL_S)
         yield
     finally:
         os.close(lock)
-
-
-def _try_lock(descriptor: int) -> bool:
-    import fcntl  # Windows has none, and imports this module too.
-
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 async def _load(target: Target, built: Path) -> None:
@@ -140,7 +129,7 @@ async def _start_listener(target: Target) -> _Streams:
         # Left by an earlier process with this pid.
         target.attach_socket.unlink()
     with _trigger(target):
-        system.send_signal(target.process, signal.SIGQUIT)
+        handles.send_signal(target.process, "SIGQUIT")
         await _becomes_true(target, target.attach_socket.exists, LISTENER_TIMEOUT_S)
     if streams := await _connect(target, target.attach_socket):
         return streams

@@ -47,14 +47,8 @@ class PortableTarget(Target):
         folders = (Path(self.process.exe).parent, *filter(Path.is_absolute, map(Path, os.get_exec_path())))
         return next(filter(None, (shutil.which(folder / "jcmd.exe") for folder in folders)), None)
 
-    def _thread_names(self) -> set[str]:
-        return set()
-
-    def _read(self, *parts: str) -> str:
-        with suppress(psutil.Error):
-            if parts == ("environ",):
-                return "\0".join(map("=".join, psutil.Process(self.pid).environ().items()))
-        return ""
+    def _mapped(self, part: str) -> list[str]:
+        return []
 
 
 async def open_channel(target: PortableTarget, built: Path) -> SocketChannel:

@@ -18,7 +18,7 @@ from nsp_server.probes.jvm.artifacts import AGENT, LIBRARY
 from nsp_server.probes.jvm.connection import JvmConnection
 from nsp_server.probes.jvm.target import Target, is_java
 
-_HAS_PROC = sys.platform == "linux"
+_IS_LINUX = sys.platform == "linux"
 _SCRIPT_BYTES = 200_000
 _RUNS_JAVA = re.compile(rb"\bjava\b|JAVA_HOME|JAVACMD")
 
@@ -30,7 +30,7 @@ class JvmProbe:
 
     async def detect(self, processes: Sequence[Process]) -> list[Candidate]:
         # Programs with a launcher of their own are known by the counters that they publish.
-        publishing = {path.name for path in Path("/tmp").glob("hsperfdata_*/*")} if _HAS_PROC else set()
+        publishing = {path.name for path in Path("/tmp").glob("hsperfdata_*/*")} if _IS_LINUX else set()
         jvms = [process for process in processes if is_java(process.exe) or str(process.pid) in publishing]
         self._settled = {process: self._settled[process] for process in jvms if process in self._settled}
         if len(self._settled) == len(jvms):
@@ -100,7 +100,7 @@ class JvmProbe:
 
 
 def _target(process: Process) -> Target:
-    return Target(process) if _HAS_PROC else portable.PortableTarget(process)
+    return Target(process) if _IS_LINUX else portable.PortableTarget(process)
 
 
 def _is_java_script(path: Path) -> bool:

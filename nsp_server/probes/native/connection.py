@@ -17,12 +17,13 @@ from nsp_server.model.capture import Capture, WalkLimits
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.exchange import in_separate_steps
 from nsp_server.probes.interface import AttachOptions, Call, Exchange, NoAnswerError, Returned
-from nsp_server.probes.native import access, paths, writes
+from nsp_server.probes.native import paths, writes
 from nsp_server.probes.native.binary import UNUSABLE
-from nsp_server.probes.native.memory import ProcessMemory
 from nsp_server.probes.native.plan import Plan
 from nsp_server.probes.native.preparation import reader_of, set_up
 from nsp_server.signatures.model import Signature
+from nsp_server.system import ProcessMemory
+from nsp_server.system.linux import handles
 
 _GONE = "The app has exited, or become another program. Start it again and attach."
 
@@ -101,12 +102,12 @@ class NativeConnection:
         except PermissionError:
             if not system.is_running(self._process):
                 raise NspError(Code.PROBE_DETACHED, _GONE) from None
-            raise NspError(denied, access.why_denied(self.pid)) from None
+            raise NspError(denied, system.why_denied(self.pid)) from None
 
     def _open(self) -> None:
         # Elsewhere, the next capture finds that the program has gone.
         if sys.platform == "linux":
-            self._exit_handle = system.open_handle(self.pid)
+            self._exit_handle = handles.open_handle(self.pid)
             self._held.callback(os.close, self._exit_handle)
         self._memory = ProcessMemory(self.pid)
         self._held.callback(self._memory.close)

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from nsp_server.model.values import Value
 from nsp_server.probes.native.extent import may_be_array, suggests_many
-from nsp_server.probes.native.memory import PAGE
 from nsp_server.probes.native.scalars import ADDRESS
 from nsp_server.probes.native.shapes import (
     Array,
@@ -26,6 +25,7 @@ from nsp_server.probes.native.shapes import (
     run_of,
     word,
 )
+from nsp_server.system import PAGE
 
 NULL = Leaf(None)
 # A longer run with no terminator is not a string.

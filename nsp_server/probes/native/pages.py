@@ -1,15 +1,20 @@
 """A copy of the pages that the state lies on, and who depends on which of their bytes."""
 
-from collections.abc import Iterable, Iterator
-from typing import Generic, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, Protocol, TypeAlias, TypeVar
 
-from nsp_server.probes.native.memory import PAGE, Memory
 from nsp_server.probes.native.shapes import UnreadableError
+from nsp_server.system import PAGE
 
 # An address and a size.
 Span: TypeAlias = tuple[int, int]
 
 _Watcher = TypeVar("_Watcher")
+
+
+class Memory(Protocol):
+    def read_pages(self, numbers: Sequence[int]) -> list[bytes | None]:
+        """None for a page that cannot be read. Raises `ProcessLookupError` once the program is gone."""
 
 
 def _parts(spans: Iterable[Span]) -> Iterator[tuple[int, int, int]]:

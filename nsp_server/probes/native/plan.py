@@ -16,9 +16,8 @@ from nsp_server.model.capture import CIRCULAR, Capture, Cut, Mark, WalkLimits
 from nsp_server.model.values import Value
 from nsp_server.probes.native.layout import Layout, Layouts
 from nsp_server.probes.native.marks import Marks
-from nsp_server.probes.native.memory import Memory
 from nsp_server.probes.native.output import Output
-from nsp_server.probes.native.pages import Pages, Tracing
+from nsp_server.probes.native.pages import Memory, Pages, Tracing
 from nsp_server.probes.native.paths import Path
 from nsp_server.probes.native.shapes import (
     Items,

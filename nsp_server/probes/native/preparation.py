@@ -10,8 +10,7 @@ from nsp_server.model.apps import Process
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.native import declarations, paths, writes
 from nsp_server.probes.native.declarations import DeclarationError, Declarations
-from nsp_server.probes.native.memory import Memory
-from nsp_server.probes.native.pages import Pages, Tracing
+from nsp_server.probes.native.pages import Memory, Pages, Tracing
 from nsp_server.probes.native.paths import Path, Place
 from nsp_server.probes.native.program import Program, Variables
 from nsp_server.probes.native.runtimes import runtime_of

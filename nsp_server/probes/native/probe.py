@@ -7,11 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from nsp_server import system
 from nsp_server.model.apps import Candidate, Process, Runtime
 from nsp_server.probes.interface import AttachOptions, Connection, Finding, Launch
-from nsp_server.probes.native import access
 from nsp_server.probes.native.runtimes import runtime_of
+from nsp_server.system.linux import access, proc
 
 _IS_SUPPORTED = sys.platform in ("linux", "win32")
 
@@ -88,7 +87,7 @@ def _has_debug_information(pid: int, path: str) -> bool:
         if sys.platform == "win32":
             with PeBinary(Path(path)) as program:
                 return program.has(".debug_info")
-        with Binary(system.proc(pid, "exe"), path) as binary:
+        with Binary(proc.executable(pid), path) as binary:
             return binary.has(".debug_info") or any(map(Path.exists, binary.debug_candidates()))
     except UNUSABLE:
         return False

@@ -1,13 +1,11 @@
 """A running program's binaries, and the variables in them."""
 
 import re
-import struct
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path as FilePath
 from typing import NamedTuple
 
-from nsp_server import system
 from nsp_server.model import keys
 from nsp_server.model.apps import Process
 from nsp_server.model.errors import Code, NspError
@@ -17,13 +15,13 @@ from nsp_server.probes.native.dwarf.entries import Dwarf
 from nsp_server.probes.native.dwarf.forms import DAMAGE
 from nsp_server.probes.native.dwarf.types import Types
 from nsp_server.probes.native.dwarf.variables import Variable, variables
-from nsp_server.probes.native.memory import PAGE, Memory, mappings
-from nsp_server.probes.native.pages import Pages
+from nsp_server.probes.native.pages import Memory, Pages
 from nsp_server.probes.native.paths import Path, Place
 from nsp_server.probes.native.shapes import Hidden, UnreadableError
 from nsp_server.signatures.model import matches
+from nsp_server.system import PAGE
+from nsp_server.system.linux import proc
 
-_AT_ENTRY = 9
 # A library's headers and build id lie within its first bytes.
 _GUARD_BYTES = 1024
 _STRING_SECTIONS = (".debug_str", ".debug_line_str", ".debug_str_offsets", ".debug_addr")
@@ -62,14 +60,10 @@ class Program:
 
     def __init__(self, process: Process, memory: Memory, files: ExitStack) -> None:
         self._pid, self._memory, self._files = process.pid, memory, files
-        # Through /proc, this is the file that is running, even if another has taken its name.
-        self.executable = files.enter_context(Binary(system.proc(process.pid, "exe"), installed_path(process)))
+        self.executable = files.enter_context(Binary(proc.executable(process.pid), installed_path(process)))
         if not self.executable.is_supported:
             raise NspError(Code.ATTACH_REFUSED, "NSP reads only 64-bit little-endian programs. Run a 64-bit build.")
-        vector = dict(struct.iter_unpack("<QQ", system.proc(process.pid, "auxv").read_bytes()))
-        if _AT_ENTRY not in vector:
-            raise ProcessLookupError(process.pid)
-        self._main = _Image(self.executable, vector[_AT_ENTRY] - self.executable.entry_point)
+        self._main = _Image(self.executable, proc.entry_address(process.pid) - self.executable.entry_point)
         self._indexed: dict[tuple[FilePath, str | None], tuple[Dwarf, list[Variable]] | None] = {}
         # Why debug information that was found could not be used.
         self.faults: list[str] = []
@@ -135,7 +129,7 @@ class Program:
         for path, start in self._loaded.items():
             if is_own_library(path, str(self.executable.path)) or matches(patterns, FilePath(path).name):
                 try:
-                    binary = self._files.enter_context(Binary(system.proc(self._pid, "root", path[1:]), path))
+                    binary = self._files.enter_context(Binary(proc.locate(self._pid, path), path))
                     guard = (start, Pages[None](self._memory).read(start, _GUARD_BYTES))
                     images.append(_Image(binary, start - binary.segments[0].start // PAGE * PAGE, guard))
                 except (*UNUSABLE, IndexError, UnreadableError):
@@ -145,7 +139,7 @@ class Program:
     @cached_property
     def _loaded(self) -> dict[str, int]:
         """The start of each library. One whose file has been replaced is not among them."""
-        mapped = mappings(self._pid)
+        mapped = proc.mappings(self._pid)
         code = {m.path for m in mapped if "x" in m.permissions and m.path.startswith("/")} - {str(self.executable.path)}
         starts: dict[str, int] = {}
         # The start is the last mapping of the file's head before its code, as a program may map the file as data too.

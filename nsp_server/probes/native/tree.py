@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from nsp_server.model import keys
 from nsp_server.probes.native.layout import Layout
-from nsp_server.probes.native.memory import PAGE, Memory
-from nsp_server.probes.native.pages import Pages, Span
+from nsp_server.probes.native.pages import Memory, Pages, Span
 from nsp_server.probes.native.shapes import Link, UnreadableError
+from nsp_server.system import PAGE
 
 
 @dataclass(eq=False, slots=True)

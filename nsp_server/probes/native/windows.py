@@ -15,9 +15,9 @@ from nsp_server.probes.native.binary import Binary
 from nsp_server.probes.native.declarations import Declarations
 from nsp_server.probes.native.dwarf.entries import Dwarf
 from nsp_server.probes.native.dwarf.variables import Variable
-from nsp_server.probes.native.memory import ProcessMemory
 from nsp_server.probes.native.pe import PeBinary
 from nsp_server.probes.native.program import Program, Variables, _Image
+from nsp_server.system import ProcessMemory
 
 # MinGW links its own runtime into every program, debug information and all.
 _RUNTIME = re.compile(r"mingw-w64-(crt|libraries)/|/libgcc/|/libstdc\+\+-v3/")

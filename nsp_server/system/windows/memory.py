@@ -9,7 +9,7 @@ import ctypes
 from collections.abc import Sequence
 from ctypes import c_size_t, c_ulong, c_void_p
 
-PAGE = 4096
+from nsp_server.system.processes import PAGE
 
 _SYNCHRONIZE_QUERY_AND_READ = 0x100000 | 0x400 | 0x10
 _OPERATE_AND_WRITE = 0x8 | 0x20

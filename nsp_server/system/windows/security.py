@@ -52,3 +52,7 @@ def only_us(*, is_inherited: bool = False) -> Any:
         f"D:P(A;{'OICI' if is_inherited else ''};FA;;;{user()})", win32security.SDDL_REVISION_1
     )
     return attributes
+
+
+def why_denied(pid: int) -> str:
+    return f"Process {pid} {CLOSED_PROCESS}"

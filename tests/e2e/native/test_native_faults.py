@@ -11,7 +11,7 @@ import pytest
 
 from nsp_client import NSPAttachError
 from nsp_server.model.errors import Code, NspError
-from nsp_server.probes.native.memory import ProcessMemory
+from nsp_server.system import ProcessMemory
 from tests.support.daemon import NSP
 from tests.support.tools import ROOT, need_program
 from tests.targets.native.build import build
@@ -19,11 +19,11 @@ from tests.targets.native.programs import Running, attached, gallery, museum, st
 
 ATTACH = """
 import sys
-from nsp_server.probes.native import access, memory
+from nsp_server import system
 try:
-    memory.ProcessMemory(int(sys.argv[1]))
+    system.ProcessMemory(int(sys.argv[1]))
 except PermissionError:
-    print(access.why_denied(int(sys.argv[1])))
+    print(system.why_denied(int(sys.argv[1])))
 """
 
 

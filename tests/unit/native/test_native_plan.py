@@ -11,9 +11,9 @@ from msgspec import structs
 from nsp_server.model import keys
 from nsp_server.model.capture import CIRCULAR, Cut, WalkLimits
 from nsp_server.probes.native import declarations
-from nsp_server.probes.native.memory import PAGE
 from nsp_server.probes.native.paths import Path, Place
 from nsp_server.probes.native.plan import Plan
+from nsp_server.system import PAGE
 
 BASE, WILD, SIZE = 0x10000, 0x900000, 64
 TYPES = declarations.DeclaredTypes(

@@ -4,10 +4,11 @@ import os
 
 import pytest
 
-from nsp_server.probes.native import access, declarations, writes
+from nsp_server.probes.native import declarations, writes
 from nsp_server.probes.native.declarations import DeclarationError, DeclaredTypes
 from nsp_server.probes.native.probe import NativeProbe
 from nsp_server.probes.native.writes import Assignment
+from nsp_server.system.linux import access
 from tests.targets.native.programs import signature
 
 
@@ -69,8 +70,8 @@ def test_any_other_call_is_refused(call):
 )
 def test_a_denial_names_its_cause(scope, theirs, said, monkeypatch, tmp_path):
     monkeypatch.setattr(access, "PTRACE_SCOPE", tmp_path / "scope")
-    monkeypatch.setattr(access.system, "status", lambda pid: {} if pid == os.getpid() else theirs)
-    monkeypatch.setattr(access.system, "proc", lambda pid, name: tmp_path / name)
+    monkeypatch.setattr(access.proc, "status", lambda pid: {} if pid == os.getpid() else theirs)
+    monkeypatch.setattr(access.proc, "file", lambda pid, name: tmp_path / name)
     if scope:
         access.PTRACE_SCOPE.write_text(f"{scope}\n")
     assert said in access.why_denied(0)

@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from nsp_server import system
 from nsp_server.model.apps import Candidate, ProbeStatus, Process, Runtime
 from nsp_server.model.errors import Code, NspError
 from nsp_server.probes.v8 import endpoints
@@ -18,6 +17,7 @@ from nsp_server.probes.v8.browser.processes import PortEndpoint, endpoint_of, is
 from nsp_server.probes.v8.browser.renderer import NO_RENDERER, Renderer, has_renderer, trace_renderer
 from nsp_server.probes.v8.browser.tab import Tab
 from nsp_server.probes.v8.devtools import Client, ClosedError, DevToolsError, Json, Session
+from nsp_server.system.linux import proc
 from nsp_server.tasks import Tasks
 
 # Discovery waits this long for a look at the tabs. A slower look goes on, and the last one stands in for it.
@@ -170,7 +170,7 @@ class Browser:
         with suppress(TimeoutError, ClosedError):
             async with self._tracing, asyncio.timeout(TRACE_TIMEOUT_S):
                 if renderer := await trace_renderer(session):
-                    pid = system.outer_pid(renderer.pid, seen_by=self._process.pid)
+                    pid = proc.outer_pid(renderer.pid, seen_by=self._process.pid)
                     self._renderers[target] = renderer._replace(pid=pid or self._process.pid)
         return self._renderers.get(target)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from nsp_server.probes.v8.endpoints import Port
 from nsp_server.probes.v8.node import loops
 from nsp_server.probes.v8.node.command import Command
 from nsp_server.probes.v8.node.inspector import inspector_port
+from nsp_server.system.linux import handles, proc
 
 REMEDY = "Restart it with `nsp launch -- COMMAND`, which needs no signal."
 IDLE_TIMEOUT_S = 3.0
@@ -71,11 +71,11 @@ def _signal(process: Process, command: Command) -> None:
     is_idle = _poll(lambda: loops.is_idle(process.pid), IDLE_TIMEOUT_S)
     if not system.is_running(process):
         raise ProcessLookupError(process.pid)
-    if not system.catches(process.pid, signal.SIGUSR1):
+    if not handles.catches(process.pid, "SIGUSR1"):
         raise _refusal("The process does not handle SIGUSR1, so the signal would kill it")
     if not is_idle:
         raise _refusal("The process is stopped, busy or blocked in a synchronous call, which a signal could break")
-    system.send_signal(process, signal.SIGUSR1)
+    handles.send_signal(process, "SIGUSR1")
 
 
 def _ask_on_windows(process: Process) -> None:
@@ -88,12 +88,7 @@ def _ask_on_windows(process: Process) -> None:
 
 
 def _shares_our_view(pid: int) -> bool:
-    folder = system.private_dir()
-    try:
-        same_network = system.proc(pid, "ns", "net").samefile("/proc/self/ns/net")
-        return same_network and system.proc(pid, "root", *folder.parts[1:]).samefile(folder)
-    except OSError:
-        return False
+    return proc.shares_network(pid) and proc.shares_folder(pid, system.private_dir())
 
 
 def _is_free(host: str, port: int) -> bool:

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from nsp_server import system
-from nsp_server.probes.native.memory import libc
+from nsp_server.system.linux import proc
+from nsp_server.system.linux.memory import libc
 
 PTRACE_SCOPE = Path("/proc/sys/kernel/yama/ptrace_scope")
 
@@ -46,9 +46,8 @@ def open_to_own_user() -> None:
 
 def why_denied(pid: int) -> str:
     """The cause and the remedy, in the order in which the kernel checks."""
-    if sys.platform == "win32":
-        return f"Process {pid} {system.CLOSED_PROCESS}"
-    theirs, ours = system.status(pid), system.status(os.getpid())
+    assert sys.platform != "win32"
+    theirs, ours = proc.status(pid), proc.status(os.getpid())
     denied = f"The kernel denies access to process {pid}"
     for field, kind, own in (("Uid", "user", os.getuid()), ("Gid", "group", os.getgid())):
         if others := set(theirs.get(field, "").split()[:3]) - {str(own)}:
@@ -71,7 +70,7 @@ def why_denied(pid: int) -> str:
 def _hides_its_executable(pid: int) -> bool:
     """Yama never does that."""
     try:
-        system.proc(pid, "exe").readlink()
+        proc.executable(pid).readlink()
     except OSError as error:
         return isinstance(error, PermissionError)
     return False

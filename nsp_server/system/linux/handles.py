@@ -1,57 +1,28 @@
-"""What only Linux has: `/proc`, process descriptors and sealed memory."""
+"""Descriptors that stand for a process or for sealed memory, and the signals that are sent through them."""
 
 import ctypes
 import os
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-
-import psutil
+from typing import Literal, TypeAlias
 
 from nsp_server.model.apps import Process
+from nsp_server.system.linux import proc
 from nsp_server.system.processes import is_running
+
+Signal: TypeAlias = Literal["SIGQUIT", "SIGUSR1"]
 
 # The same on every architecture that NSP runs on.
 _PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
 _MFD_CLOEXEC_AND_SEALABLE = 3
+_LOCK_ALONE_AND_AT_ONCE = 2 | 4
 _F_ADD_SEALS, _SEAL_SIZE_AND_SEALS = 1033, 7
 
 
-def proc(pid: int, *parts: str) -> Path:
-    return Path("/proc", str(pid), *parts)
-
-
-def status(pid: int) -> dict[str, str]:
-    """The fields of `/proc/PID/status`; none where there is no such file."""
-    if sys.platform != "linux":
-        return {}
-    try:
-        lines = proc(pid, "status").read_text(errors="replace").splitlines()
-    except OSError:
-        return {}
-    return {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
-
-
-def outer_pid(pid: int, *, seen_by: int) -> int | None:
-    """Our number for a descendant that a process in a sandbox calls `pid`. None if it has no such descendant."""
-
-    def numbers(process: int) -> list[str]:
-        return status(process).get("NSpid", "").split()
-
-    if (depth := len(numbers(seen_by))) <= 1:
-        return pid
-    try:
-        family = psutil.Process(seen_by).children(recursive=True)
-    except psutil.Error:
-        return None
-    return next((member.pid for member in family if numbers(member.pid)[depth - 1 : depth] == [str(pid)]), None)
-
-
-def catches(pid: int, number: signal.Signals) -> bool:
+def catches(pid: int, name: Signal) -> bool:
     """Whether the process has a handler for a signal that would otherwise kill it."""
-    return bool(int(status(pid).get("SigCgt", "0"), 16) >> (number - 1) & 1)
+    return bool(int(proc.status(pid).get("SigCgt", "0"), 16) >> (signal.Signals[name] - 1) & 1)
 
 
 def _libc(function: str, *arguments: int | bytes) -> int:
@@ -68,15 +39,26 @@ def open_handle(pid: int) -> int:
     return _libc("syscall", _PIDFD_OPEN, pid, 0)
 
 
-def send_signal(process: Process, number: signal.Signals) -> None:
+def send_signal(process: Process, name: Signal) -> None:
     """Signals this very process, never a later one with its pid. Raises `ProcessLookupError` if it is gone."""
     handle = open_handle(process.pid)
     try:
         if not is_running(process):
             raise ProcessLookupError(process.pid)
-        _libc("syscall", _PIDFD_SEND_SIGNAL, handle, number, 0, 0)
+        _libc("syscall", _PIDFD_SEND_SIGNAL, handle, signal.Signals[name], 0, 0)
     finally:
         os.close(handle)
+
+
+def lock_process(pid: int) -> int | None:
+    """A descriptor that holds a lock among daemons until it is closed, or None while another has that."""
+    held = os.open(proc.file(pid), os.O_RDONLY)
+    try:
+        _libc("flock", held, _LOCK_ALONE_AND_AT_ONCE)
+    except BlockingIOError:
+        os.close(held)
+        return None
+    return held
 
 
 @contextmanager

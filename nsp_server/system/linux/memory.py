@@ -3,41 +3,15 @@
 import ctypes
 import errno
 import os
-import sys
 from array import array
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple, Protocol
 
-from nsp_server import system
-
-# The unit of reading. Every real page size is a multiple of it.
-PAGE = 4096
+from nsp_server.system.linux import proc
+from nsp_server.system.processes import PAGE
 
 _MAX_RANGES = 1024
 _LAST_PAGE = (1 << 63) // PAGE
-
-
-class Memory(Protocol):
-    def read_pages(self, numbers: Sequence[int]) -> list[bytes | None]:
-        """None for a page that cannot be read. Raises `ProcessLookupError` once the program is gone."""
-
-
-class Mapping(NamedTuple):
-    start: int
-    end: int
-    permissions: str
-    offset: int
-    path: str
-
-
-def mappings(pid: int) -> list[Mapping]:
-    found = []
-    for line in system.proc(pid, "maps").read_bytes().splitlines():
-        span, permissions, offset, _, _, *path = os.fsdecode(line).split(maxsplit=5)
-        start, end = (int(bound, 16) for bound in span.split("-"))
-        found.append(Mapping(start, end, permissions, int(offset, 16), "".join(path)))
-    return found
 
 
 @cache
@@ -50,7 +24,7 @@ def libc() -> ctypes.CDLL:
     return library
 
 
-class _LinuxMemory:
+class ProcessMemory:
     """Raises `PermissionError` if the kernel denies access.
 
     Pages are read with `process_vm_readv`, which, unlike `/proc/PID/mem`, leaves device memory and guard pages alone.
@@ -59,7 +33,7 @@ class _LinuxMemory:
 
     def __init__(self, pid: int) -> None:
         self._pid = pid
-        self._file = os.open(system.proc(pid, "mem"), os.O_RDONLY)
+        self._file = os.open(proc.file(pid, "mem"), os.O_RDONLY)
 
     def read_pages(self, numbers: Sequence[int]) -> list[bytes | None]:
         pages: list[bytes | None] = []
@@ -91,11 +65,11 @@ class _LinuxMemory:
 
     def is_writable(self, address: int, size: int) -> bool:
         """Writes to `mem` override page protection, so it has to be asked for."""
-        writable = (m for m in mappings(self._pid) if "w" in m.permissions)
+        writable = (m for m in proc.mappings(self._pid) if "w" in m.permissions)
         return sum(max(0, min(m.end, address + size) - max(m.start, address)) for m in writable) == size
 
     def write(self, address: int, data: bytes) -> None:
-        file = os.open(system.proc(self._pid, "mem"), os.O_WRONLY)
+        file = os.open(proc.file(self._pid, "mem"), os.O_WRONLY)
         try:
             # If the first file still works after this one was opened, both belong to the same program.
             self.check_alive()
@@ -106,9 +80,3 @@ class _LinuxMemory:
 
     def close(self) -> None:
         os.close(self._file)
-
-
-if sys.platform == "win32":
-    from nsp_server.system.windows.memory import ProcessMemory as ProcessMemory
-else:
-    ProcessMemory = _LinuxMemory

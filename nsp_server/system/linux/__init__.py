@@ -1,0 +1,1 @@
+"""What only Linux has. Importing it is safe on every system."""
