@@ -86,6 +86,10 @@ class View:
                 break
         return self._values, self._removed.difference(self._values)
 
+    @property
+    def table_count(self) -> int:
+        return len(self._tables)
+
     def forget_nodes(self) -> None:
         """The keys stay until the next capture, which must be full."""
         self._forgotten.update(self.controls.by_node.values())

@@ -11,9 +11,10 @@ from msgspec import structs
 from nsp_server.access.keys import Key
 from nsp_server.engine import naming
 from nsp_server.engine.sources.source import Source
-from nsp_server.model.capture import Cut
+from nsp_server.model.capture import Cut, Mark
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Ledger
+from nsp_server.model.marks import NO_MARK
 from nsp_server.model.screen import MAX_NODES, ScreenCapture
 from nsp_server.probes.screen import Screen
 from nsp_server.screen.view import View
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from nsp_server.engine.tracker import Tracker
 
 _CUT = tuple(Cut(f"screen.{name}", "values") for name in ("text", "order"))
+_MAY_HAVE_MORE_ROWS = Mark(unread=("length", "*"))
 
 
 class ScreenSource(Source):
@@ -114,7 +116,10 @@ class ScreenSource(Source):
             actions=tracker.operations(),
             truncated=_CUT if capture.is_cut else (),
         )
-        return ledger.commit(values, removed, facets)
+        marks = dict.fromkeys(ledger.marks.by_key, NO_MARK)
+        if capture.is_cut:
+            marks |= {f"screen.tables[{index}].rows": _MAY_HAVE_MORE_ROWS for index in range(view.table_count)}
+        return ledger.commit(values, removed, facets, marks)
 
     def _listen(self) -> None:
         if self.exists and (self._listening is None or self._listening.done()):

@@ -104,6 +104,7 @@ class Place {
   // Of a list it rests on the last item being there, and the next one not.
   size(shownAs) {
     const { cut, children, mark } = this.node;
+    if (this.list && mark?.unread.has("length")) notes.want(this, shownAs);
     const size = cut?.size ?? mark?.names?.size ?? children?.size ?? 0;
     if (cut !== null || !this.list) notes.touch(this);
     else if (notes.touched !== null) {
@@ -131,7 +132,8 @@ class Place {
       return notes.read(this, name, undefined);
     }
     const { value, cut, mark } = node;
-    if (mark?.kind === "unread" || (cut !== null && !mark?.same && cut.kind !== "list" && cut.kind !== "map"))
+    const isPart = cut?.kind === "unknown" && typeof value === "string" && this.key === "screen";
+    if (mark?.kind === "unread" || (cut !== null && !mark?.same && cut.kind !== "list" && cut.kind !== "map" && !isPart))
       notes.want(this, name);
     if (!mark?.same && !isContainer(node)) {
       notes.touch(this, name);
@@ -140,7 +142,7 @@ class Place {
       notes.read(this, name, value);
       if (typeof value !== "string") return value;
       if (value === STAND_INS[0] || value === STAND_INS[1]) this.doubt(name, "was not read");
-      return value.includes(REDACTED) ? secretOf(node, this.tree, this.shown(name)) : value;
+      return isPart || value.includes(REDACTED) ? secretOf(node, this.tree, this.shown(name)) : value;
     }
     const place = this.inner(node, name).home();
     notes.reach(place);

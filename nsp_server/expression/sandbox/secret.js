@@ -7,15 +7,17 @@ const REDACTED = "[redacted";
 const STAND_IN = /\[redacted[^\]]*\]?/;
 
 class Secret {
-  constructor(text, key) {
+  // With `isPart`, the text is a stretch of a longer one, as that of a screen whose list is not all there.
+  constructor(text, key, isPart) {
     this.text = text;
     this.key = key;
+    this.isPart = isPart;
     // The stretches around what is hidden.
-    this.parts = text.split(STAND_IN);
+    this.parts = isPart ? ["", ...text.split(STAND_IN), ""] : text.split(STAND_IN);
   }
 
   doubt() {
-    notes.cannotTell(`\`${this.key}\` is redacted`);
+    notes.cannotTell(`\`${this.key}\` ${this.isPart ? "was read only in part" : "is redacted"}`);
   }
 
   // It returns only if the two are sure to differ.
@@ -41,7 +43,7 @@ class Secret {
 // `$shown`: the text as its reader sees it, for a condition that asks nothing of the hidden parts.
 function shown(text) {
   const secret = typeof text === "object" ? notes.behind.get(text) : undefined;
-  return secret instanceof Secret ? secret.parts.join("…") : text;
+  return secret instanceof Secret && !secret.isPart ? secret.parts.join("…") : text;
 }
 Object.freeze(shown.prototype);
 Object.freeze(shown);
@@ -57,7 +59,7 @@ SECRET_TRAPS.get = (secret, name) => secret.method(name);
 function secretOf(node, tree, key) {
   let proxy = tree.places.get(key);
   if (proxy === undefined) {
-    const secret = new Secret(node.value, key);
+    const secret = new Secret(node.value, key, node.cut !== null);
     tree.places.set(key, (proxy = new Proxy(secret, SECRET_TRAPS)));
     notes.behind.set(proxy, secret);
     notes.hasMetSecret = true;
