@@ -13,13 +13,16 @@ sealed class Delivery(
     {
         var scene = toolkit.Describe();
         string kind = input.Text("kind");
-        var element = input.Optional("aim") is { } aim ? Aimed(scene, aim) : scene.Focus;
+        var element = input.Optional("aim") is { } aim ? Aimed(scene, aim)
+            : (kind == "scroll" ? scene.Scroller : null) ?? scene.Focus;
         if (element == null)
             return Blocked(input.Optional("aim") == null ? "hidden" : "changed");
         if (scene.Modals is [.., var top] && !element.Lineage.Contains(top))
             return Blocked("covered", top.Id);
         if (element.Traits.HasFlag(Traits.Disabled) && kind is not ("hover" or "scroll"))
             return Blocked("disabled");
+        if (kind is "click" or "fill" && element.Lineage.Select(each => each.IsCovered).FirstOrDefault(test => test != null)?.Invoke() == true)
+            return Blocked("covered");
         switch (kind)
         {
             case "fill":
@@ -36,11 +39,11 @@ sealed class Delivery(
             case "scroll" when input.Optional("aim") != null && input.Optional("by") == null:
                 Send(action => action(), Nearest(element, each => each.OnReveal, "scrolled to"));
                 break;
+            case "scroll":
+                Send(Nearest(element, each => each.OnWheel, "scrolled by the wheel"), PointOf(input.Optional("by")));
+                break;
             default:
-                throw Refusal.NotAvailable(
-                    "In a .NET window NSP can scroll to a target, but cannot turn the wheel or drag. Use the app's "
-                        + "keys, menus or methods."
-                );
+                throw Refusal.NotAvailable("In a .NET window NSP cannot drag. Use the app's keys, menus or methods.");
         }
         return null;
     }
@@ -50,10 +53,12 @@ sealed class Delivery(
         string[] modifiers = json.GetProperty("modifiers").Strings();
         if (modifiers is not ([] or ["Control"]))
             throw Refusal.NotAvailable("In a .NET window a click takes only Control, to add a row to the selection.");
-        var at = json.Optional("at")?.EnumerateArray().Select(each => each.GetDouble()).ToList();
         int count = (int)json.GetProperty("count").GetInt64();
-        return new Click(json.Text("button"), count, modifiers.Length > 0, at == null ? null : (at[0], at[1]));
+        return new Click(json.Text("button"), count, modifiers.Length > 0, PointOf(json.Optional("at")));
     }
+
+    static (double X, double Y)? PointOf(JsonElement? json) =>
+        json?.EnumerateArray().Select(each => each.GetDouble()).ToList() is [var x, var y] ? (x, y) : null;
 
     static T Nearest<T>(Element element, Func<Element, T?> way, string what) where T : class =>
         element.Lineage.Select(way).FirstOrDefault(found => found != null)

@@ -5,6 +5,7 @@ namespace Nsp;
 enum Traits
 {
     Control = 1,
+    Inline = 2,
     Disabled = 4,
     Modal = 16,
     Secret = 32,
@@ -32,6 +33,12 @@ sealed class Element(int id, Element? parent)
     public Action<List<int>>? OnChoose;
     public Action<Chord>? OnPress;
     public Action? OnHover, OnReveal;
+
+    /// <summary>Takes the pixels to scroll by, or null for a screenful down.</summary>
+    public Action<(double X, double Y)?>? OnWheel;
+
+    /// <summary>Null where a toolkit cannot tell.</summary>
+    public Func<bool>? IsCovered;
 
     public int Id => id;
     public IEnumerable<Element> Lineage => parent?.Lineage.Prepend(this) ?? [this];

@@ -15,6 +15,9 @@ sealed class Scene
 
     /// <summary>Where a key goes when it has no target.</summary>
     public Element? Focus { get; set; }
+
+    /// <summary>What the wheel turns when it has no target.</summary>
+    public Element? Scroller { get; set; }
     public string Title { get; set; } = "";
     public bool IsCut { get; set; }
 

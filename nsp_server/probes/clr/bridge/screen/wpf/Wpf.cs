@@ -1,8 +1,12 @@
+using System.Collections.Concurrent;
+
 namespace Nsp;
 
 /// <summary>Windows Presentation Foundation, in an app that has an `Application`.</summary>
 sealed class Wpf(object application) : Toolkit
 {
+    static readonly ConcurrentDictionary<string, Type> Classes = new();
+
     readonly object dispatcher = application.Get("Dispatcher")!;
 
     public static Wpf? Open() =>
@@ -11,7 +15,7 @@ sealed class Wpf(object application) : Toolkit
             : null;
 
     public static Type Class(string assembly, string name) =>
-        Assemblies.Framework(assembly)!.GetType($"System.Windows.{name}", throwOnError: true)!;
+        Classes.GetOrAdd(name, _ => Assemblies.Framework(assembly)!.GetType($"System.Windows.{name}", throwOnError: true)!);
 
     /// <summary>A popup's content is drawn in a window of its own.</summary>
     public static List<object> Children(object visual)
@@ -38,8 +42,14 @@ sealed class Wpf(object application) : Toolkit
     public override Scene Describe()
     {
         var scene = new Scene();
+        var top = scene.Root;
         foreach (object window in application.Items("Windows").Where(each => each.Flag("IsVisible")).OrderBy(IsModal))
-            new WpfControls(scene).AddWindow(window, IsModal(window));
+            top = new WpfControls(scene).AddWindow(window, IsModal(window));
+        // A context menu has a window of its own, and no place in its owner's tree.
+        foreach (object source in Class("PresentationCore", "PresentationSource").Items("CurrentSources"))
+            if (source.Do("CheckAccess") is true && source.Get("RootVisual") is { } root && root.Is("PopupRoot")
+                && Within(root).FirstOrDefault(each => each.Is("ContextMenu")) is { } menu && menu.Flag("IsOpen"))
+                new WpfControls(scene).AddContextMenu(top, menu);
         SystemDialogs.AddTo(scene);
         return scene;
     }

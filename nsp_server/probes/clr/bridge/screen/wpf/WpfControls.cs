@@ -3,139 +3,207 @@ namespace Nsp;
 /// <summary>Describes a window by its visual tree.</summary>
 sealed class WpfControls(Scene scene)
 {
-    string label = "";
+    static readonly string[] PressEvents = ["MouseDown", "MouseUp", "MouseLeftButtonDown", "MouseLeftButtonUp"];
+    static readonly object[] Presses =
+    [
+        .. PressEvents.SelectMany(name => new[] { name, $"Preview{name}" })
+            .Select(name => Wpf.Class("PresentationCore", "UIElement").GetField($"{name}Event")!.GetValue(null)!)
+    ];
 
-    public void AddWindow(object window, bool isModal)
+    string label = "";
+    double scrollerArea;
+
+    public Element AddWindow(object window, bool isModal)
     {
         var element = scene.AddWindow(window, window.Words("Title"), isModal);
+        element.OnPress = chord => WpfInput.Press(window, chord);
+        if (isModal || scene.Focus == null || window.Flag("IsKeyboardFocusWithin"))
+            scene.Focus = element;
         AddChildren(element, window);
+        return element;
     }
 
-    static string TextOf(object visual) =>
-        string.Join(' ', Wpf.Within(visual).Where(each => each.Is("TextBlock") && each.Flag("IsVisible"))
-            .Select(each => each.Words("Text")).Where(text => text != ""));
+    public void AddContextMenu(Element parent, object menu)
+    {
+        var element = scene.Add(parent, menu);
+        element.Role = "menu";
+        element.OnPress = chord => WpfInput.Press(menu, chord);
+        scene.Focus = element;
+        AddChildren(element, menu);
+    }
 
-    void AddChildren(Element parent, object visual) => Wpf.Children(visual).ForEach(child => Add(parent, child));
+    public void AddChildren(Element parent, object visual) => Wpf.Children(visual).ForEach(child => Add(parent, child));
 
-    void Add(Element parent, object visual)
+    public Element Control(Element parent, object visual, string role, string caption = "")
+    {
+        string given = (string?)Wpf.Class("PresentationCore", "Automation.AutomationProperties").Do("GetName", visual) ?? "";
+        bool isField = role is "textbox" or "combobox" or "slider" or "listbox";
+        string name = new[] { given, caption, isField ? label : "", visual.Get("ToolTip") as string ?? "", visual.Words("Name") }
+            .FirstOrDefault(each => each != "") ?? "";
+        label = "";
+        var element = Clickable(parent, visual).Says(caption).AsControl(role, name, visual.Flag("IsEnabled"));
+        if (visual.Flag("Focusable") || isField)
+            element.OnPress = chord => WpfInput.Press(visual, chord);
+        if (visual.Flag("IsKeyboardFocusWithin"))
+            scene.Focus = element;
+        return element;
+    }
+
+    public void MakeScrollable(Element element, object viewer)
+    {
+        if (viewer.Get<double>("ScrollableHeight") + viewer.Get<double>("ScrollableWidth") <= 0)
+            return;
+        element.OnWheel = by => WpfInput.Scroll(viewer, by);
+        if (viewer.Get<double>("ActualWidth") * viewer.Get<double>("ActualHeight") is var area && area > scrollerArea)
+            (scrollerArea, scene.Scroller) = (area, element);
+    }
+
+    public void Add(Element parent, object visual)
     {
         if ((visual.Is("UIElement") && !visual.Is("Popup") && !visual.Flag("IsVisible")) || visual.Is("ScrollBar"))
             return;
         // The rows that are out of view do not exist.
         if (visual.Is("VirtualizingPanel") && visual.Get("ItemContainerGenerator") is { } rows && rows.Has("Items"))
             scene.IsCut |= rows.Get<ICollection>("Items").Count > Wpf.Children(visual).Count;
-        Element Control(string role, string caption = "")
-        {
-            string given = (string?)Wpf.Class("PresentationCore", "Automation.AutomationProperties").Do("GetName", visual) ?? "";
-            bool isField = role is "textbox" or "combobox" or "slider";
-            string name = new[] { given, caption, isField ? label : "", visual.Get("ToolTip") as string ?? "", visual.Words("Name") }
-                .FirstOrDefault(each => each != "") ?? "";
-            label = "";
-            var element = scene.Add(parent, visual).Says(caption).AsControl(role, name, visual.Flag("IsEnabled"));
-            element.OnReveal = () => visual.Do("BringIntoView");
-            return element;
-        }
-
         if (visual.Is("TextBlock"))
-        {
-            scene.Add(parent, visual).Says(visual.Words("Text"));
-            label = visual.Words("Text").Trim().TrimEnd(':');
-        }
+            AddText(parent, visual);
         else if (visual.Is("ButtonBase"))
-        {
-            var button = Control(visual.Is("RadioButton") ? "radio" : visual.Is("CheckBox") ? "checkbox" : "button", TextOf(visual));
-            button.Checked = visual.Is("ToggleButton") ? visual.Flag("IsChecked") : null;
-            button.IsMixed = visual.Is("ToggleButton") && visual.Get("IsChecked") == null;
-            button.OnClick = Clicked(visual, () => visual.Do("OnClick"));
-        }
+            AddButton(parent, visual);
         else if (visual.Is("TextBox") || visual.Is("PasswordBox"))
-        {
-            AddText(Control("textbox"), visual);
-        }
+            WpfFields.AddText(Control(parent, visual, "textbox"), visual);
+        else if (visual.Is("RichTextBox"))
+            WpfFields.AddRichText(Control(parent, visual, "textbox"), visual);
+        else if (visual.Is("DatePicker"))
+            WpfFields.AddDate(Control(parent, visual, "textbox"), visual);
         else if (visual.Is("ComboBox"))
-        {
-            AddCombo(Control("combobox"), visual);
-        }
+            WpfFields.AddCombo(Control(parent, visual, "combobox"), visual);
         else if (visual.Is("Slider"))
-        {
-            var slider = Control("slider");
-            slider.Value = visual.Get("Value");
-            slider.OnFill = text => Change(visual, "Value", Delivery.NumberOf(text));
-        }
-        else if (visual.Is("MenuItem"))
-        {
-            var parts = Wpf.Within(visual).ToList();
-            object? header = parts.Find(each => each.Is("ContentPresenter") && Equals(each.Get("Content"), visual.Get("Header")));
-            var item = Control("menuitem", header == null ? "" : TextOf(header));
-            item.Checked = visual.Flag("IsCheckable") ? visual.Flag("IsChecked") : null;
-            item.OnClick = Clicked(visual, () => _ = visual.Flag("HasItems") ? Change(visual, "IsSubmenuOpen", true) : visual.Do("OnClick"));
-            if (parts.Find(each => each.Is("Popup")) is { } popup)
-                AddChildren(item, popup);
-        }
+            AddSlider(Control(parent, visual, "slider"), visual);
+        else if (visual.Is("MenuItem") || visual.Is("TreeViewItem"))
+            AddBranch(parent, visual);
+        else if (WpfTables.IsTable(visual))
+            new WpfTables(scene, this).Add(Control(parent, visual, "grid"), visual);
+        else if (visual.Is("ListBox"))
+            AddList(Control(parent, visual, "listbox"), visual);
         else if (visual.Is("TabItem") || visual.Is("ListBoxItem"))
+            AddChoice(Control(parent, visual, visual.Is("TabItem") ? "tab" : "option"), visual);
+        else if (visual.Is("ScrollViewer"))
+            AddScroller(parent, visual);
+        else if (HearsPresses(visual))
+            AddChoice(Control(parent, visual, "button"), visual);
+        else
+            AddChildren(parent, visual);
+    }
+
+    /// <summary>A panel or an image with a handler of its own. One that holds controls is only a background.</summary>
+    static bool HearsPresses(object visual) =>
+        visual.Is("FrameworkElement") && !visual.Is("Control")
+        && ((visual.Get("EventHandlersStore") is { } handlers && Presses.Any(each => handlers.Do("Contains", each) is true))
+            || (visual.Get("InputBindingsInternal") is IEnumerable bindings && bindings.OfType<object>().Any(each => each.Is("MouseBinding"))))
+        && !Wpf.Within(visual).Any(each => each.Is("Control") && each.Flag("Focusable"));
+
+    Element Clickable(Element parent, object visual)
+    {
+        var element = scene.Add(parent, visual);
+        element.OnClick = click => WpfInput.Click(visual, click);
+        element.OnReveal = () => visual.Do("BringIntoView");
+        element.IsCovered = visual.Is("UIElement") ? () => WpfInput.IsCovered(visual) : null;
+        return element;
+    }
+
+    void AddText(Element parent, object block)
+    {
+        string words = WpfTexts.Words(block);
+        var element = HearsPresses(block) ? Control(parent, block, "button") : Clickable(parent, block);
+        if (element.Traits.HasFlag(Traits.Control) && words != "")
+            element.Name = words;
+        AddInlines(element, block);
+        label = words.Trim().TrimEnd(':');
+    }
+
+    void AddInlines(Element element, object holder)
+    {
+        var parts = WpfTexts.Inlines(holder);
+        if (parts.Count == 0)
+            element.Says(WpfTexts.Words(holder));
+        foreach (object part in parts)
         {
-            var item = Control(visual.Is("TabItem") ? "tab" : "option");
-            item.Name = item.Name == "" ? TextOf(visual) : item.Name;
-            item.Selected = visual.Flag("IsSelected");
-            item.OnClick = Clicked(visual, () => Select(visual));
-            AddChildren(item, visual);
+            if (!part.Is("Hyperlink"))
+            {
+                AddInlines(element, part);
+                continue;
+            }
+            var link = Control(element, part, "link", WpfTexts.Words(part));
+            link.Traits |= Traits.Inline;
+            link.OnClick = click => WpfInput.Click(part, click, () => part.Do("DoClick"));
+        }
+    }
+
+    void AddButton(Element parent, object visual)
+    {
+        var button = Control(parent, visual, visual.Is("RadioButton") ? "radio" : visual.Is("CheckBox") ? "checkbox" : "button", WpfTexts.Of(visual));
+        button.Checked = visual.Is("ToggleButton") ? visual.Flag("IsChecked") : null;
+        button.IsMixed = visual.Is("ToggleButton") && visual.Get("IsChecked") == null;
+        button.OnClick = click => WpfInput.Click(visual, click, () => visual.Do("OnClick"));
+    }
+
+    static void AddSlider(Element element, object slider)
+    {
+        element.Value = slider.Get("Value");
+        element.OnClick = click => WpfInput.Click(slider, click, () => { });
+        element.OnFill = text => WpfInput.Change(slider, "Value", Delivery.NumberOf(text));
+    }
+
+    /// <summary>A menu's or a tree's item, which has a header and may hold more items.</summary>
+    void AddBranch(Element parent, object visual)
+    {
+        static IEnumerable<object> Parts(object outer) =>
+            Wpf.Children(outer).SelectMany(part => part.Is("ItemsPresenter") || part.Is("Popup") ? [part] : Parts(part).Prepend(part));
+        var parts = Parts(visual).ToList();
+        object? header = parts.Find(each => each.Is("ContentPresenter") && Equals(each.Get("Content"), visual.Get("Header")));
+        bool isMenu = visual.Is("MenuItem"), hasItems = visual.Flag("HasItems");
+        var item = Control(parent, visual, isMenu ? "menuitem" : "treeitem");
+        item.Name = header != null && WpfTexts.Of(header) is not "" and var words ? words : item.Name;
+        item.Expanded = hasItems ? visual.Flag(isMenu ? "IsSubmenuOpen" : "IsExpanded") : null;
+        if (isMenu)
+        {
+            item.Says(item.Name).Checked = visual.Flag("IsCheckable") ? visual.Flag("IsChecked") : null;
+            item.OnClick = click => WpfInput.Click(visual, click, () =>
+            {
+                if (hasItems)
+                    WpfInput.Change(visual, "IsSubmenuOpen", true);
+                else
+                    visual.Do("OnClick");
+            });
         }
         else
         {
-            AddChildren(parent, visual);
+            item.Selected = visual.Flag("IsSelected");
+            if (header != null)
+                Add(item, header);
         }
+        if (parts.Find(each => each.Is("ItemsPresenter") || each.Is("Popup")) is { } inner)
+            Add(item, inner);
     }
 
-    static Action<Click> Clicked(object control, Action act) => click =>
+    void AddList(Element element, object list)
     {
-        if (click is not { Button: "left", Count: 1, Extends: false })
-            throw Refusal.NotAvailable("A WPF control takes only a plain click.");
-        // A field that loses the focus writes to its binding.
-        control.Do("Focus");
-        act();
-    };
-
-    static void Select(object item)
-    {
-        object owner = Wpf.Class("PresentationFramework", "Controls.ItemsControl").Do("ItemsControlFromItemContainer", item)!;
-        Change(owner, "SelectedIndex", owner.Get("ItemContainerGenerator")!.Do("IndexFromContainer", item));
+        WpfFields.AddList(element, list, scene);
+        AddChildren(element, list);
+        element.OnWheel = element.Content.OfType<Element>().FirstOrDefault()?.OnWheel;
     }
 
-    /// <summary>As input does it, which keeps a binding in place, and then writes to that binding.</summary>
-    static object? Change(object control, string name, object? value)
+    void AddChoice(Element element, object visual)
     {
-        const BindingFlags Inherited = BindingFlags.Public | BindingFlags.Static | BindingFlags.FlattenHierarchy;
-        object property = control.GetType().GetField($"{name}Property", Inherited)!.GetValue(null)!;
-        control.Do("SetCurrentValue", property, value);
-        return control.Do("GetBindingExpression", property) is { } binding
-            && binding.Get("ParentBinding")!.Words("UpdateSourceTrigger") != "Explicit" ? binding.Do("UpdateSource") : null;
+        element.Name = WpfTexts.Of(visual) is not "" and var words ? words : element.Name;
+        element.Selected = visual.Has("IsSelected") ? visual.Flag("IsSelected") : null;
+        AddChildren(element, visual);
     }
 
-    static void AddText(Element element, object box)
+    void AddScroller(Element parent, object viewer)
     {
-        bool isPassword = box.Is("PasswordBox");
-        element.Value = box.Words(isPassword ? "Password" : "Text").Replace("\r\n", "\n");
-        element.IsReadOnly = !isPassword && box.Flag("IsReadOnly");
-        element.Traits |= isPassword ? Traits.Secret : 0;
-        element.OnClick = Clicked(box, () => { });
-        element.OnFill = text =>
-        {
-            box.Do("Focus");
-            text = box.Get<int>("MaxLength") is > 0 and var most && text.Length > most ? text[..most] : text;
-            if (isPassword)
-                box.Set("Password", text);
-            else
-                Change(box, "Text", text);
-        };
-    }
-
-    static void AddCombo(Element element, object box)
-    {
-        var search = Wpf.Class("PresentationFramework", "Controls.TextSearch");
-        element.Options = box.Items("Items").ConvertAll(item => (string?)search.Do("GetPrimaryTextFromItem", box, item) ?? "");
-        element.Value = box.Words("Text");
-        element.OnChoose = chosen => Change(box, "SelectedIndex", chosen[0]);
-        if (box.Flag("IsEditable"))
-            element.OnFill = text => Change(box, "Text", text);
+        var element = scene.Add(parent, viewer);
+        MakeScrollable(element, viewer);
+        AddChildren(element, viewer);
     }
 }
