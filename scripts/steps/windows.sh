@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Installs Wine 10 and the Windows builds of the runtimes named (python, node, jdk, dotnet), for scripts/wine.
+# Installs Wine 10 and Windows builds of the runtimes, for scripts/wine, and builds for Windows what the tests need.
 source "$(dirname "$0")/common.sh"
 checkout=$PWD
 
 if [ "$(uname -sm)" != "Linux x86_64" ] || ! { hash apt-get micromamba && unshare -m true; } 2>/dev/null; then
-  echo "The Windows tests will skip: they need root on Debian for x86-64, and micromamba."
+  echo "The Windows tests need root on Debian for x86-64, and micromamba."
   exit 0
 fi
 
@@ -46,28 +46,41 @@ python_packages() {
     --only-binary :all: --target . -r "$checkout/pyproject.toml" "$@"
 }
 
-install() {
-  case $1 in
-  wine)
-    cached wine 10 unpack_wine 'wine64=10.0*' libfreetype6 libfontconfig1 fonts-wine libgnutls30t64
-    cached wine-prefix 10 make_prefix
-    ;;
-  python)
-    local tools
-    mapfile -t tools < <(grep -oE '(pytest|hypothesis)[a-z-]*==[0-9.]+' pyproject.toml)
-    cached windows-python 3.12 windows_conda python=3.12
-    cached windows-packages "$(sed -n '/^dependencies/,/^]/p' pyproject.toml) ${tools[*]}" python_packages "${tools[@]}"
-    # NSP is imported from the checkout, and asks for its own version.
-    local metadata="$NSP_TEST_CACHE/windows-packages/nsp.dist-info"
-    mkdir -p "$metadata" && cp .venv/lib/python*/site-packages/nsp-*.dist-info/METADATA "$metadata"
-    ;;
-  node) cached windows-node 22 windows_conda nodejs=22 ;;
-  jdk) cached windows-jdk 21 windows_conda openjdk=21 ;;
-  dotnet) cached windows-dotnet 8 windows_conda dotnet-sdk=8 dotnet-desktop=8 ;;
-  esac
+install_wine() {
+  cached wine 10 unpack_wine 'wine64=10.0*' libfreetype6 libfontconfig1 fonts-wine libgnutls30t64
+  cached wine-prefix 10 make_prefix
 }
 
-install wine &
+install_runtimes() {
+  local tools metadata="$NSP_TEST_CACHE/windows-packages/nsp.dist-info"
+  mapfile -t tools < <(grep -oE '(pytest|hypothesis)[a-z-]*==[0-9.]+' pyproject.toml)
+  cached windows-python 3.12 windows_conda python=3.12
+  cached windows-packages "$(sed -n '/^dependencies/,/^]/p' pyproject.toml) ${tools[*]}" python_packages "${tools[@]}"
+  # NSP is imported from the checkout, and asks for its own version.
+  mkdir -p "$metadata" && cp .venv/lib/python*/site-packages/nsp-*.dist-info/METADATA "$metadata"
+  cached windows-node 22 windows_conda nodejs=22
+  cached windows-jdk 21 windows_conda openjdk=21
+  cached windows-dotnet 8 windows_conda dotnet-sdk=8 dotnet-desktop=8
+}
+
+# Wine has no compiler, so what a wheel would hold is built here.
+build_agents() {
+  bash scripts/steps/setup-clr.sh
+  python_install --group wheels
+  DOTNET_ROOT="$NSP_TEST_CACHE/dotnet8/env/lib/dotnet" NSP_BUILD_FOR=windows-x86_64 python -c '
+import sys, pathlib
+from nsp_server.probes.clr.artifacts import ARTIFACTS
+from nsp_server.probes.jvm.artifacts import AGENT
+for artifact in [AGENT, *ARTIFACTS]:
+    artifact.ensure(pathlib.Path(sys.argv[1]))' "$NSP_TEST_CACHE/windows-built"
+}
+
+[ -x .venv/bin/nsp ] || python_install -e .
+install_wine &
 unpacking=$!
-for runtime in "$@"; do install "$runtime"; done
+install_runtimes
+build_agents
+apt_install chromium g++-mingw-w64-x86-64-posix
 wait $unpacking
+program="$PWD/tests/targets/native/warehouse.cpp"
+cached windows-native "$(cksum <"$program")" x86_64-w64-mingw32-g++-posix -g -O2 -static "$program" -o warehouse.exe
