@@ -118,9 +118,16 @@ class Condition:
         # The keys are a guess at first, which the evaluation may put right.
         for _ in range(2 if ledger.sequence and self.subject.tracker.connection.changes else 0):
             guard, checked_at = Guard(tuple(wanted)), ledger.sequence
-            if (newer := await model.recheck(wanted) if wanted else {}) is None:
+            rechecking = model.recheck(wanted) if wanted else asyncio.sleep(0, {})
+            if known is None:
+                # Mostly the keys are as they were, and then this is the answer.
+                sequence = checked_at
+                newer, known = await asyncio.gather(rechecking, self._ask([], wants_touched=True))
+            else:
+                newer = await rechecking
+            if newer is None:
                 return None
-            if known is None or newer or model.has_changed(guard, sequence) or _IMPURE.search(self._source):
+            if newer or model.has_changed(guard, sequence) or _IMPURE.search(self._source):
                 known = await self._ask([Patch(values=newer)] if newer else [], wants_touched=True)
             if known.wanted or len(known.touched) > MAX_RECHECKED or model.has_changed(guard, checked_at):
                 break

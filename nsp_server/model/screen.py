@@ -67,5 +67,7 @@ class ScreenCapture(Struct):
     dialog: str | None = None
     # The tree stops short of the screen's end, at `MAX_NODES`.
     is_cut: bool = False
+    # It was taken some moments ago, as the last action ended.
+    is_early: bool = False
     # Time spent inside the app, which sets how often it is polled.
     walk_ms: float = 0.0

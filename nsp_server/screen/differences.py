@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain, compress, repeat
+from operator import ne
 
 from nsp_server.model.ledger import Baseline, Ledger
 from nsp_server.model.values import ABSENT, Value
@@ -23,8 +25,11 @@ def new_lines(old: str, new: str) -> list[str]:
     """In reading order. A line that has only moved is not new."""
     if old == new:
         return []
-    lines = new.split("\n")
-    surplus = Counter(lines) - Counter(old.split("\n"))
+    lines, old_lines = new.split("\n"), old.split("\n")
+    # Most edits leave nearly every line in its place, and those cancel out.
+    differ = [*map(ne, lines, old_lines)]
+    surplus = Counter(compress(lines, chain(differ, repeat(True))))
+    surplus -= Counter(compress(old_lines, chain(differ, repeat(True))))
     found = []
     for line in filter(surplus.__contains__, reversed(lines)):
         if line and surplus[line] > 0:

@@ -59,7 +59,8 @@ class View:
         # The keys that each control, row and list has at present.
         self._parts: dict[Hashable, dict[str, Value]] = {}
         self._rows: list[tuple[list[str], list[int]]] = []
-        self._tables: list[int] = []
+        # Each table with all its rows, the headers too.
+        self._tables: dict[int, list[int]] = {}
         self._values: dict[str, Value] = {}
         self._removed: set[str] = set()
 
@@ -181,14 +182,16 @@ class View:
         return {f"{key}[{index}]{field}": self.shown(text) for index, text in enumerate(texts)} or {key: []}
 
     def _write_tables(self, found: list[Node], change: Change, values: dict[str, Value], *, everything: bool) -> None:
-        was_ids, was_rows = self._tables, self._rows
-        self._tables, self._rows = [table.id for table in found], []
+        was, was_ids, was_rows = self._tables, [*self._tables], self._rows
+        self._tables, self._rows = {}, []
         for index, table in enumerate(found):
             is_same = index < len(was_ids) and was_ids[index] == table.id and not everything
             old_headers, old_rows = was_rows[index] if is_same else ([], [])
             headers, rows = old_headers, old_rows
+            has_same_rows = is_same and not (change.is_structural and table.id in change.dirty)
+            self._tables[table.id] = was[table.id] if has_same_rows else tables.rows_of(self.tree, table.id)
             if not is_same or table.id in change.dirty:
-                headers, rows = tables.split_headers(self.tree, tables.rows_of(self.tree, table.id))
+                headers, rows = tables.split_headers(self.tree, self._tables[table.id])
                 kept = old_rows if headers == old_headers else []
                 places = {*compress(count(), map(change.dirty.__contains__, rows)), *range(len(kept), len(rows))}
                 places.update(compress(count(), map(ne, rows, kept)))

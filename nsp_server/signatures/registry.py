@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 class Registry:
     def __init__(self, user_folder: Path, *, builtin: bool = True) -> None:
         self.user_folder = user_folder
-        self._folders = [user_folder, BUILTIN] if builtin else [user_folder]
+        self._builtin = _stamps_in(BUILTIN) if builtin else {}
         self._stamps: dict[Path, tuple[int, ...]] = {}
         self._loaded: dict[Path, Signature] = {}
         self._signatures: list[Signature] = []
@@ -42,12 +42,7 @@ class Registry:
         return tuple(pattern for found in self._salvaged.values() if found.admits(app) for pattern in found.patterns)
 
     def reload(self) -> None:
-        stamps = {
-            path: stamp
-            for folder in self._folders
-            for path in sorted(folder.glob("[!.]*.toml"))
-            if (stamp := _stamp(path))
-        }
+        stamps = _stamps_in(self.user_folder) | self._builtin
         if stamps == self._stamps:
             return
         for path, stamp in stamps.items():
@@ -67,6 +62,10 @@ class Registry:
             # The last good version stays in force, so that a typo does not lift its redaction rules.
             self.faults[path] = str(error)
             _log.warning("signature not loaded", extra={"fault": str(error)})
+
+
+def _stamps_in(folder: Path) -> dict[Path, tuple[int, ...]]:
+    return {path: stamp for path in sorted(folder.glob("[!.]*.toml")) if (stamp := _stamp(path))}
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -96,6 +96,7 @@ class ScreenSource(Source):
             raise NspError(Code.PROBE_DETACHED, "The app sent far too large a screen, so NSP let go of it.")
         changed = [self._absorb(capture, view, ledger) for view, ledger in views]
         kept = max((len(ledger.values) for _, ledger in views), default=0)
+        began = min(began, self._pacing.acted_at) if capture.is_early else began
         self._absorbed(began, arrived, walk_ms=capture.walk_ms, visited=len(capture.nodes), kept=kept, tier="screen")
         if any(changed):
             tracker.nudge()

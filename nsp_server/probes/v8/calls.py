@@ -49,6 +49,7 @@ class Calls:
         start = self._tasks.start
         walk = start(agent.ask("invoke", timeout_ms, full=full, expires_at=expires_at, **fields))
         answer = start(agent.call("exchange.run", wait=True, as_user=True))
+        self._host.call_sent()
         after = start(agent.ask("after", timeout_ms))
         try:
             reply = await walk
@@ -80,6 +81,8 @@ class Calls:
             return pending, True
         after = self._captured(sent.agent, bytes(last.after)) if last.after else None
         invoked = await self._invoked(sent)
+        if after and not invoked.stale and sent.answer.result().get("value") != _IS_READ:
+            self._host.call_ended()
         return Exchange(before, Stale() if invoked.stale else invoked.answer(), after), True
 
     async def _result(self, sent: Sent) -> Returned | Threw:

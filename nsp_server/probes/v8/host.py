@@ -33,6 +33,12 @@ class Host:
     async def follow_workers(self, found: "WorkerFound") -> None:
         """Tells of each worker, as `WorkerFound` says: of those there are, and then of each new one. Never raises."""
 
+    def call_sent(self) -> None:
+        """A task that is started here sends its command right after the call's."""
+
+    def call_ended(self) -> None:
+        """It ended at once, before that command ran."""
+
     def check_unblocked(self) -> None:
         if self._blocked:
             raise NspError(Code.EXECUTION_TIMEOUT, self._blocked)

@@ -71,6 +71,37 @@ async def test_a_failed_write_overrules_an_optimistic_screen(visit, site, when):
     )
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        "(work) => work()",
+        "(work) => takenEarly(work)",
+        "(work) => setTimeout(work, 50)",
+        "(work) => requestAnimationFrame(work)",
+        "(work) => byMessage(() => byMessage(() => byMessage(work)))",
+        "(work) => { onmessage = () => takenEarly(work); postMessage(0) }",
+        "(work) => scheduler.postTask(() => scheduler.postTask(work))",
+    ],
+)
+async def test_what_a_function_puts_off_is_among_its_effects(visit, site, later):
+    site.routes["/api/refused"] = 500, {}, {}
+    tab = await visit(f"""<p id="note">Start</p><script>
+        const takenEarly = setTimeout.bind(window), later = {later};
+        function byMessage(work) {{
+          const {{port1, port2}} = new MessageChannel();
+          port1.onmessage = work;
+          port2.postMessage(0);
+        }}
+        app = {{notes: [{{title: "Start"}}], rename(title, saves) {{
+          this.notes[0].title = title;
+          later(() => {{ note.textContent = title; if (saves) fetch("/api/refused", {{method: "POST"}}) }});
+        }}}}</script>""")
+    for title, saves in (("One", False), ("Two", False), ("Three", True)):
+        proof = f"app.notes[0].title === '{title}'"
+        done = await tab.session.execute("app.rename", {"title": title, "saves": saves}, verify_expression=proof)
+        assert (done.outcome, done.effects.appeared) == ("unverified" if saves else "succeeded", [title])
+
+
 async def test_writes_of_workers_and_functions_and_to_a_server_that_is_down(visit, site):
     site.routes |= {"/worker.js": "onmessage = () => fetch('/api/work', {method: 'POST'})", "/api/down": lambda _: None}
     tab = await visit("""<button onclick="worker.postMessage(0); setTimeout(() => {}, 400)">Work</button><script>
@@ -87,7 +118,7 @@ async def test_a_page_that_is_never_quiet(visit, site):
         request.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: 1\n\n")
         site.closing.wait()
 
-    site.routes |= {"/api/stream": stream, "/api/long": lambda _: site.closing.wait(0.4) or {}}
+    site.routes |= {"/api/stream": stream, "/api/long": lambda _: None if site.closing.wait(0.4) else {}}
     html = """<style>@keyframes spin { to { rotate: 1turn } }</style><p style="animation: spin 1s infinite">o</p>
           <p id="clock"></p>
         <button onclick="act()">Act</button><script>

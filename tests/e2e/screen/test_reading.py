@@ -1,5 +1,7 @@
 """What the screen holds, and that it follows every kind of change."""
 
+import asyncio
+
 import pytest
 
 from tests.support.accessibility import compare_with_chromium
@@ -111,6 +113,34 @@ async def test_changes_of_every_kind_are_followed(visit, filler):
     for script, expected in CHANGES:
         await tab.run(f"{script}; 0")
         assert " ".join(await tab.lines()) == expected, script
+
+
+# Each rule hides the word "gone" once `on` is at `#switch`, which neither is that word's element nor holds it.
+@pytest.mark.parametrize(
+    "rule",
+    [
+        ".on ~ div .word { display: none }",
+        "body:has(.on) [data-word] { visibility: hidden }",
+        "#switch:focus + div > B { opacity: 0 }",
+        r".on + * .md\:w-1\/2:not(.a, .b) { display: none }",
+        ".word { :is(.on ~ *) & { display: none } }",
+        "body:has(.on) { --shown: none } #word { display: var(--shown) }",
+        ".on + div { display: contents; visibility: hidden } div { display: contents }",
+        "@media screen { @layer a { .on ~ * > * { display: none } } }",
+        ".on + div { content-visibility: hidden }",
+        "div { container-type: inline-size } .on + div { width: 8px } @container (width < 9px) { b { display: none } }",
+    ],
+)
+async def test_what_a_rule_hides_from_afar_is_noticed_on_a_large_page(visit, rule):
+    tab = await visit(f"""<style>{rule}</style><p id="switch" tabindex="0">kept</p>
+        <div><b id="word" class="word md:w-1/2" data-word>gone</b></div>{"<hr>" * 6000}""")
+    for _ in range(4):
+        assert await tab.lines() == ["kept", "gone"]
+        await tab.run("document.querySelector('p').className = 'on'; document.querySelector('p').focus()")
+        assert await tab.lines() == ["kept"]
+        await tab.run("document.querySelector('p').className = ''; document.querySelector('p').blur()")
+        # The rules are studied between reads.
+        await asyncio.sleep(0.15)
 
 
 async def test_a_watch_hears_of_a_change_with_no_mutation(visit):

@@ -16,6 +16,7 @@ from nsp_server.probes.v8.browser.dialogs import DialogError, Dialogs
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames
 from nsp_server.probes.v8.browser.identity import identity_of
 from nsp_server.probes.v8.devtools import Json, Session
+from nsp_server.probes.v8.screen.early import EarlyCaptures
 
 # A hidden tab is shown to its page as visible and focused until this long after an action. To switch for each one
 # would close the page's menus between two of them.
@@ -37,6 +38,7 @@ class TabActivity:
         self._wakeup = frames.wakeup
         self.requests = Requests(frames, self._claim)
         self.loads = Loads(frames)
+        self.early = EarlyCaptures()
         # The page is handling input, so what it sends is no poll.
         self.is_handling_input = False
         self._observations: dict[TabObservation, Callable[[], None]] = {}
@@ -58,6 +60,10 @@ class TabActivity:
         frames.on("Network.webSocketFrameSent", self._socket_sent)
         frames.on("Network.webSocketFrameReceived", self._socket_received)
 
+    @property
+    def is_observed(self) -> bool:
+        return bool(self._observations)
+
     async def observe(self) -> TabObservation:
         try:
             with suppress(DialogError):
@@ -69,7 +75,7 @@ class TabActivity:
         await self.wake()
         for document in self._frames.documents.values():
             document.post("mark")
-        observation = TabObservation(self._frames, self._dialogs, self.requests, self.loads, self._end)
+        observation = TabObservation(self._frames, self._dialogs, self.requests, self.loads, self.early, self._end)
         self._observations[observation] = self._downloads.divert(
             lambda transfer: self._transferred(observation, transfer)
         )

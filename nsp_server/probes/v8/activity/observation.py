@@ -13,6 +13,7 @@ from nsp_server.probes.v8.activity.loads import Loads
 from nsp_server.probes.v8.activity.requests import Leg, Requests
 from nsp_server.probes.v8.browser.dialogs import DialogError, Dialogs
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames, HelperError
+from nsp_server.probes.v8.screen.early import EarlyCaptures
 
 # Longer timers take a message away or repeat something. Shorter ones put off the action's own work.
 SHORT_TIMER_S = 1.0
@@ -34,6 +35,7 @@ class TabObservation:
         dialogs: Dialogs,
         requests: Requests,
         loads: Loads,
+        early: EarlyCaptures,
         on_close: Callable[["TabObservation"], None],
     ) -> None:
         self.began = time.monotonic()
@@ -51,6 +53,7 @@ class TabObservation:
         self._dialogs = dialogs
         self._requests = requests
         self._loads = loads
+        self._early = early
         self._wakeup = frames.wakeup
         self._on_close: Callable[[TabObservation], None] | None = on_close
         self._dialog_before = dialogs.open
@@ -75,12 +78,17 @@ class TabObservation:
             await self._wakeup.wait()
 
     async def answered(self) -> None:
-        await self._wait("finishWork", READ_BEFORE_WRITE_S)
+        with suppress(DialogError):
+            is_at_rest = await self._dialogs.unless_open(self._early.shows_rest())
+            self._early.is_final = is_at_rest and not self.legs and self._deadline(0) <= time.monotonic()
+        if not self._early.is_final:
+            await self._wait("finishWork", READ_BEFORE_WRITE_S)
 
     async def settled(self) -> None:
         await self._wait("settle", READ_S)
 
     def close(self) -> None:
+        self._early.outdate()
         if on_close := self._on_close:
             self._on_close = None
             on_close(self)
@@ -98,6 +106,7 @@ class TabObservation:
         )
 
     async def _wait(self, method: str, read_s: float) -> None:
+        self._early.outdate()
         with suppress(DialogError):
             await self._dialogs.unless_open(self._rounds(method, read_s))
 

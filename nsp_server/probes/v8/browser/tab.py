@@ -89,6 +89,12 @@ class Tab(Host):
             watching.on("Target.attachedToTarget", attached)
             await watching.send("Target.setAutoAttach", wanted)
 
+    def call_sent(self) -> None:
+        self.screen.capture_early()
+
+    def call_ended(self) -> None:
+        self.activity.early.follows_call = True
+
     async def release(self) -> None:
         self._tasks.cancel()
         self.screen.close()

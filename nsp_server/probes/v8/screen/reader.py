@@ -10,6 +10,7 @@ from nsp_server.model.errors import Code, NspError
 from nsp_server.model.screen import Details, Node, ScreenCapture
 from nsp_server.probes.v8.browser.frames import GONE, IDS_PER_DOCUMENT, Document, Frames
 from nsp_server.probes.v8.devtools import DevToolsError
+from nsp_server.probes.v8.screen.early import EarlyCaptures, Reply
 from nsp_server.tasks import Tasks
 
 # A page that is still arriving after this long is read as far as it has come.
@@ -19,20 +20,6 @@ FRAME_S = 2.0
 # Each round may find closed shadow roots inside those of the round before.
 _MAX_ROUNDS = 12
 _GROUP = "nsp.screen"
-
-
-class _Reply(Struct):
-    nodes: list[Node]
-    top: int
-    # The elements that show a frame. Their nodes are made here.
-    frames: list[int]
-    # Elements to be looked into, for a frame or a closed shadow root.
-    offered: list[int]
-    focus: int
-    title: str
-    is_loading: bool
-    is_cut: bool
-    walk_ms: float
 
 
 class _Selection(Struct):
@@ -57,8 +44,9 @@ class View:
 
 
 class Reader:
-    def __init__(self, frames: Frames) -> None:
+    def __init__(self, frames: Frames, early: EarlyCaptures) -> None:
         self.top: View | None = None
+        self._early = early
         self._frames = frames
         self._views: dict[int, View] = {}
         self._is_behind = True
@@ -86,6 +74,11 @@ class Reader:
         self._views = {base: each for base, each in self._views.items() if base in bases}
         return capture
 
+    def lone_document(self) -> Document | None:
+        """The top one, if it has no frames and the last capture was of it."""
+        is_lone = self.top and not self._is_behind and [*self._frames.documents.values()] == [self.top.document]
+        return self.top.document if self.top and is_lone else None
+
     async def select(self, css: str, view: View | None = None) -> list[int]:
         view = view or self._view(await self._frames.top_document())
         found = await view.document.call(_Selection, "select", view.document.base, css)
@@ -109,10 +102,10 @@ class Reader:
             self._views[document.base] = View(document)
         return self._views[document.base]
 
-    async def _read(self, view: View, capture: ScreenCapture, *, full: bool) -> _Reply:
+    async def _read(self, view: View, capture: ScreenCapture, *, full: bool) -> Reply:
         """Adds the nodes of a document and of its frames. The reply's `focus` is that of them all."""
         full, view.is_behind = full or view.is_behind, True
-        reply = await self._ask(view, full=full)
+        reply = await self._ask(view, capture, full=full)
         if full or reply.top != view.top:
             details = Details(frame=self._frames.identity(view.document.frame))
             reply.nodes.append(Node(view.root, [reply.top] if reply.top else [], details=details))
@@ -158,9 +151,13 @@ class Reader:
         capture.walk_ms += part.walk_ms
         return view, focus
 
-    async def _ask(self, view: View, *, full: bool) -> _Reply:
+    async def _ask(self, view: View, capture: ScreenCapture, *, full: bool) -> Reply:
         document = view.document
-        reply = await document.call(_Reply, "capture", document.base, full)
+        earlier, is_final = await self._early.take(document) if document.frame == self._frames.top else ([], False)
+        capture.is_early = is_final and not full
+        reply = earlier.pop() if capture.is_early else await document.call(Reply, "capture", document.base, full)
+        if not full:
+            reply.nodes[:0] = [node for each in earlier for node in each.nodes]
         for _ in range(_MAX_ROUNDS):
             is_stale = bool(reply.offered) and await asyncio.shield(
                 self._tasks.start(self._look_into(view, reply.offered))
@@ -173,7 +170,7 @@ class Reader:
                 await document.call(object, "parsed", left * 1000)
             elif not is_stale:
                 break
-            reply = await document.call(_Reply, "capture", document.base, True)
+            reply = await document.call(Reply, "capture", document.base, True)
         return reply
 
     async def _look_into(self, view: View, offered: list[int]) -> bool:

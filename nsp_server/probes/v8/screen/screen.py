@@ -27,6 +27,7 @@ from nsp_server.model.input import (
 from nsp_server.model.screen import ScreenCapture
 from nsp_server.probes.interface import NoAnswerError
 from nsp_server.probes.v8.activity.activity import TabActivity
+from nsp_server.probes.v8.activity.observation import SHORT_TIMER_S
 from nsp_server.probes.v8.browser.dialogs import DialogError, Dialogs
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames, HelperError
 from nsp_server.probes.v8.browser.identity import identity_of
@@ -53,7 +54,7 @@ class TabScreen:
         self._frames = frames
         self._dialogs = dialogs
         self._activity = activity
-        self._reader = Reader(frames)
+        self._reader = Reader(frames, activity.early)
         self._uploads = Uploads()
         self._recorder = Recorder(frames, dialogs, self._reader)
         self._attempt: Attempt | None = None
@@ -77,6 +78,10 @@ class TabScreen:
             return ScreenCapture(root=last.root, focus=last.focus, url=last.url, title=last.title, dialog=dialog.text)
         self._last = ScreenCapture(root=capture.root, focus=capture.focus, url=capture.url, title=capture.title)
         return capture
+
+    def capture_early(self) -> None:
+        if self._activity.is_observed and (document := self._reader.lone_document()):
+            self._activity.early.send(document, SHORT_TIMER_S * 1000)
 
     async def changed(self) -> None:
         with suppress(TimeoutError):

@@ -18,7 +18,7 @@ const finders = FINDERS.map((name) => require(`find/frameworks/${name}`));
 
 // A survey is followed by this many times its length in rest, and by twice as much after each that changes nothing.
 const [MIN_REST, MAX_REST] = [10, 160];
-// An action often mounts what its caller is waiting for, so it cuts the rest to this share.
+// An action often mounts what its caller is waiting for, so one that adds or removes elements cuts the rest to this share.
 const REST_AFTER_ACTION = 0.2;
 const ROUTINE_MS = 1000;
 const UNNEEDED_REST_MS = 10_000;
@@ -69,9 +69,10 @@ class Discovery {
   }
 
   isDue() {
-    const { at, rest, version, address, names } = this.last;
+    const { at, rest, version, address, names, elements } = this.last;
     if (this.isUrgent || globals.count() !== names || addressOf() !== address) return true;
-    if (now() - at < rest * (this.isStale ? REST_AFTER_ACTION : 1)) return false;
+    const mayHaveMounted = this.isStale && (!isPage || site.countElements() !== elements);
+    if (now() - at < rest * (mayHaveMounted ? REST_AFTER_ACTION : 1)) return false;
     return this.isStale || site.version() !== version || now() > at + ROUTINE_MS;
   }
 
@@ -79,7 +80,12 @@ class Discovery {
     this.isStale = this.isUrgent = false;
     const began = now();
     const found = yield* this.survey();
-    const seen = { version: site.version(), address: addressOf(), names: globals.count() };
+    const seen = {
+      version: site.version(),
+      address: addressOf(),
+      names: globals.count(),
+      elements: site.countElements(),
+    };
     const screen = this.readScreen().index();
     const report = new Report(screen);
     this.search.offer(found);

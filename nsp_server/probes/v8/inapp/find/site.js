@@ -68,7 +68,11 @@ function isServerRendered() {
   return hasText && document.documentElement.outerHTML.length - code <= (sent - code) * 2 + 60;
 }
 
+const countElements = () =>
+  trees.reduce((sum, tree) => sum + (tree.getElementsByTagName?.("*") ?? tree.querySelectorAll("*")).length, 0);
+
 module.exports = {
+  countElements,
   isPage,
   observe,
   pause,

@@ -32,6 +32,8 @@ class Shadow {
     // Its own names that are not enumerable.
     this.unlisted = 0;
     this.instances = 0;
+    // Of a record, whose names are all its own and hold one scalar each: the text that it counts for. Else -1.
+    this.recordText = -1;
     // Null for a list.
     this.names = NONE;
     this.shown = NONE;

@@ -81,6 +81,8 @@ function namesOf(view) {
   return [...new Set([...names, ...getters, ...privates.map((name) => name.slice(1))])];
 }
 
+const hasOnlyOwnNames = (object) => isPlain(object) || !extrasOf(object).hasPrivates;
+
 // A name's value, still wrapped, or UNREAD.
 function slotOf(view, name) {
   const descriptor = getOwnPropertyDescriptor(view, name);
@@ -132,4 +134,18 @@ function step(value, name) {
   return isObject(found) && own(view, name) === found ? view[name] : found;
 }
 
-module.exports = { UNREAD, WIRED, contentOf, entriesOf, field, isList, isShown, namesOf, slotOf, step, unwrap, viewOf };
+module.exports = {
+  UNREAD,
+  WIRED,
+  contentOf,
+  entriesOf,
+  field,
+  hasOnlyOwnNames,
+  isList,
+  isShown,
+  namesOf,
+  slotOf,
+  step,
+  unwrap,
+  viewOf,
+};

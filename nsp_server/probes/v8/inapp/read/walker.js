@@ -4,10 +4,11 @@ const { ENTRIES } = require("read/builtins");
 const { heapRoom } = require("read/heap");
 const { countUnlisted, markOf } = require("read/marks");
 const { Difference, MAX_KEY_LENGTH, Shadow, UNREAD, UNREADABLE, hasKey, isShadow } = require("read/shadow");
-const { contentOf, isList, namesOf, slotOf, viewOf } = require("read/view");
+const { contentOf, hasOnlyOwnNames, isList, namesOf, slotOf, viewOf } = require("read/view");
 const { isPlain } = require("reflect");
 const { note, touch } = require("wire/hangs");
 
+const { getOwnPropertyDescriptor, getOwnPropertyNames } = Object;
 const { isView } = ArrayBuffer;
 const { now } = Date;
 const { stringify } = JSON;
@@ -175,7 +176,27 @@ class Walker extends Difference {
       }
       this.claim(shadow);
     }
-    this.fill(shadow, null);
+    if (!this.passOver(shadow)) this.fill(shadow, null);
+  }
+
+  // Most of a large state is records that are as they were. This counts one in, at half the cost of filling it.
+  passOver(shadow) {
+    const { source, names, slots, recordText } = shadow;
+    if (recordText < 0 || shadow.isMarkStale || this.isTight || slots.length !== names.length) return false;
+    if (this.count + slots.length + shadow.depth >= this.mostValues || this.text + recordText >= this.mostText)
+      return false;
+    const own = getOwnPropertyNames(source);
+    if (own.length !== names.length) return false;
+    for (let i = 0; i < own.length; i++) {
+      if (own[i] !== names[i]) return false;
+      const { value, enumerable } = getOwnPropertyDescriptor(source, own[i]);
+      if (value !== slots[i] || value === undefined || !enumerable) return false;
+    }
+    if ((this.visited += own.length) > this.clockAt && this.isOverdue()) return false;
+    this.count += own.length;
+    this.text += recordText;
+    shadow.walk = this.walks;
+    return true;
   }
 
   // For a shadow that is not at home. It gets its own mark back if it comes home.
@@ -246,6 +267,7 @@ class Walker extends Difference {
   fill(shadow, copy) {
     const { mostValues, mostText } = this;
     const { source, adapter } = shadow;
+    shadow.recordText = -1;
     const view = adapter ? viewOf(source, Math.max(1, mostValues - this.count), adapter) : source;
     const names = isList(view) ? null : namesOf(view);
     const kind = names ? "map" : "list";
@@ -265,6 +287,7 @@ class Walker extends Difference {
     if (!copy && length > known && length > 1) this.reserve(shadow, view, known, length);
     const { shown, slots } = shadow;
     const before = this.count;
+    const textBefore = this.text;
     let room = (names && size <= LARGE_MAP) || !this.isTight ? mostValues : mostValues * LIST_SHARE;
     // What follows the list that overflowed gets half of what is left, so that the next gets some too.
     if (before >= room) room = (before + mostValues) / 2;
@@ -294,6 +317,8 @@ class Walker extends Difference {
     const unlisted = names && !adapter ? countUnlisted(source, names) : 0;
     shadow.isMarkStale ||= unlisted !== shadow.unlisted;
     shadow.unlisted = unlisted;
+    if (names && !adapter && !copy && size && shadow.size === size && i === size && hasOnlyOwnNames(source))
+      shadow.recordText = this.text - textBefore;
     // A key of a `Map` can turn from 1 to "1" while its names stay the same.
     if (!copy && (shadow.isMarkStale || i < size || (adapter && view[ENTRIES] && !this.hasKind(shadow, view)))) {
       this.setMark(shadow, markOf(shadow, view, i < size));

@@ -1,14 +1,19 @@
 // Hears of changes to the document, and tells the tree and whoever waits for one.
+const { Exposure } = require("exposure");
+const { isSame } = require("records");
 const { Tree } = require("tree");
 
-// These restyle elements or change fields, with no mutation.
-const SIGNS = (
-  "input change reset invalid focusin focusout pointerover pointerout pointerdown pointerup keydown beforetoggle " +
-  "transitionend animationend load scroll fullscreenchange"
-).split(" ");
+// These come with no mutation. The first change what a selector matches, or a field. The others may restyle anything.
+const STATE_SIGNS =
+  "input change reset invalid focusin focusout pointerover pointerout pointerdown pointerup keydown scroll";
+const STYLE_SIGNS = "beforetoggle transitionend animationend load fullscreenchange";
 const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
 // Past this many in one go, it is quicker to read everything.
 const MAX_MUTATIONS = 5000;
+const SLOW_SWEEP_MS = 1;
+const AHEAD_MS = 20;
+// Reading the style rules is followed by this many times its length in rest.
+const RULES_REST = 400;
 
 const stop = new AbortController();
 const observer = new MutationObserver(note);
@@ -17,12 +22,19 @@ const state = { tree: null, base: null, startedAt: 0, count: 0, onChange: null }
 // Kept until the next refresh, so that a page that nobody reads pays little.
 let touched = new Map();
 let isOverrun = false;
-let lastSurroundings = "";
+let last = { sheets: [], rest: [] };
+let upkeep = 0;
+let rulesRestedAt = 0;
 
 function announce() {
   const { onChange } = state;
   state.onChange = null;
   onChange?.();
+}
+
+function exposed() {
+  if (state.tree) state.tree.mayBeExposed = true;
+  announce();
 }
 
 function restyled() {
@@ -38,12 +50,46 @@ function isRewording({ type, target, addedNodes, removedNodes }) {
     : type === "childList" && isText(addedNodes) && isText(removedNodes);
 }
 
-// Differs when a style may have changed with no event yet.
-function surroundings() {
-  const sheets = [...state.tree.roots].flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
-  const sizeOf = (sheet) => (sheet.disabled ? -1 : sheet.href ? 0 : sheet.cssRules.length);
-  const isAnimated = document.getAnimations().some(({ playState }) => playState === "running");
-  return `${sheets.map(sizeOf)} ${innerWidth} ${innerHeight} ${location.hash} ${isAnimated && performance.now()}`;
+const sheetsOf = ({ roots }) => [...roots].flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
+
+function rulesIn(sheet) {
+  try {
+    return sheet.cssRules.length;
+  } catch {
+    // It is of another origin.
+    return 0;
+  }
+}
+
+// Notices when a style may have changed with no event yet.
+function compareSurroundings(tree) {
+  const sheets = sheetsOf(tree).flatMap((sheet) => [sheet, sheet.disabled, sheet.media.mediaText, rulesIn(sheet)]);
+  const animations = document.getAnimations();
+  const isAnimated = animations.some(({ playState }) => playState === "running");
+  const rest = [innerWidth, innerHeight, location.hash, animations.length, isAnimated && performance.now()];
+  const hasOtherRules = !isSame(sheets, last.sheets);
+  if (hasOtherRules) tree.exposure = null;
+  tree.mayBeRestyled ||= hasOtherRules || !isSame(rest, last.rest);
+  last = { sheets, rest };
+}
+
+// On a large page, routine work is done between captures, so that a client that keeps reading never waits for it.
+function planUpkeep(tree) {
+  if (upkeep || tree.sweepMs < SLOW_SWEEP_MS) return;
+  const dueAt = Math.min(tree.dueAt - AHEAD_MS, tree.exposure ? Infinity : rulesRestedAt);
+  upkeep = setTimeout(
+    () => {
+      if (state.tree === tree) refresh(true, 2 * AHEAD_MS);
+      const began = performance.now();
+      if (state.tree === tree && began >= rulesRestedAt) {
+        tree.exposure = new Exposure(sheetsOf(tree));
+        if (!tree.exposure.isTotal) for (const record of tree.live.values()) tree.exposure.has(record);
+        rulesRestedAt = began + (performance.now() - began) * RULES_REST;
+      }
+      upkeep = 0;
+    },
+    Math.max(AHEAD_MS, dueAt - performance.now()),
+  );
 }
 
 function note(mutations) {
@@ -56,13 +102,14 @@ function note(mutations) {
   isOverrun ||= touched.size > MAX_MUTATIONS;
   state.count++;
   if (mutations.every(isRewording)) announce();
-  else restyled();
+  else exposed();
 }
 
 function watch(root) {
   observer.observe(root, EVERYTHING);
   const options = { capture: true, passive: true, signal: stop.signal };
-  for (const type of SIGNS) root.addEventListener(type, restyled, options);
+  for (const type of STATE_SIGNS.split(" ")) root.addEventListener(type, exposed, options);
+  for (const type of STYLE_SIGNS.split(" ")) root.addEventListener(type, restyled, options);
   root.addEventListener("slotchange", ({ target }) => note([{ target }]), options);
   // `:user-invalid` begins to match at these.
   for (const type of ["invalid", "focusout"])
@@ -79,15 +126,17 @@ function start(base) {
   state.startedAt = performance.now();
 }
 
-function refresh(isThorough) {
+// Routine work that has only just fallen due is left to the upkeep, if that is on its way.
+function refresh(isThorough, aheadMs = upkeep ? -5 * AHEAD_MS : 0) {
   note(observer.takeRecords());
   const { tree } = state;
   if (isOverrun) touched = new Map([[document.documentElement ?? document, true]]);
   for (const [node, isDeep] of touched) tree.touch(node, isDeep);
   touched.clear();
   isOverrun = false;
-  if (isThorough && lastSurroundings !== (lastSurroundings = surroundings())) tree.mayBeRestyled = true;
-  tree.refresh(isThorough);
+  if (isThorough) compareSurroundings(tree);
+  tree.refresh(isThorough, aheadMs);
+  if (isThorough) planUpkeep(tree);
   return tree;
 }
 

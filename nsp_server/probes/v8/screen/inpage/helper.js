@@ -7,7 +7,7 @@ const fields = require("fields");
 const guard = require("guard");
 const page = require("page");
 const { record } = require("recorder");
-const { finishWork, mark, nextFrame, pause, settle } = require("settle");
+const { finishWork, hasFinished, mark, nextFrame, pause, settle } = require("settle");
 const { GONE } = require("styles");
 
 // Past this many elements that could have a closed shadow root, only the likely ones are looked into.
@@ -44,6 +44,11 @@ const methods = {
       is_cut: tree.isCut,
       walk_ms: performance.now() - began,
     };
+  },
+
+  async captureAfterCall(longestMs) {
+    const isAtRest = await hasFinished(longestMs);
+    return { ...methods.capture(changes.state.base, false), is_at_rest: isAtRest };
   },
 
   offers() {

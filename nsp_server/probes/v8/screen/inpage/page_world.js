@@ -110,6 +110,8 @@ let markedAt = 0;
 let chain = { began: 0, until: -1 };
 let transactions = 0;
 let isWatching = false;
+// Since the mark, the page has sent a message or posted a task, whose end cannot be seen.
+let hasPosted = false;
 let lastInput = null;
 
 function finish(id) {
@@ -160,6 +162,12 @@ function watchWork() {
     return transaction;
   });
 
+  const notePost = (original, self, values) => ((hasPosted = true), apply(original, self, values));
+  each([MessagePort, Worker], ({ prototype }) => wrap(prototype, "postMessage", notePost));
+  wrap(window["Scheduler"].prototype, "postTask", notePost);
+  // A wrapper would change who a window's message is from.
+  listen(window, "message", () => (hasPosted = true));
+
   const noteInput = (event) => {
     chain.until = -1;
     if (!lastInput?.eventPhase && (event.isTrusted || event.type === "change")) lastInput = event;
@@ -173,6 +181,7 @@ function watchWork() {
 serve("mark", () => {
   if (!isWatching) watchWork();
   markedAt = now();
+  hasPosted = false;
   chain.until = -1;
   fired = { __proto__: null };
 });
@@ -188,6 +197,8 @@ serve("shortest", () => {
   }
   return shortest;
 });
+
+serve("hasPosted", () => hasPosted);
 
 serve("close", () => each(undo, (step) => step()));
 

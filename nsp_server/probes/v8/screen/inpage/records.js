@@ -29,6 +29,9 @@ class Record {
   isTransparent = false;
   isFaint = false;
   isPassing = false;
+  // What `isExposed` was judged by.
+  exposure = null;
+  isExposed = false;
 
   role = "";
   hasHandler = false;

@@ -7,6 +7,7 @@ const MAX_BUSY_FRAMES = 4;
 const MAX_ANIMATION_MS = 1000;
 // A frame that is out of view is not drawn.
 const NO_FRAME_MS = 100;
+const ACTION_MS = 30;
 
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), pause(NO_FRAME_MS)]);
@@ -15,11 +16,20 @@ const idle = () =>
   Promise.race([globalThis.scheduler.postTask(() => {}, { priority: "background" }), pause(NO_FRAME_MS)]);
 
 let markedAt = 0;
+let drawsUntil = 0;
 const sleepers = [];
 page.on("finished", () => sleepers.splice(0).forEach((wake) => wake()));
 
+// An idle page begins to draw the moment that it changes, and one that is drawing waits for the next frame. That
+// mostly leaves the time to see the action through.
+function keepDrawing() {
+  if (performance.now() < drawsUntil) requestAnimationFrame(keepDrawing);
+}
+
 function mark() {
   markedAt = performance.now();
+  drawsUntil = markedAt + ACTION_MS;
+  keepDrawing();
   page.ask("mark");
 }
 
@@ -52,6 +62,12 @@ async function finishWork(longestMs, limitMs) {
   } while (parseFloat(page.ask("shortest")) < longestMs && performance.now() < end);
 }
 
+// As `finishWork`, but it waits only for the tasks that are ready now, and says whether that was all.
+async function hasFinished(longestMs) {
+  await globalThis.scheduler.postTask(() => {});
+  return page.ask("hasPosted") === "false" && !(parseFloat(page.ask("shortest")) < longestMs);
+}
+
 async function settle(longestMs, limitMs) {
   if (!changes.state.tree) changes.watch(document);
   const end = performance.now() + limitMs;
@@ -72,4 +88,4 @@ async function settle(longestMs, limitMs) {
   }
 }
 
-module.exports = { finishWork, idle, mark, nextFrame, pause, settle, timers };
+module.exports = { finishWork, hasFinished, idle, mark, nextFrame, pause, settle, timers };

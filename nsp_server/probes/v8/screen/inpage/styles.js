@@ -22,6 +22,7 @@ function readStyle(record, parent) {
   record.isInline = display.startsWith("inline") || display === "contents" || display === "none" || display === "ruby";
   record.hasBox = record.isSeen || element.checkVisibility();
   record.isContents = display === "contents";
+  record.exposure = null;
   record.clips = record.isCollapsed = record.isTransparent = false;
   if (!record.hasBox && (!record.isContents || parent?.sight === GONE)) {
     record.sight = GONE;

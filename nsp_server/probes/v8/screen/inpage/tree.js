@@ -26,7 +26,11 @@ class Tree {
   // Elements that may have a closed shadow root, and frames, which only the daemon can look into.
   offers = new Set();
   isCut = false;
+  // Since the last sweep, something has happened that may restyle any element; or only those that `exposure` has.
   mayBeRestyled = false;
+  mayBeExposed = false;
+  exposure = null;
+  sweepMs = 0;
   #fields = new Set();
   #hosts = new Set();
   #sweepAt = 0;
@@ -49,6 +53,11 @@ class Tree {
     return this.#top;
   }
 
+  // When a refresh will next have to look at every element.
+  get dueAt() {
+    return Math.min(this.#sweepAt, this.#rereadAt);
+  }
+
   recordOf(element) {
     let record = this.records.get(element);
     if (!record) this.records.set(element, (record = new Record(element, ++this.lastId)));
@@ -69,19 +78,19 @@ class Tree {
   }
 
   // With `isThorough`, it also finds the changes that no mutation tells of: those of fields' values, and of style.
-  // The latter takes a look at each element, so a large page is spared it while nothing has set `mayBeRestyled`.
-  refresh(isThorough) {
+  // Routine work that would fall due within `aheadMs` is done now.
+  refresh(isThorough, aheadMs = 0) {
     const began = performance.now();
     if (!document.documentElement) return;
     const top = this.recordOf(document.documentElement);
     if (top !== this.#top && this.#top) this.#forget(this.#top);
     this.#top = top;
     this.#enter(document);
-    if (isThorough && began >= this.#rereadAt) top.dirt = DEEP;
-    else if (isThorough && top.dirt !== DEEP) this.#sweep();
+    if (isThorough && began + aheadMs >= this.#rereadAt) top.dirt = DEEP;
+    else if (isThorough && top.dirt !== DEEP) this.#sweep(aheadMs);
     if (top.dirt === CLEAN) return;
     const isWhole = top.dirt === DEEP;
-    if (isWhole) this.isCut = this.mayBeRestyled = false;
+    if (isWhole) this.isCut = this.mayBeRestyled = this.mayBeExposed = false;
     for (const root of this.roots) if (!root.isConnected) this.roots.delete(root);
     for (const record of this.#volatile) this.#soil(record, ITSELF);
     this.#volatile.clear();
@@ -94,7 +103,9 @@ class Tree {
     }
     for (const [parent, child] of this.#dropped.splice(0)) if (child.parent === parent) this.#forget(child);
     this.#handlers.clear();
-    if (isWhole) this.#rereadAt = began + (performance.now() - began) / REREAD_SHARE;
+    if (!isWhole) return;
+    this.#rereadAt = began + (performance.now() - began) / REREAD_SHARE;
+    this.#sweepAt = began + Math.min(this.sweepMs / REREAD_SHARE, MAX_UNSWEPT_MS);
   }
 
   // The nodes that the daemon does not have, or all of them.
@@ -131,18 +142,24 @@ class Tree {
     this.watch(root);
   }
 
-  #sweep() {
+  #sweep(aheadMs) {
     for (const record of this.#fields)
       if (record.field && record.state !== liveState(record.field)) {
         this.touch(record.field, true);
-        this.mayBeRestyled = true;
+        this.mayBeExposed = true;
       }
     for (const record of this.#hosts) if (record.shadow !== shadowOf(record.element)) this.touch(record.element, true);
     const began = performance.now();
-    if (!this.mayBeRestyled && began < this.#sweepAt) return;
-    for (const record of this.live.values()) if (!isAsItWas(record)) this.touch(record.element, true);
-    this.mayBeRestyled = false;
-    this.#sweepAt = began + Math.min((performance.now() - began) / REREAD_SHARE, MAX_UNSWEPT_MS);
+    const { exposure, mayBeExposed } = this;
+    const isWhole =
+      this.mayBeRestyled || began + aheadMs >= this.#sweepAt || (mayBeExposed && (exposure?.isTotal ?? true));
+    if (!isWhole && !mayBeExposed) return;
+    for (const record of this.live.values())
+      if ((isWhole || exposure.has(record)) && !isAsItWas(record)) this.touch(record.element, true);
+    this.mayBeRestyled = this.mayBeExposed = false;
+    if (!isWhole) return;
+    this.sweepMs = performance.now() - began;
+    this.#sweepAt = began + Math.min(this.sweepMs / REREAD_SHARE, MAX_UNSWEPT_MS);
   }
 
   #forget(record) {
