@@ -1,6 +1,7 @@
 """A `Connection` to a tab or a Node process, through an agent that runs inside it."""
 
 import asyncio
+import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
@@ -56,6 +57,8 @@ class V8Connection:
         self._heap = HeapSearch(host, options.listener, with_packages=self._planning.with_packages)
         self._planner: Planner | None = None
         self._agent: RemoteAgent | None = None
+        # The same in each document, since V8 keeps the compiled code of a script that it has seen word for word.
+        self._handle = f"__nsp_{secrets.token_hex(8)}"
         self._identity: str | None = None
         self._lost: str | None = None
         self._is_slow_app = False
@@ -226,7 +229,7 @@ class V8Connection:
                 "signatures": list(self._options.signatures),
                 "reservedRoots": sorted(keys.RESERVED_ROOTS),
             }
-            self._agent = await RemoteAgent(self._session, Planner(self._planning)).install(
+            self._agent = await RemoteAgent(self._session, Planner(self._planning), self._handle).install(
                 settings, await self._guard()
             )
             self._planner = self._agent.planner

@@ -80,13 +80,15 @@ class _Watched(Struct):
 class RemoteAgent:
     """Its methods raise `DevToolsError` once the document is gone."""
 
-    def __init__(self, session: Session, planner: Planner) -> None:
+    def __init__(self, session: Session, planner: Planner, handle: str) -> None:
+        """`handle` names the global by which the agent is reached."""
         self.planner = planner
         self.status = Status()
         # The time that the last refresh took in the app.
         self.refresh_ms = 0.0
         self._status_at = 0.0
-        self.handle = f"__nsp_{secrets.token_hex(8)}"
+        self.handle = handle
+        self._token = secrets.token_hex(4)
         self._session = session
         self._object = ""
         self._watched: _Watched | None = None
@@ -114,7 +116,7 @@ class RemoteAgent:
             # Only the console's mode may name a private field outside its class. Nothing waits for this.
             self._session.post("Runtime.evaluate", self._evaluating(script, "scratch", replMode=True))
         is_refreshed = bool(script) or self.status.has_session
-        request = literal(literal({"op": operation, "is_refreshed": is_refreshed, **fields}))
+        request = literal(literal({"op": operation, "caller": self._token, "is_refreshed": is_refreshed, **fields}))
         reply = (await self._evaluate(f"{self.handle}.agent.deref().ask({request})", timeout=limit_ms)).get("value")
         if not reply:
             return ""

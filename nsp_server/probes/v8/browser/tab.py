@@ -42,6 +42,7 @@ class Tab(Host):
         self._app = app
         self._client = client
         self._locate = locate
+        self._isolate: object = None
         self._tasks = Tasks()
         self._frames = Frames(client, session, app.window_id or "")
         self.tools: PageTools = PageTools(session, self._frames.top)
@@ -63,6 +64,7 @@ class Tab(Host):
             await self._enable_page_events()
             self.tools.enable()
             await self._check_identity()
+            self._isolate = await self.unless_blocked(self._isolate_now())
         except BaseException as error:
             await self.release()
             if isinstance(error, ClosedError | DevToolsError):
@@ -129,7 +131,17 @@ class Tab(Host):
 
     def _navigated(self, event: Json) -> None:
         if "parentId" not in event["frame"]:
-            self._tasks.start(self._follow_renderer(event["frame"]["id"]))
+            self._tasks.start(self._follow_load(event["frame"]["id"]))
+
+    async def _follow_load(self, target: str) -> None:
+        """Finding the renderer slows the page's load, and mostly it is the one that it was."""
+        isolate = await self._isolate_now()
+        if isolate != self._isolate:
+            self._isolate = isolate
+            await self._follow_renderer(target)
+
+    async def _isolate_now(self) -> object:
+        return (await self.session.send("Runtime.getIsolateId"))["id"]
 
     async def _follow_renderer(self, target: str) -> None:
         if renderer := await self._locate(target, self.session):

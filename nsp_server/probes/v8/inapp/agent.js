@@ -50,6 +50,7 @@ let listing = "[]";
 let isWorking = false;
 let askedAt = -Infinity;
 let fetchMs = 0;
+let caller;
 
 function resolve(key, places) {
   const path = split(key) ?? [];
@@ -234,6 +235,8 @@ const OPERATIONS = {
 // A reply is a line of status, and then the answer.
 function ask(json) {
   const request = JSON.parse(json);
+  // A page that comes back from the browser's cache brings its old agent, under the same name as the new one.
+  if ((caller ??= request.caller) !== request.caller) throw new Error("the page has navigated");
   // With no call before it there is nothing to report, and a walk that was stopped is still to be looked into.
   if (request.op === "after" && !exchange.takeBegun()) return "";
   // If the last request never ended, the daemon stopped it inside one of the app's proxies.
