@@ -39,7 +39,7 @@ def learn(
     echo(f"Learned {styled(safe(name), bold=True)}, in {safe(learned.path)}:")
     for number, step in enumerate(learned.steps, 1):
         echo(f"  {number}. {safe(step.get('action'))} {literal(step.get('parameters', {}), 200)}")
-    echo(f"  proved by: {safe(learned.postcondition)}")
+    echo(f"  proved by: {safe(' '.join(learned.postcondition.splitlines()))}")
     pairs = "".join(f" {parameter.name}=…" for parameter in learned.action.parameters)
     echo(safe(f"Run it with: nsp run {session.app_id} {name}{pairs}"))
 

@@ -17,7 +17,7 @@ from nsp_server.engine.sources.source import Source
 from nsp_server.engine.subject import Subject
 from nsp_server.expression.messages import Evaluation, Missing, Patch, Question
 from nsp_server.expression.pool import Evaluator, rewind
-from nsp_server.model import keys
+from nsp_server.model import javascript, keys
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.ledger import Baseline, Ledger
 from nsp_server.model.marks import grouped
@@ -32,8 +32,10 @@ MAX_REMEMBERED = 64
 FIRST_LOOK_GRACE_S = 3.0
 
 _NOT_READ = "NSP runs no getter or method, awaits no promise, and could not fetch it"
-_INCLUDED = re.compile(r"""(?<!before\.)screen\.text\.includes\((["'])([^"'\\]*)\1\)""")
-_NAMES_SCREEN = re.compile(r"(?<![\w$])screen(?![\w$])")
+_INCLUDED = """(call_expression function: (_) @called (#eq? @called "screen.text.includes")
+    arguments: (arguments . (string . (string_fragment) @found .) .))"""
+_MEMBERS_OF_BEFORE = '(member_expression object: (identifier) @of (#eq? @of "before") property: (_) @found)'
+# Looser than a parse, which errs on the safe side.
 _IMPURE = re.compile(r"Date|random")
 _RESERVED_ROOT = re.compile(rf"(?<![\w$.])({'|'.join(map(re.escape, keys.RESERVED_ROOTS))})(?=\??\.[A-Za-z_$]|\[)")
 
@@ -50,14 +52,16 @@ class Condition:
         self.names: dict[str, Value] = {}
         # The digests of what the last evaluation fetched.
         self.fetched: dict[str, str] = {}
-        self.names_screen = bool(_NAMES_SCREEN.search(expression))
-        self.names_effects = "$effects" in expression
+        self.variables = variables = javascript.variables_in(expression)
+        earlier = javascript.find_in_expression(_MEMBERS_OF_BEFORE, expression) if "before" in variables else ()
+        self.names_screen = keys.SCREEN in variables or keys.SCREEN in earlier
+        self.names_effects = "$effects" in variables
         # Gives `$effects` as they stand.
         self.effects: Callable[[], Value] | None = None
         self._reads_model = not (self.names_screen or self.names_effects)
         self._source = expression.rstrip().rstrip(";")
         self._evaluator = evaluator
-        self._has_before = has_before and "before" in expression
+        self._has_before = has_before and "before" in variables
         self._fetched_before: list[Patch] = []
         self._about_result: Patch | None = None
         self._seen: dict[Ledger, int] = {}
@@ -159,7 +163,7 @@ class Condition:
     async def next_chance(self) -> None:
         """Returns when the last evaluation may no longer stand."""
         # Cut data can change without a delta, and so can an expression that reads the clock.
-        patience = 0.1 if self.fetched or "Date" in self.expression else None
+        patience = 0.1 if self.fetched or "Date" in self.variables else None
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
                 await self.subject.tracker.change_after(self._seen)
@@ -231,7 +235,7 @@ def _about_text(key: str, condition: Condition) -> str:
     if key != "screen.text":
         return ""
     text = condition.subject.ledger(condition.subject.tracker.screen).values.get(key, "")
-    words = [*dict.fromkeys(found[1] for found in _INCLUDED.findall(condition.expression))][:6]
+    words = [*dict.fromkeys(javascript.find_in_expression(_INCLUDED, condition.expression))][:6]
     return ", ".join(f"{key} {'has' if each in text else 'lacks'} {_shown(each)}" for each in words)
 
 

@@ -2,19 +2,17 @@
 
 from functools import lru_cache
 
-import tree_sitter_javascript
-from tree_sitter import Language, Parser, Query, QueryCursor
+from tree_sitter import QueryCursor
 
-_LANGUAGE = Language(tree_sitter_javascript.language())
-_PARSER = Parser(_LANGUAGE)
-_FOUND = Query(
-    _LANGUAGE,
+from nsp_server.model import javascript
+
+_FOUND = javascript.query(
     """
     (binary_expression operator: ["===" "!==" "==" "!=" "<" "<=" ">" ">=" "-"] @operator) @compared
     (unary_expression operator: "typeof" argument: (_) @typed)
     (switch_statement value: (parenthesized_expression (expression) @keyed))
     (switch_case value: (expression) @keyed)
-    """,
+    """
 )
 
 
@@ -22,7 +20,7 @@ _FOUND = Query(
 def rewritten(expression: str) -> str | None:
     """In brackets. None if it does not parse."""
     source = f"(\n{expression}\n)".encode()
-    root = _PARSER.parse(source).root_node
+    root = javascript.parse(source.decode())
     if root.has_error:
         return None
     # The start of what is replaced, a rank among edits at that place, its end, and the new text.

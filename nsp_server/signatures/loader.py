@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema, Parameter, Reversibility, TypeName
 from nsp_server.model.apps import Runtime
+from nsp_server.model.javascript import with_root_renamed
 from nsp_server.model.steps import MAX_STEPS, Step
 from nsp_server.model.values import Value, type_name
 from nsp_server.signatures import templates
@@ -28,7 +29,6 @@ _DEEP_KEY = re.compile(
     rf"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}""", re.MULTILINE
 )
 # A string, which stays as it is, or the root.
-_SCREEN_ROOT = re.compile(r"""("[^"]*"|'[^']*')|(?:(?<![\w$.])|(?<=\bbefore\.))screen(?![\w$])""")
 _TYPE_NAMES = get_args(TypeName)
 
 
@@ -134,7 +134,8 @@ def _with_screen_renamed(file: _File) -> _File:
     def renamed(text: Any) -> Any:
         if isinstance(text, list):
             return [*map(renamed, text)]
-        return _SCREEN_ROOT.sub(lambda found: found[1] or f"{found[0]}_", text) if isinstance(text, str) else text
+        is_under = isinstance(text, str) and keys.contains(keys.SCREEN, text)
+        return text.replace(keys.SCREEN, "screen_", 1) if is_under else text
 
     if any(renamed(name) != name for name in (*file.state, *file.optional_state)):
         file.state, file.optional_state = (
@@ -142,8 +143,8 @@ def _with_screen_renamed(file: _File) -> _File:
         )
         file.redact = {name: renamed(rules) for name, rules in file.redact.items()}
         for action in file.actions.values():
-            if isinstance(action, dict) and "call" in action and "postcondition" in action:
-                action["postcondition"] = renamed(action["postcondition"])
+            if isinstance(action, dict) and "call" in action and isinstance(action.get("postcondition"), str):
+                action["postcondition"] = with_root_renamed(action["postcondition"], keys.SCREEN, "screen_")
     return file
 
 

@@ -76,8 +76,10 @@ async def reading(report, client, app, page, other):
     async def read_again():
         assert expected in (await session.screen.read()).text
 
-    ours, theirs = await in_turns([read_again, snapshot], TURNS, change)
-    report.add("Read of the screen after a small change", "SDK", ours, peer=(peer, theirs), target=faster(20))
+    ours, theirs, others = await in_turns([read_again, snapshot, partial(other, ["snapshot"])], TURNS // 2, change)
+    work = "Read of the screen after a small change"
+    report.add(work, "SDK", ours, peer=(peer, theirs), target=faster(20))
+    report.add(work, "SDK", ours, peer=("agent-browser snapshot", others), target=faster(50))
 
 
 async def clicking(report, session, page, other):
@@ -97,10 +99,9 @@ async def clicking(report, session, page, other):
         await page.wait_for_function(f"() => note.textContent === 'Payment {number}'")
 
     async def by_other():
-        number = next(payments)
-        await other(["click", f"#rows tr:nth-child({number % 10 + 1}) button"], ["wait", "--text", f"Payment {number}"])
+        await other(["click", f"#rows tr:nth-child({next(payments) % 10 + 1}) button"])
 
     mine, peer, others = await in_turns([ours, theirs, by_other], TURNS)
     work = "Click by role and row, with its proof, 1,000 rows"
     report.add(work, "SDK", mine, peer=("Playwright get_by_role click, wait_for_function", peer), target=faster(3))
-    report.add(work, "SDK", mine, peer=("agent-browser click by CSS, wait", others))
+    report.add(work, "SDK", mine, peer=("agent-browser bare click by CSS", others), target=faster(1))

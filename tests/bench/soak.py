@@ -1,4 +1,7 @@
-"""Ten minutes of 500 watchers, one of them stalled, and 200 waiting verifies, on an app that never rests."""
+"""Ten minutes of 500 watchers, one of them stalled, and 200 waiting verifies, on an app that never rests.
+
+Beside it, a page is clicked, filled and loaded again, and its screen is watched.
+"""
 
 import asyncio
 import os
@@ -11,8 +14,10 @@ from pathlib import Path
 import grpc
 
 from nsp_client.v1.service_pb2 import WatchRequest, WatchResponse
+from nsp_server import demo
 from tests.bench.churn import churn
 from tests.bench.harness import Timing, at_most, megabytes
+from tests.support.browser import Browser, serve_folder
 from tests.support.daemon import Daemon
 from tests.targets.v8.target import NodeWarehouse
 
@@ -20,6 +25,7 @@ SECONDS = float(os.environ.get("NSP_SOAK_SECONDS", "600"))
 WATCHERS = 500
 VERIFIES = 200
 CHANGES_PER_SECOND = 100
+MAILS = 30
 SAMPLES = 100
 FLAT_MB = 5
 PATIENCE_S = 120
@@ -48,9 +54,12 @@ class Watcher:
 async def run(report):
     async with AsyncExitStack() as stack:
         app = stack.enter_context(NodeWarehouse())
-        daemon = stack.enter_context(Daemon(Path(stack.enter_context(tempfile.TemporaryDirectory())), [app.pid]))
+        browser = stack.enter_context(Browser(stack.enter_context(serve_folder(demo.APP)) + f"/?rows={MAILS}#inbox"))
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        daemon = stack.enter_context(Daemon(home, [app.pid, browser.pid]))
         client = await stack.enter_async_context(daemon.client())
         session = await client.wait_for_app(app.pid)
+        page, inputs = await client.wait_for_app("Pigeon Mail"), []
         # The stalled watcher has a small window that does not grow, so that the daemon soon has to hold its events.
         narrow = [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)]
         shared, own = [
@@ -64,9 +73,11 @@ async def run(report):
         async with asyncio.TaskGroup() as tasks:
             reading = [tasks.create_task(watcher.read()) for watcher in watchers]
             waiting = [tasks.create_task(_wait_for_rows(session, number)) for number in range(VERIFIES)]
+            operating = tasks.create_task(_operate(page, inputs))
             app.tell(f"tick {CHANGES_PER_SECOND}")
             started = time.monotonic()
-            memory, reads = await _sample(client, daemon, app)
+            memory, reads = await _sample(client, daemon, app, page)
+            operating.cancel()
             app.tell("tick 0")
             seconds = time.monotonic() - started
             app.tell("rows 1")
@@ -89,6 +100,7 @@ async def run(report):
     report.add("Soak: events sent", "gRPC", sum(watcher.received for watcher in watchers) / seconds, unit="a second")
     report.add("Soak: events for the stalled watcher", "gRPC", stalled.received, unit="in all")
     report.add("Soak: a fresh read meanwhile", "SDK", Timing(reads))
+    report.add(f"Soak: {len(inputs):,} inputs with their proofs meanwhile", "SDK", Timing(inputs))
     await churn(report, max(round(SECONDS / 15), 1), 4 * FLAT_MB)
 
 
@@ -99,11 +111,33 @@ async def _wait_for_rows(session, number):
         pass
 
 
-async def _sample(client, daemon, app):
-    memory, reads, started = {"the daemon and its workers": [], "the app": []}, [], time.monotonic()
+async def _operate(page, times):
+    """Marks every unread mail as read, and loads the page again. Each input must succeed, and the watch must see it."""
+    patience = {"timeout_ms": PATIENCE_S * 1000, "verify_timeout_ms": 30_000}
+
+    async def send(action, proof, **parameters):
+        began = time.perf_counter()
+        done = await page.execute(f"screen.{action}", parameters, verify_expression=proof, **patience)
+        assert done.success, done
+        times.append((time.perf_counter() - began) * 1000)
+
+    async with page.watch(prefix="screen") as screen:
+        while True:
+            for number in range(MAILS):
+                if not page.get(f"pigeon.messages[{number}].is_read"):
+                    sender, left = page.get(f"pigeon.messages[{number}].from"), page.get("pigeon.unreadCount") - 1
+                    await send("fill", "screen.tables[0].rows.length === 1", target={"role": "searchbox"}, value=sender)
+                    await send("click", f"pigeon.unreadCount === {left}", target={"name": "Mark read"})
+                    while not screen.state.get_str("screen.alerts[0].text").startswith(f"{left} unread"):
+                        assert await screen.next(PATIENCE_S)
+            await send("goto", "pigeon.unreadCount > 0", url=f"/?rows={MAILS}&load={len(times)}#inbox")
+
+
+async def _sample(client, daemon, app, page):
+    memory, reads, started = {"the daemon and its workers": [], "the app": [], "the tab": []}, [], time.monotonic()
     for sample in range(1, SAMPLES + 1):
         await asyncio.sleep(started + SECONDS * sample / SAMPLES - time.monotonic())
-        for samples, pid in zip(memory.values(), (daemon.pid, app.pid), strict=True):
+        for samples, pid in zip(memory.values(), (daemon.pid, app.pid, page.pid), strict=True):
             samples.append(megabytes(pid))
         asked = time.perf_counter()
         await client.get_state(app.pid, fresh=True)

@@ -12,6 +12,7 @@ from nsp_server.engine.acting.step import Shared, SingleStep, bounded
 from nsp_server.engine.subject import Subject
 from nsp_server.model.actions import ActionSchema, Reversibility
 from nsp_server.model.errors import Code, NspError
+from nsp_server.model.javascript import variables_in
 from nsp_server.model.requests import ExecuteRequest
 from nsp_server.model.results import ActionResult, JournalEntry, Outcome, StoredEntry
 from nsp_server.model.secrets import REDACTED
@@ -48,7 +49,7 @@ class Action:
         typed = (
             typed_text(step.action, step.parameters) for step in self._plan.steps or [Step(schema.name, arguments)]
         )
-        shared.excuses_writes = "$effects" in (request.verify_expression or "")
+        shared.excuses_writes = "$effects" in variables_in(request.verify_expression or "")
         shared.secrets += filter(None, typed)
         facets = tracker.model.ledger.facets
         self.entry = JournalEntry(

@@ -101,8 +101,15 @@ def _uncaught(report: ActivityReport) -> SeenError | None:
 
 
 def _lost_read(report: ActivityReport) -> SeenRequest | None:
-    """One that the app's server could not answer. An app often checks a form by a read, and then sends no write."""
+    """One that the app's server could not answer. An app often checks a form by a read, and then sends no write.
+
+    Or the page that the tab went to, if that is an error.
+    """
     latest = {seen.request.url: seen for seen in report.requests if seen.is_own_site}
+    page = (report.navigated_to or "").partition("#")[0]
+    load = next((seen for seen in reversed(report.requests) if seen.request.url == page), None)
+    if load and (load.request.status or 0) >= 400 and not effects.is_write(load.request):
+        return load
     return next((seen for seen in latest.values() if effects.is_outage(seen.request)), None)
 
 

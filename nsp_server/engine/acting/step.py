@@ -75,7 +75,7 @@ class Performance:
 
     def condition_of(self, expression: str, *, has_before: bool = False) -> verify.Condition:
         condition = verify.Condition(expression, self.subject, self._shared.evaluator, has_before=has_before)
-        if "$params" in expression:
+        if "$params" in condition.variables:
             condition.names["$params"] = self.arguments
         return condition
 
@@ -114,7 +114,7 @@ class Performance:
         """Never raises `NspError`, which would promise that nothing ran."""
         seen, aftermath, request = self.seen, self.aftermath, self.request
         if seen.executed and self.condition:
-            if "$result" in self.condition.expression:
+            if "$result" in self.condition.variables:
                 self.condition.give_result(self._redacted(seen.result), self.returned)
             if self.condition.names_effects:
                 await aftermath.settle(request.verify_timeout_ms)

@@ -1,13 +1,13 @@
 """What a function's source says of how to call it. JavaScript declares no types, so each is a guess."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-import tree_sitter_javascript
 from msgspec import Struct
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Node, QueryCursor
 
 from nsp_server.model.actions import Parameter, TypeName
+from nsp_server.model.javascript import parse, query, text_of
 
 # What a wrapper is taken to pass on, as its own source does not say.
 UNKNOWN_ARITY = 3
@@ -68,22 +68,16 @@ class Function(Struct, frozen=True):
     may_write: bool = True
 
 
-@cache
-def _grammar() -> tuple[Language, Query]:
-    language = Language(tree_sitter_javascript.language())
-    return language, Query(language, _USES)
-
-
 @lru_cache(10_000)
 def described(source: str) -> Function:
     """`source` is what `toString` gives, or the start of that."""
     declared, body, tree = _parse(source)
-    found = QueryCursor(_grammar()[1]).captures(tree)
-    uses = {name: {_text(node) for node in nodes} for name, nodes in found.items() if name != "writes"}
+    found = QueryCursor(query(_USES)).captures(tree)
+    uses = {name: {text_of(node) for node in nodes} for name, nodes in found.items() if name != "writes"}
     tested, called = uses.get("tested", set()), uses.get("called", set())
     nodes = [node for node in declared or () if node.type != "rest_pattern"][:MAX_PARAMETERS]
     is_open = declared is None or len(nodes) < len(declared) or "arguments" in uses
-    names = [_text(target) if (target := _target(node)).type == "identifier" else "" for node in nodes]
+    names = [text_of(target) if (target := _target(node)).type == "identifier" else "" for node in nodes]
 
     last = names[-1] if names else ""
     # `done` is as often a flag.
@@ -115,10 +109,9 @@ def described(source: str) -> Function:
 
 def _parse(source: str) -> tuple[list[Node] | None, Node | None, Node]:
     """Its parameters and its body, as far as they can be found, and its tree."""
-    parser = Parser(_grammar()[0])
-    # A method's source is no expression by itself.
+    # A method's source is no expression by itself. Its start tells, as its end may have been cut off.
     is_method = not re.match(r"(async\s*)?(function\b|\(|[\w$]+\s*=>)", source)
-    root = parser.parse((f"({{{source}}})" if is_method else f"({source})").encode(errors="replace")).root_node
+    root = parse(f"({{{source}}})" if is_method else f"({source})")
     waiting = [root]
     while waiting:
         node = waiting.pop()
@@ -132,10 +125,6 @@ def _parse(source: str) -> tuple[list[Node] | None, Node | None, Node]:
     return None, None, root
 
 
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
-
-
 def _target(parameter: Node) -> Node:
     return parameter.child_by_field_name("left") or parameter
 
@@ -145,7 +134,7 @@ def _parameter(node: Node, name: str, is_required: bool) -> Parameter:
     example = initial.children[0] if initial and initial.type == "unary_expression" else initial
     kind = _TYPES.get(target.type) or _TYPES.get(example.type if example else "") or _GUESSES.get(name, "string")
     fields = target.named_children if target.type == "object_pattern" else ()
-    listed = ", ".join(_text(field.child_by_field_name("key") or _target(field)) for field in fields)
+    listed = ", ".join(text_of(field.child_by_field_name("key") or _target(field)) for field in fields)
     return Parameter(name[:512], kind, is_required, listed and f"With {listed}.", type_is_guess=True)
 
 

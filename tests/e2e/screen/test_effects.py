@@ -205,6 +205,20 @@ async def test_downloads_in_a_row(visit, site, daemon):
     assert stat.S_IMODE((daemon.home / "downloads").stat().st_mode) == 0o700
 
 
+async def test_an_error_page_is_no_success_unless_a_condition_asks_for_it(visit):
+    tab = await visit("<a href='/nowhere#top'>Go</a>")
+    for response in (await tab.attempt("click", "Go"), await tab.attempt("goto", url="/elsewhere")):
+        assert (response.outcome, "got 404" in response.error_message) == ("unverified", True)
+    await tab.do("goto", url="/gone", proof="screen.text === 'Not found'")
+
+
+async def test_only_a_real_use_of_effects_excuses_a_failed_write(visit, site):
+    site.routes["/api/save"] = 500, {}, {}
+    tab = await visit("""<button onclick="this.after('$effects'); fetch('/api/save', {method: 'POST'})">Go</button>""")
+    assert (await tab.attempt("click", "Go", proof="screen.text.includes('$effects')")).outcome == "unverified"
+    await tab.do("click", "Go", proof="$effects.requests[0].status === 500")
+
+
 async def test_a_page_that_does_not_load(visit, site):
     site.routes["/broken"] = lambda _: None
     tab = await visit("")

@@ -1,11 +1,11 @@
 """Reads the app's JavaScript with a real parser."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Literal, TypeAlias
 
-import tree_sitter_javascript
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Node
+
+from nsp_server.model.javascript import find, parse, text_of
 
 Binding: TypeAlias = Literal["const", "let", "import"]
 
@@ -13,32 +13,17 @@ _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
 
-@cache
-def _language() -> Language:
-    return Language(tree_sitter_javascript.language())
-
-
-@cache
-def _query(source: str) -> Query:
-    return Query(_language(), source)
-
-
-def _parse(source: str) -> Node:
-    return Parser(_language()).parse(source.encode(errors="replace")).root_node
-
-
-def _texts(query: str, node: Node) -> list[str]:
-    found = QueryCursor(_query(query)).captures(node).get("name", [])
-    return [(each.text or b"").decode(errors="replace") for each in found]
+def _texts(pattern: str, node: Node) -> list[str]:
+    return [*map(text_of, find(pattern, node))]
 
 
 def bindings(module: str) -> dict[str, Binding]:
     """How each of a module's top-level variables is declared. What comes from `require` counts as imported."""
     found: dict[str, Binding] = {}
-    for statement in _parse(module).named_children:
+    for statement in parse(module).named_children:
         node = statement.child_by_field_name("declaration") or statement
         if node.type == "import_statement":
-            found |= dict.fromkeys(_texts("(identifier) @name", node), "import")
+            found |= dict.fromkeys(_texts("(identifier) @found", node), "import")
         elif node.type in _DECLARATIONS:
             for declarator in node.named_children:
                 kind: Binding = "const" if node.children[0].type == "const" else "let"
@@ -51,7 +36,7 @@ def _declared(pattern: Node | None) -> Iterator[str]:
     waiting = [pattern] if pattern else []
     for node in waiting:
         if node.type in _NAMES:
-            yield (node.text or b"").decode(errors="replace")
+            yield text_of(node)
         elif left := node.child_by_field_name("left"):
             waiting.append(left)
         else:
@@ -77,7 +62,7 @@ def _is_required(value: Node | None) -> bool:
 
 def called(function: str) -> list[str]:
     """The names of the functions and methods that a function's source calls."""
-    query = "(call_expression function: [(identifier) @name (member_expression property: (property_identifier) @name)])"
-    tree = _parse(f"({function})")
+    query = "(call_expression function: [(identifier) @found (member_expression property: (_) @found)])"
+    tree = parse(f"({function})")
     # A method's source is no expression by itself.
-    return _texts(query, _parse(f"({{{function}}})") if tree.has_error else tree)
+    return _texts(query, parse(f"({{{function}}})") if tree.has_error else tree)
