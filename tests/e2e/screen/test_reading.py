@@ -192,7 +192,7 @@ async def test_a_strict_policy_and_patched_built_ins(visit, site):
 SHUFFLE = """<style>.off { display: none } .faint { opacity: 0 } .next + * { visibility: hidden }
     .hand { cursor: pointer } .shut { height: 0; overflow: hidden } .inline { display: inline }</style>
     <main id="top0"></main>{filler}<script>
-    let seed = 7, made = 0;
+    let seed = {seed}, made = 0;
     const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length];
     const all = [top0];
     const parts = ["div", "span", "button", "label", "input", "p", "a", "li", "slot"];
@@ -217,14 +217,15 @@ SHUFFLE = """<style>.off { display: none } .faint { opacity: 0 } .next + * { vis
     }</script>"""
 
 
-async def test_following_random_changes_gives_what_a_whole_read_does(visit):
-    tab = await visit(SHUFFLE.replace("{filler}", "<hr>" * 2000))
+@pytest.mark.parametrize("seed", [7, 555, 1234])
+async def test_following_random_changes_gives_what_a_whole_read_does(visit, seed):
+    tab = await visit(SHUFFLE.replace("{filler}", "<hr>" * 2000).replace("{seed}", str(seed)))
 
     async def seen():
         controls = [(each["role"], each["name"], each.get("value", "")) for each in await tab.controls()]
         return await tab.lines(), sorted(controls)
 
-    for number in range(40):
+    for number in range(150):
         await tab.run("shuffle()")
         followed = await seen()
         await tab.run(f"document.documentElement.dataset.round = {number}")

@@ -163,3 +163,21 @@ def test_any_slip_of_the_hand_gives_a_signature_or_a_line(start, cut, typed):
 def test_a_star_is_the_only_wildcard(pattern, text):
     plain = ".*".join(map(re.escape, pattern.split("*")))
     assert matches([pattern], text) == bool(re.fullmatch(plain, text, re.DOTALL))
+
+
+def test_a_root_named_screen_is_renamed_in_keys_rules_and_conditions(tmp_path):
+    (path := tmp_path / "kiosk.toml").write_text("""
+        name = "Kiosk"
+        match = { runtime = "v8", title = "Kiosk" }
+        state = { screen.mode = "app.mode", screens = "app.all" }
+        redact = { add = ["screen.pin"] }
+        [actions.dim]
+        call = "app.dim"
+        reversibility = "reversible_write"
+        postcondition = "screen.mode !== before.screen.mode && screens[0].screen === 'screen'"
+    """)
+    signature = load(path)
+    assert {binding.key for binding in signature.bindings} == {"screen_.mode", "screens"}
+    assert [*signature.redact.add] == ["screen_.pin"]
+    condition = "screen_.mode !== before.screen_.mode && screens[0].screen === 'screen'"
+    assert signature.actions["dim"].postcondition == condition

@@ -52,11 +52,7 @@ class Exposure {
   }
 
   has(record) {
-    if (record.exposure !== this) {
-      // One with no box of its own shows nothing of what it hands down.
-      record.isExposed = this.#matches(record) || Boolean(record.parent?.isContents && this.has(record.parent));
-      record.exposure = this;
-    }
+    if (record.exposure !== this) [record.isExposed, record.exposure] = [this.#matches(record), this];
     // A box that clips may lose its size with any change of layout. A field has nothing in it to hide.
     return record.isExposed || (record.clips && record.tag !== "input") || record.isPassing;
   }

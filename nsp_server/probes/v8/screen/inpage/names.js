@@ -87,6 +87,8 @@ function fromElements(elements, search) {
     search.read(element);
     if (!element) return "";
     const withHidden = !element.checkVisibility({ visibilityProperty: true }) || element.ariaHidden === "true";
+    // What is out of sight can be removed, or its value set, with no sign.
+    if (withHidden) search.read(null);
     const inner = { ...search, isReferred: true, withHidden };
     const stated = (element !== search.named && valueOf(element, roleOf(element))) || statedName(element, inner);
     return stated || contentOf(element, inner).trim() || element.getAttribute("title") || "";

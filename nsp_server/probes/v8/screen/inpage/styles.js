@@ -55,7 +55,10 @@ function isAsItWas(record) {
     );
   if (element.checkVisibility() !== record.hasBox) return false;
   if (record.sight === GONE) return record.isContents || getComputedStyle(element).display !== "contents";
-  if (record.isContents) return getComputedStyle(element).display === "contents";
+  if (record.isContents) {
+    const { display, visibility } = getComputedStyle(element);
+    return display === "contents" && (visibility !== "visible") === (record.sight === HIDDEN);
+  }
   if (record.isPassing || element.checkVisibility(SEEN)) return false;
   return element.checkVisibility({ visibilityProperty: true }) === (record.sight !== HIDDEN);
 }

@@ -72,8 +72,7 @@ class Tree {
       const record = this.records.get(element);
       this.#soil(record, dirt);
       dirt = record?.parent ? INSIDE : ITSELF;
-      for (const reader of this.#readers.get(element) ?? []) this.#soil(reader, ITSELF);
-      this.#readers.delete(element);
+      this.#soilReaders(element);
     }
   }
 
@@ -100,8 +99,8 @@ class Tree {
       this.#visit(top, null, false, false, 0);
       // The shadow roots that this visit found have labels too.
       if (this.roots.size > known) for (const field of findLabels(this.roots)) this.touch(field);
+      for (const [parent, child] of this.#dropped.splice(0)) if (child.parent === parent) this.#forget(child);
     }
-    for (const [parent, child] of this.#dropped.splice(0)) if (child.parent === parent) this.#forget(child);
     this.#handlers.clear();
     if (!isWhole) return;
     this.#rereadAt = began + (performance.now() - began) / REREAD_SHARE;
@@ -136,6 +135,11 @@ class Tree {
     for (let each = record.parent; each?.dirt === CLEAN; each = each.parent) each.dirt = INSIDE;
   }
 
+  #soilReaders(element) {
+    for (const reader of this.#readers.get(element) ?? []) this.#soil(reader, ITSELF);
+    this.#readers.delete(element);
+  }
+
   #enter(root) {
     if (this.roots.has(root)) return;
     this.roots.add(root);
@@ -164,6 +168,7 @@ class Tree {
 
   #forget(record) {
     this.live.delete(record.id);
+    this.#soilReaders(record.element);
     for (const set of [this.#unsent, this.#volatile, this.#fields, this.#hosts, this.frames]) set.delete(record);
     // A frame that is put back is another frame.
     if (this.offers.delete(record) || FRAMES.has(record.tag)) record.wasOffered = "";
@@ -183,8 +188,10 @@ class Tree {
     record.dirt = CLEAN;
     const { element, tag } = record;
     if (isDeep) {
+      const sight = this.live.has(record.id) && record.sight;
       this.live.set(record.id, record);
       readStyle(record, parent);
+      if (sight !== false && sight !== record.sight) this.#soilReaders(element);
       if (record.sight !== GONE) {
         if (!areHandlersKnown) page.findHandlers(element, this.#handlers);
         record.hasHandler = this.#handlers.has(element);
