@@ -61,6 +61,7 @@ install_runtimes() {
   cached windows-node 22 windows_conda nodejs=22
   cached windows-jdk 21 windows_conda openjdk=21
   cached windows-dotnet 8 windows_conda dotnet-sdk=8 dotnet-desktop=8
+  cached windows-powershell 7.5.4 windows_conda powershell=7.5.4
 }
 
 # Wine has no compiler, so what a wheel would hold is built here.

@@ -11,6 +11,9 @@ from tests.support.desktop import do
 from tests.support.tools import CACHE
 from tests.targets.clr import dotnet
 
+# Wine has none.
+WITHOUT_ICU = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "0", "DOTNET_SYSTEM_GLOBALIZATION_USENLS": "1"}
+
 
 def _compile(name, folder, output):
     root = dotnet.root(8)
@@ -29,9 +32,7 @@ async def running(name, home, folder=None, **options):
     folder = folder or dotnet.HERE / name
     built = Artifact(f"{name}-desktop", folder, partial(_compile, name, folder)).ensure(CACHE / "clr-programs")
     command = [str(dotnet.root(8) / "dotnet"), str(built / f"{name}.dll")]
-    # Wine has no ICU.
-    settings = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "0", "DOTNET_SYSTEM_GLOBALIZATION_USENLS": "1"}
-    with dotnet.Program(command, **settings) as app, Daemon(home, [app.pid], **options) as daemon:
+    with dotnet.Program(command, **WITHOUT_ICU) as app, Daemon(home, [app.pid], **options) as daemon:
         async with daemon.client() as client:
             app.daemon = daemon
             yield app, await client.wait_for_app(app.pid, timeout=90)

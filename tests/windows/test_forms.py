@@ -1,5 +1,6 @@
 """Windows Forms on .NET, attached while running."""
 
+import shutil
 import subprocess
 import sys
 
@@ -7,11 +8,12 @@ import pytest
 
 from nsp_server.model.errors import NspError
 from nsp_server.probes.clr import artifacts, launch
+from tests.support.daemon import NSP
 from tests.support.desktop import PATIENCE, do
 from tests.support.manual import examples_in, run_examples
 from tests.support.tools import ROOT
 from tests.targets.clr import dotnet
-from tests.windows.desktop import fill_and_save, running
+from tests.windows.desktop import WITHOUT_ICU, fill_and_save, running
 
 STATION = ROOT / "examples" / "ground-station"
 
@@ -27,15 +29,25 @@ async def test_windows_forms(tmp_path):
         assert app.tell("") == "export"
 
 
-async def test_the_ground_station_is_flown_by_its_controls_and_by_direct_calls(tmp_path):
-    async with running("GroundStation", tmp_path, STATION) as (_, session):
-        await do(session, "fill", "Mode", "Program.Vehicle.Mode === 'GUIDED'", value="GUIDED")
-        await do(session, "click", "Arm", "Program.Vehicle.IsArmed")
-        await do(session, "fill", "Altitude", value=50)
-        await do(session, "click", "Take off", 'screen.text.includes("armed, 50 m")')
-        assert await session.clr.read_field("GroundStation.Vehicle", "IsArmed") is True
-        await session.clr.invoke("GroundStation.Vehicle", "SetMode", ["LAND"])
-        assert (await session.verify('screen.text.includes("LAND, disarmed, 0 m")', 30_000)).passed
+async def fly(session):
+    await do(session, "fill", "Mode", "Program.Vehicle.Mode === 'GUIDED'", value="GUIDED")
+    await do(session, "click", "Arm", "Program.Vehicle.IsArmed")
+    await do(session, "fill", "Altitude", value=50)
+    await do(session, "click", "Take off", 'screen.text.includes("armed, 50 m")')
+    assert await session.clr.read_field("GroundStation.Vehicle", "IsArmed") is True
+    await session.clr.invoke("GroundStation.Vehicle", "SetMode", ["LAND"])
+    assert (await session.verify('screen.text.includes("LAND, disarmed, 0 m")', 30_000)).passed
+
+
+async def test_the_ground_station_is_run_from_its_project_and_flown_by_its_controls(serve, tmp_path):
+    project = shutil.copytree(STATION, tmp_path / "station", ignore=shutil.ignore_patterns("bin", "obj"))
+    (project / "nuget.config").write_text("<configuration><packageSources><clear/></packageSources></configuration>")
+    settings = {"DOTNET_ROOT": str(dotnet.root(8)), "DOTNET_CLI_HOME": str(tmp_path)}
+    settings |= {"DOTNET_GENERATE_ASPNET_CERTIFICATE": "false", "DOTNET_ADD_GLOBAL_TOOLS_TO_PATH": "false"}
+    run = [*NSP, "launch", "--", dotnet.root(8) / "dotnet.exe", "run", "--disable-build-servers", "--project", project]
+    with dotnet.Program(run, **WITHOUT_ICU, **settings) as app:
+        async with serve(app.pid).client() as client:
+            await fly(await client.wait_for_app("GroundStation", timeout=90))
 
 
 async def test_the_ground_station_is_flown_by_its_script_and_by_the_manuals_example(tmp_path, monkeypatch):

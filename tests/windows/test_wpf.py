@@ -4,7 +4,9 @@ import pytest
 
 from nsp_client import NSPError
 from tests.support.desktop import PATIENCE, do, screen
-from tests.windows.desktop import fill_and_save, running
+from tests.support.tools import need_cached
+from tests.targets.clr import dotnet
+from tests.windows.desktop import WITHOUT_ICU, fill_and_save, running
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +86,24 @@ async def test_what_an_overlay_covers_gets_no_input(studio):
     with pytest.raises(NSPError, match="is covered"):
         await session.execute("screen.click", {"target": {"name": "Report"}}, timeout_ms=3000)
     assert app.tell("") == ""
+
+
+async def test_a_row_is_chosen_in_powershells_grid_view(serve, tmp_path):
+    script = f"""
+        Write-Output ready
+        $fruits = 'Apple', 'Pear', 'Quince' | ForEach-Object {{ [pscustomobject]@{{Name = $_; Letters = $_.Length}} }}
+        ($fruits | Out-GridView -Title Fruit -PassThru).Name | Set-Content '{tmp_path / "chosen"}'
+    """
+    pwsh = need_cached("windows-powershell", "env", "powershell", "pwsh.exe")
+    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    with dotnet.Program([pwsh, "-NoProfile", "-Command", script], **WITHOUT_ICU, **quiet) as app:
+        async with serve(app.pid).client() as client:
+            session = await client.wait_for_app(app.pid, timeout=90)
+            await session.wait_for(lambda state: "screen.click" in state.actions, timeout=60)
+            is_shown = await session.verify("screen.tables[0].rows[2].Letters === '6'", 30_000)
+            assert is_shown.passed, await screen(session)
+            await do(session, "fill", {"role": "textbox"}, "screen.tables[0].rows.length === 2", value="p")
+            await do(session, "click", {"text": "Pear"})
+            await do(session, "click", "OK", role="button", outcome=None)
+            app.process.wait(60)
+    assert (tmp_path / "chosen").read_text() == "Pear\n"

@@ -67,7 +67,13 @@ class Program:
 
     def __init__(self, argv, **environment):
         self.process = subprocess.Popen(
-            argv, env=os.environ | ENVIRONMENT | environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            argv,
+            env=os.environ | ENVIRONMENT | environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            # On Windows, PowerShell and the SDK need a console.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self.pid = self.process.pid
 

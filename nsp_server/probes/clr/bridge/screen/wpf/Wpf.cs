@@ -2,17 +2,22 @@ using System.Collections.Concurrent;
 
 namespace Nsp;
 
-/// <summary>Windows Presentation Foundation, in an app that has an `Application`.</summary>
-sealed class Wpf(object application) : Toolkit
+/// <summary>Windows Presentation Foundation, on the thread of this dispatcher.</summary>
+sealed class Wpf(object dispatcher) : Toolkit
 {
     static readonly ConcurrentDictionary<string, Type> Classes = new();
 
-    readonly object dispatcher = application.Get("Dispatcher")!;
-
+    /// <summary>With no `Application`, as in a console program that shows a window, that window's thread counts.</summary>
     public static Wpf? Open() =>
-        Started("PresentationFramework", "System.Windows.Application")?.Get("Current") is { } current
-            ? new Wpf(current)
-            : null;
+        (Started("PresentationFramework", "System.Windows.Application")?.Get("Current") ?? Roots().Find(root => root.Is("Window")))
+            ?.Get("Dispatcher") is { } dispatcher ? new Wpf(dispatcher) : null;
+
+    /// <summary>What each window and popup of any thread shows, oldest first.</summary>
+    static List<object> Roots() =>
+        [.. Started("PresentationCore", "System.Windows.PresentationSource")?.Items("CurrentSources")
+            .Select(source => source.Get("RootVisual")).OfType<object>() ?? []];
+
+    static bool IsOwn(object root) => root.Do("CheckAccess") is true;
 
     public static Type Class(string assembly, string name) =>
         Classes.GetOrAdd(name, _ => Assemblies.Framework(assembly)!.GetType($"System.Windows.{name}", throwOnError: true)!);
@@ -43,19 +48,21 @@ sealed class Wpf(object application) : Toolkit
     {
         var scene = new Scene();
         var top = scene.Root;
-        foreach (object window in application.Items("Windows").Where(each => each.Flag("IsVisible")).OrderBy(IsModal))
+        var roots = Roots();
+        scene.IsCut = !roots.All(IsOwn);
+        roots = roots.FindAll(IsOwn);
+        foreach (object window in roots.Where(each => each.Is("Window") && each.Flag("IsVisible")).OrderBy(IsModal))
             top = new WpfControls(scene).AddWindow(window, IsModal(window));
         // A context menu has a window of its own, and no place in its owner's tree.
-        foreach (object source in Class("PresentationCore", "PresentationSource").Items("CurrentSources"))
-            if (source.Do("CheckAccess") is true && source.Get("RootVisual") is { } root && root.Is("PopupRoot")
-                && Within(root).FirstOrDefault(each => each.Is("ContextMenu")) is { } menu && menu.Flag("IsOpen"))
+        foreach (object popup in roots.Where(each => each.Is("PopupRoot")))
+            if (Within(popup).FirstOrDefault(each => each.Is("ContextMenu")) is { } menu && menu.Flag("IsOpen"))
                 new WpfControls(scene).AddContextMenu(top, menu);
         SystemDialogs.AddTo(scene);
         return scene;
     }
 
     public override IEnumerable<string> Passwords() =>
-        application.Items("Windows").SelectMany(Within).Where(each => each.Is("PasswordBox")).Select(box => box.Words("Password"));
+        Roots().Where(IsOwn).SelectMany(Within).Where(each => each.Is("PasswordBox")).Select(box => box.Words("Password"));
 
     static bool IsModal(object window) =>
         Class("PresentationFramework", "Window").GetField("_showingAsDialog", Layout.Declared | BindingFlags.Instance)

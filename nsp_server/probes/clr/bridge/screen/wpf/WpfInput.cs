@@ -147,7 +147,7 @@ static class WpfInput
         }
 
         // A handler may open a dialog, and the keys must not stay down in it.
-        Wpf.Open()?.Post(Release, held);
+        new Wpf(Wpf.Class("WindowsBase", "Threading.Dispatcher").Get("CurrentDispatcher")!).Post(Release, held);
         SetKeyboardState(held);
         try
         {
