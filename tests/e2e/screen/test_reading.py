@@ -225,9 +225,11 @@ async def test_following_random_changes_gives_what_a_whole_read_does(visit, seed
         controls = [(each["role"], each["name"], each.get("value", "")) for each in await tab.controls()]
         return await tab.lines(), sorted(controls)
 
+    controls = set()
     for number in range(150):
         await tab.run("shuffle()")
         followed = await seen()
         await tab.run(f"document.documentElement.dataset.round = {number}")
         assert followed == await seen(), number
-    assert len(followed[1]) > 5
+        controls.update(followed[1])
+    assert len(controls) > 20

@@ -189,7 +189,7 @@ class Search {
       const functions = (yield* instancesOf(globalThis.Function)).filter(isMissed).slice(0, MAX_FROM_HEAP);
       this.seeds.push(...functions.map((value) => ({ value })));
       if (functions.length) yield* this.sweep(found, report, wanted, THOROUGH);
-    } else if (isPage && !this.isServerRendered && wanted.size && !report.explained().size && !found.components) {
+    } else if (isPage && wanted.size && !report.explained().size && !found.components) {
       // A timer or an animation frame may be all that holds a list.
       this.heapQueries += 1;
       const isShown = (list) =>
