@@ -112,6 +112,17 @@ async def test_consent_to_operate_is_asked_once_and_holds_for_that_app_alone(pag
         assert "refused" in await model.fail("operate", app=app_in(stopped), steps=click("About"))
 
 
+async def test_a_learned_action_needs_the_consent_that_its_steps_would(page, site):
+    page.learn("add", [page.screen.steps(NEW_NOTE)], {"title": "Tea"})
+    user = User(False, True)
+    async with agent(environment_of(page), user=user) as model:
+        call = {"app": page.app_id, "action": "add", "parameters": {"title": "Jam"}}
+        assert "refused" in await model.fail("execute_action", **call)
+        assert "Jam" not in site.notes and "whatever you can do there" in user.questions[0]
+        await model.use("execute_action", **call)
+        assert "Jam" in site.notes
+
+
 def test_the_short_commands(page, site, tmp_path):
     def nsp(command, *arguments, status=0):
         words = [*NSP, command, page.app_id, *map(str, arguments)]
