@@ -24,6 +24,8 @@ const MAX_NESTED_INSTANCES = 4;
 // Once the state has overflowed, lists and large maps stop at this share of the limit, to leave room for what follows.
 const LIST_SHARE = 0.9;
 const LARGE_MAP = 200;
+// A larger map is too likely to have changed for a first look to pay.
+const MAX_RECORD = 32;
 // So little fits in any heap that is still in use.
 const LEAST = { values: 200, text: 20_000 };
 
@@ -317,7 +319,16 @@ class Walker extends Difference {
     const unlisted = names && !adapter ? countUnlisted(source, names) : 0;
     shadow.isMarkStale ||= unlisted !== shadow.unlisted;
     shadow.unlisted = unlisted;
-    if (names && !adapter && !copy && size && shadow.size === size && i === size && hasOnlyOwnNames(source))
+    if (
+      names &&
+      !adapter &&
+      !copy &&
+      size &&
+      size <= MAX_RECORD &&
+      shadow.size === size &&
+      i === size &&
+      hasOnlyOwnNames(source)
+    )
       shadow.recordText = this.text - textBefore;
     // A key of a `Map` can turn from 1 to "1" while its names stay the same.
     if (!copy && (shadow.isMarkStale || i < size || (adapter && view[ENTRIES] && !this.hasKind(shadow, view)))) {

@@ -7,7 +7,7 @@ const { Tree } = require("tree");
 const STATE_SIGNS =
   "input change reset invalid focusin focusout pointerover pointerout pointerdown pointerup keydown scroll";
 const STYLE_SIGNS = "beforetoggle transitionend animationend load fullscreenchange";
-const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
+const EVERYTHING = { subtree: true, childList: true, characterData: true, attributeOldValue: true };
 // Past this many in one go, it is quicker to read everything.
 const MAX_MUTATIONS = 5000;
 const SLOW_SWEEP_MS = 1;
@@ -21,6 +21,8 @@ const movedAt = new WeakMap();
 const state = { tree: null, base: null, startedAt: 0, count: 0, onChange: null };
 // Kept until the next refresh, so that a page that nobody reads pays little.
 let touched = new Map();
+// By element, what its attributes were. One that is set back, or to what it was, has changed nothing.
+const formerly = new Map();
 let isOverrun = false;
 let last = { sheets: [], rest: [] };
 let upkeep = 0;
@@ -95,11 +97,14 @@ function planUpkeep(tree) {
 function note(mutations) {
   if (!mutations.length) return;
   const now = performance.now();
-  for (const { target, type, attributeName } of mutations) {
+  for (const { target, type, attributeName, attributeNamespace, oldValue } of mutations) {
     if (attributeName === "style") movedAt.set(target, now);
-    if (!isOverrun) touched.set(target, type === "attributes" || touched.get(target));
+    if (isOverrun) continue;
+    if (type !== "attributes" || attributeNamespace) touched.set(target, type === "attributes" || touched.get(target));
+    else if (!formerly.get(target)?.has(attributeName))
+      formerly.set(target, (formerly.get(target) ?? new Map()).set(attributeName, oldValue));
   }
-  isOverrun ||= touched.size > MAX_MUTATIONS;
+  isOverrun ||= touched.size + formerly.size > MAX_MUTATIONS;
   state.count++;
   if (mutations.every(isRewording)) announce();
   else exposed();
@@ -130,6 +135,10 @@ function start(base) {
 function refresh(isThorough, aheadMs = upkeep ? -5 * AHEAD_MS : 0) {
   note(observer.takeRecords());
   const { tree } = state;
+  for (const [element, attributes] of formerly)
+    for (const [name, old] of attributes)
+      if (Element.prototype.getAttribute.call(element, name) !== old) touched.set(element, true);
+  formerly.clear();
   if (isOverrun) touched = new Map([[document.documentElement ?? document, true]]);
   for (const [node, isDeep] of touched) tree.touch(node, isDeep);
   touched.clear();
