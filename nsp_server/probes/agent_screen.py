@@ -117,7 +117,7 @@ class AgentScreen:
         finally:
             self._agent.tell("stop_recording")
 
-    async def observe(self) -> "_Observation":
+    async def observe(self, *, is_brief: bool = False) -> "_Observation":
         self._agent.tell("observe", on=True)
         return _Observation(self._agent, self._identity)
 

@@ -58,5 +58,7 @@ class Observation(Protocol):
 
 
 class Activity(Protocol):
-    async def observe(self) -> Observation:
-        """Begins just before an action. It works while a dialog is open, so that its answer has effects too."""
+    async def observe(self, *, is_brief: bool = False) -> Observation:
+        """Begins just before an action. It works while a dialog is open, so that its answer has effects too.
+
+        `is_brief` says that the action can be proved without waiting for the app to draw."""

@@ -50,13 +50,13 @@ class Aftermath:
     def has_died(self) -> bool:
         return self._subject.tracker.ended is not None and not self._gathered.has_left
 
-    async def observe(self) -> None:
+    async def observe(self, *, is_brief: bool = False) -> None:
         """Begins, or begins again, to note what the app does."""
         self.close()
         tracker = self._subject.tracker
         if activity := tracker.connection.activity:
             try:
-                self._observation = await activity.observe()
+                self._observation = await activity.observe(is_brief=is_brief)
             except NspError as error:
                 raise tracker.explained(error) from None
 

@@ -79,11 +79,12 @@ class Performance:
             condition.names["$params"] = self.arguments
         return condition
 
-    async def capture_before(self, *, model: bool) -> None:
+    async def capture_before(self, *, model: bool, is_brief: bool = False) -> None:
         """A dialog keeps the model from being read, and must not keep anyone from answering it."""
         subject, tracker = self.subject, self.subject.tracker
         sources = [source for source in tracker.sources if source.exists and (model or source is not tracker.model)]
-        work = (self.aftermath.observe(), *(subject.refresh(source, fresh=True) for source in sources))
+        observing = self.aftermath.observe(is_brief=is_brief)
+        work = (observing, *(subject.refresh(source, fresh=True) for source in sources))
         ends = await asyncio.gather(*work, return_exceptions=True)
         for source, end in zip((None, *sources), ends, strict=True):
             is_blocked = isinstance(end, NspError) and end.code == Code.EXECUTION_TIMEOUT
@@ -206,7 +207,7 @@ class SingleStep(Performance):
     async def _call(self) -> None:
         subject, model = self.subject, self.subject.tracker.model
         if subject.tracker.screen.exists:
-            await self.capture_before(model=False)
+            await self.capture_before(model=False, is_brief=self.condition is not None)
         else:
             await self.aftermath.observe()
         judged_at = 0

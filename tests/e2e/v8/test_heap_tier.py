@@ -63,6 +63,23 @@ async def test_what_the_snapshot_finds_is_read_whole_and_live(hidden, serve, loo
             assert (await session.verify(f"{key} > {values[key] + 2}", timeout_ms=30_000)).passed
 
 
+LEDGER = """(async function ledger() {
+  const book = { entries: Array.from({ length: 200_000 }, (_, id) => ({ id, memo: `Entry ${id}` })) };
+  for (;;) book.checked = await new Promise((resolve) => setTimeout(resolve, 50, true));
+})();"""
+
+
+async def test_a_large_find_is_cut_like_any_other_model(start, serve, lookout, tmp_path):
+    (tmp_path / "ledger.js").write_text(LEDGER)
+    process = start([*NSP, "launch", "--", need_program("node"), tmp_path / "ledger.js"], ready=False)
+    await lookout(process.pid).app(is_available)
+    async with serve(process.pid, config="[walk]\nvalues = 1000").client() as client:
+        session = await client.wait_for_app(process.pid)
+        assert (await session.verify("ledger.entries[3].memo === 'Entry 3'", timeout_ms=30_000)).passed
+        assert (await session.verify("ledger.entries.length === 200000")).passed
+        assert len((await session.refresh(fresh_probe=True)).objects) <= 1000
+
+
 async def test_snapshots_are_rate_limited_and_never_show_another_pages_data(lookout, tmp_path, monkeypatch):
     # Another port is another origin but the same site, so the frame shares the empty page's heap.
     with serve_folder(FOLDER) as other, serve_folder(tmp_path) as site:

@@ -64,7 +64,7 @@ class TabActivity:
     def is_observed(self) -> bool:
         return bool(self._observations)
 
-    async def observe(self) -> TabObservation:
+    async def observe(self, *, is_brief: bool = False) -> TabObservation:
         try:
             with suppress(DialogError):
                 await self._dialogs.unless_open(self._frames.start())
@@ -74,7 +74,7 @@ class TabActivity:
             raise NspError(Code.PROBE_DETACHED, self._frames.session.closed or str(error)) from None
         await self.wake()
         for document in self._frames.documents.values():
-            document.post("mark")
+            document.post("mark", is_brief)
         observation = TabObservation(self._frames, self._dialogs, self.requests, self.loads, self.early, self._end)
         self._observations[observation] = self._downloads.divert(
             lambda transfer: self._transferred(observation, transfer)

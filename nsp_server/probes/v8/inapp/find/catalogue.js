@@ -2,15 +2,15 @@
 const { method, methodNamesOf, survey } = require("act/methods");
 const { leadsOut } = require("find/measure");
 const { join, root, split } = require("keys");
-const { copyOf } = require("read/copy");
 const { step } = require("read/view");
+const { standInFor } = require("read/weak");
 const { attempt } = require("reflect");
 const settings = require("settings");
 
 const MAX_NAME_LENGTH = 200;
 
 function mountOf({ key, path, get, isLive, isWeak }, { lean, is_machinery: isMachinery }, { is_trimmed: isTrimmed }) {
-  if (isWeak) return { key, path, get: () => copyOf(get()), original: get };
+  if (isWeak) return { key, path, get: () => standInFor(get()), original: get };
   if (isMachinery) return { key, path, isMachinery, lean: true, get: whileLive(isLive, get) };
   const hidesAsMachinery = (object, name) => leadsOut(name, object) && step(get(), name) !== object;
   return { key, path, get, lean, ...(isTrimmed && { hidesAsMachinery }) };

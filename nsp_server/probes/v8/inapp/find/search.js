@@ -6,7 +6,7 @@ const { Leads } = require("find/leads");
 const { holdsRecords } = require("find/measure");
 const { isServerRendered } = require("find/site");
 const { isPlumbing } = require("keys");
-const { isCopy } = require("read/copy");
+const { isStandIn } = require("read/weak");
 const { attempt, isReference } = require("reflect");
 const { isPage, followsPlainPage, root } = require("settings");
 const { touch } = require("wire/hangs");
@@ -195,8 +195,8 @@ class Search {
       const isShown = (list) =>
         touch(list) && holdsRecords(list) && report.measures.nodeOf(list).children.slice(0, 40).some(holdsText);
       const holdsText = ([, record]) => !("isLabel" in record) && report.measures.nodeOf(record).texts.length;
-      // The walker's copy of a list outlives the list.
-      const isLead = (list) => !isCopy(list) && attempt(() => isShown(list));
+      // The walker's list of stand-ins outlives the app's list.
+      const isLead = (list) => attempt(() => !isStandIn(list[0]) && isShown(list));
       const lists = (yield* instancesOf(globalThis.Array)).filter(isLead);
       const offers = lists.slice(0, MAX_FROM_HEAP).map((list) => ({ ...weakOffer(list, ""), mustShow: true }));
       yield* this.report(report, ...offers);

@@ -2,9 +2,9 @@
 const { ENTRIES } = require("read/builtins");
 const { encode } = require("read/json");
 const { hasKey } = require("read/shadow");
+const { isStandIn } = require("read/weak");
 const { attempt, isPlain, own, prototypesOf } = require("reflect");
 const { isNode } = require("settings");
-const { isCopy } = require("read/copy");
 
 const { getOwnPropertyNames, getPrototypeOf, keys } = Object;
 
@@ -30,7 +30,7 @@ function inheritedNames(object) {
 
 function unreadNames({ source, adapter, names, shown, slots }) {
   // A proxy's `get` may know any name. Only Node can tell one from an object.
-  if (isCopy(source) || (isProxy && isProxy(source) && !adapter)) return [ANY];
+  if (isStandIn(source) || (isProxy && isProxy(source) && !adapter)) return [ANY];
   const unread = [];
   // An adapter gives undefined for what it does not read.
   const isRead = (i) =>

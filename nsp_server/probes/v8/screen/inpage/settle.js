@@ -21,19 +21,19 @@ const sleepers = [];
 page.on("finished", () => sleepers.splice(0).forEach((wake) => wake()));
 
 // An idle page begins to draw the moment that it changes, and one that is drawing waits for the next frame. That
-// mostly leaves the time to see the action through.
+// mostly leaves the time to see a brief action through.
 function keepDrawing() {
   if (performance.now() < drawsUntil) requestAnimationFrame(keepDrawing);
 }
 
-function mark() {
+function mark(isBrief) {
   markedAt = performance.now();
-  drawsUntil = markedAt + ACTION_MS;
+  drawsUntil = isBrief ? markedAt + ACTION_MS : 0;
   keepDrawing();
   page.ask("mark");
 }
 
-const isBrief = ({ playState, startTime, timeline, effect }) =>
+const endsSoon = ({ playState, startTime, timeline, effect }) =>
   playState === "running" &&
   timeline === document.timeline &&
   (startTime ?? Infinity) >= markedAt - 20 &&
@@ -77,7 +77,7 @@ async function settle(longestMs, limitMs) {
     if (busyFrames === 0) {
       const ends = document
         .getAnimations()
-        .filter(isBrief)
+        .filter(endsSoon)
         .map(({ finished }) => finished);
       if (ends.length) await Promise.race([Promise.allSettled(ends), pause(MAX_ANIMATION_MS)]);
     }

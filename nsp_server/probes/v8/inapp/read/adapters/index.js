@@ -31,6 +31,7 @@ const LIBRARIES = [
   "knockout",
   "commands",
   "caches",
+  "weak",
 ];
 const adapters = LIBRARIES.flatMap((name) => require(`read/adapters/${name}`));
 const marked = adapters.filter((adapter) => adapter.marker && !adapter.isFunction);
