@@ -76,7 +76,8 @@ public final class Activity {
             }
         }
         report.put("errors", errors);
-        report.put("is_settled", isSettled);
+        // And again, as an event that was handled meanwhile may have started one.
+        report.put("is_settled", isSettled && (hasWaited || !hasBackgroundWork()));
         return report;
     }
 
@@ -134,10 +135,11 @@ public final class Activity {
     }
 
     private static boolean hasWork(Thread thread) {
+        // The state first, or a thread that reaches the app's code and sleeps between the two looks would seem idle.
+        Thread.State state = thread.getState();
         StackTraceElement[] frames = thread.getStackTrace();
         // On a busy machine, one that has been started may not have reached the app's code yet.
-        boolean isOnItsWay =
-                thread.getState() == Thread.State.RUNNABLE && (frames.length == 0 || !frames[0].isNativeMethod());
+        boolean isOnItsWay = state == Thread.State.RUNNABLE && (frames.length == 0 || !frames[0].isNativeMethod());
         return isOnItsWay || Arrays.stream(frames).anyMatch(Activity::isOutsideJdk);
     }
 
