@@ -10,7 +10,7 @@ from nsp_server.engine.verify import Condition
 from nsp_server.expression.pool import Evaluator
 from nsp_server.model import keys
 from nsp_server.model.errors import Code, NspError
-from nsp_server.model.javascript import find_in_expression
+from nsp_server.model.javascript import members_of
 from nsp_server.model.results import SignatureTrial
 from nsp_server.model.values import Value
 from nsp_server.probes.interface import Call, NoAnswerError
@@ -20,8 +20,6 @@ from nsp_server.signatures.model import DeclaredAction, LearnedAction
 TIMEOUT_MS = 5000
 
 _SAMPLES: dict[str, Value] = {"string": "", "number": 0, "boolean": False, "object": {}, "array": []}
-
-_PARAMETERS = '(member_expression object: (identifier) @of (#eq? @of "$params") property: (_) @found)'
 
 
 async def try_signature(text: str, entry: Entry, key: Key, config: Config, evaluator: Evaluator) -> SignatureTrial:
@@ -61,7 +59,7 @@ def _step_fault(action: LearnedAction, tracker: Tracker) -> str | None:
 
 async def _misspelt(expression: str, arguments: dict[str, Value], subject: Subject, evaluator: Evaluator) -> str | None:
     """Only roots and parameters are judged, as anything deeper may be what the action is about to add."""
-    if unknown := set(find_in_expression(_PARAMETERS, expression)) - arguments.keys():
+    if unknown := set(members_of("$params", expression)) - arguments.keys():
         return f"`$params.{min(unknown)}`, which is no parameter"
     tracker = subject.tracker
     with subject:

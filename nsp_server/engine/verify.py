@@ -34,7 +34,6 @@ FIRST_LOOK_GRACE_S = 3.0
 _NOT_READ = "NSP runs no getter or method, awaits no promise, and could not fetch it"
 _INCLUDED = """(call_expression function: (_) @called (#eq? @called "screen.text.includes")
     arguments: (arguments . (string . (string_fragment) @found .) .))"""
-_MEMBERS_OF_BEFORE = '(member_expression object: (identifier) @of (#eq? @of "before") property: (_) @found)'
 # Looser than a parse, which errs on the safe side.
 _IMPURE = re.compile(r"Date|random")
 _RESERVED_ROOT = re.compile(rf"(?<![\w$.])({'|'.join(map(re.escape, keys.RESERVED_ROOTS))})(?=\??\.[A-Za-z_$]|\[)")
@@ -53,7 +52,7 @@ class Condition:
         # The digests of what the last evaluation fetched.
         self.fetched: dict[str, str] = {}
         self.variables = variables = javascript.variables_in(expression)
-        earlier = javascript.find_in_expression(_MEMBERS_OF_BEFORE, expression) if "before" in variables else ()
+        earlier = javascript.members_of("before", expression) if "before" in variables else ()
         self.names_screen = keys.SCREEN in variables or keys.SCREEN in earlier
         self.names_effects = "$effects" in variables
         # Gives `$effects` as they stand.

@@ -36,6 +36,15 @@ def find_in_expression(pattern: str, expression: str) -> list[str]:
     return [*map(text_of, find(pattern, parse(f"({expression}\n)")))]
 
 
+def _members(variable: str) -> str:
+    return f'(member_expression object: (identifier) @of (#eq? @of "{variable}") property: (_) @found)'
+
+
+def members_of(variable: str, expression: str) -> list[str]:
+    """The names that follow `variable.`"""
+    return find_in_expression(_members(variable), expression)
+
+
 @lru_cache(512)
 def variables_in(expression: str) -> frozenset[str]:
     """A word in a string, a comment or after a dot is none."""
@@ -44,9 +53,8 @@ def variables_in(expression: str) -> frozenset[str]:
 
 def with_root_renamed(expression: str, old: str, new: str) -> str:
     """Also where it stands after `before.`."""
-    after_before = '(member_expression object: (identifier) @of property: (_) @found (#eq? @of "before"))'
     source = f"({expression}\n)".encode(errors="replace")
-    for node in reversed(find(f"(identifier) @found {after_before}", parse(source.decode()))):
+    for node in reversed(find(f"(identifier) @found {_members('before')}", parse(source.decode()))):
         if text_of(node) == old:
             source = source[: node.start_byte] + new.encode() + source[node.end_byte :]
     return source.decode()[1:-2]

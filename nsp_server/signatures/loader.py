@@ -28,7 +28,6 @@ _ENTRY = re.compile(r"^\s*\[\[|\{\s*\w+\s*=")
 _DEEP_KEY = re.compile(
     rf"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}""", re.MULTILINE
 )
-# A string, which stays as it is, or the root.
 _TYPE_NAMES = get_args(TypeName)
 
 

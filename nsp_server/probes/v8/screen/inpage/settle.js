@@ -46,10 +46,12 @@ const endsSoon = ({ playState, startTime, timeline, effect }) =>
       ),
     );
 
+const hasTimer = (longestMs) => parseFloat(page.ask("shortest")) < longestMs;
+
 // Timers of `longestMs` or more are not waited for, and it ends after `limitMs` whatever is left.
 async function timers(longestMs, limitMs) {
   const end = performance.now() + limitMs;
-  while (parseFloat(page.ask("shortest")) < longestMs && performance.now() < end)
+  while (hasTimer(longestMs) && performance.now() < end)
     await Promise.race([new Promise((wake) => sleepers.push(wake)), pause(Math.min(end - performance.now(), 250))]);
 }
 
@@ -59,13 +61,13 @@ async function finishWork(longestMs, limitMs) {
   do {
     await timers(longestMs, end - performance.now());
     await idle();
-  } while (parseFloat(page.ask("shortest")) < longestMs && performance.now() < end);
+  } while (hasTimer(longestMs) && performance.now() < end);
 }
 
 // As `finishWork`, but it waits only for the tasks that are ready now, and says whether that was all.
 async function hasFinished(longestMs) {
   await globalThis.scheduler.postTask(() => {});
-  return page.ask("hasPosted") === "false" && !(parseFloat(page.ask("shortest")) < longestMs);
+  return page.ask("hasPosted") === "false" && !hasTimer(longestMs);
 }
 
 async function settle(longestMs, limitMs) {
@@ -84,7 +86,7 @@ async function settle(longestMs, limitMs) {
     await nextFrame();
     await idle();
     if (changes.state.count !== count) busyFrames++;
-    else if (!(parseFloat(page.ask("shortest")) < longestMs)) return;
+    else if (!hasTimer(longestMs)) return;
   }
 }
 
