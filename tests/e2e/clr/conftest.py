@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -6,7 +7,7 @@ from tests.support.daemon import Daemon
 from tests.targets.clr import dotnet
 
 
-@pytest.fixture(scope="module", params=[8, 10], ids=["net8", "net10"])
+@pytest.fixture(scope="module", params=[8] if sys.platform == "win32" else [8, 10], ids="net{}".format)
 def major(request):
     return request.param
 

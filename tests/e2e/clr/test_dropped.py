@@ -32,6 +32,18 @@ async def test_a_replaced_variable_of_main_is_followed_at_once(serve, major, deb
             assert (session.get_keys_with_prefix("Program."), session.state.objects.keys()) == (lists, keys)
 
 
+@pytest.mark.parametrize("debug", [False, True], ids=["release", "debug"])
+async def test_what_a_field_held_when_main_last_used_it_is_not_kept(serve, major, debug):
+    with dotnet.Program(dotnet.command(dotnet.HERE / "Till", major, debug=debug)) as app:
+        for line in ("pin old", "read", "pin new"):
+            app.tell(line)
+        async with serve(app.pid).client() as client:
+            objects = (await client.attach_by_pid(app.pid)).state.objects
+            assert {key: text for key, text in objects.items() if key.endswith("Text")} == {
+                "Board.Notes[0].Text": "pin new"
+            }
+
+
 async def test_what_a_static_holds_behind_a_delegate_is_checked_with_no_collection(serve, major):
     with dotnet.Program([*dotnet.command(dotnet.HERE / "Till", major), "statics"]) as app:
         async with serve(app.pid).client() as client:

@@ -34,6 +34,10 @@ static class Program
                 cart = new Cart(line);
             if (line == "reopen")
                 open = [new("rice")];
+            if (line.StartsWith("pin"))
+                Board.Notes = new() { new() { Text = line } };
+            if (line == "read")
+                Board.Notes[0].Readers++;
             Console.WriteLine(line == "total" ? cart.Amounts.Sum() + open.Count - done.Count : Obey(line));
         }
     }
@@ -67,6 +71,17 @@ static class Program
 public record Line(string Name);
 
 public record Ticket(int Number);
+
+public class Note
+{
+    public string Text;
+    public int Readers { get; set; }
+}
+
+public static class Board
+{
+    public static List<Note> Notes { get; set; }
+}
 
 public class Cart(string name)
 {

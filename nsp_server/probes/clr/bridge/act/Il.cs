@@ -84,12 +84,7 @@ static class Il
                 .Select(stores => types[stores.Key])
                 .Distinct()
                 .ToDictionary(type => type, type => types.Count(other => other == type));
-            var used = body.Where(each => depth > 0 && each.Name is "call" or "callvirt" or "newobj" or "ldfld")
-                // Only the assembly's own members, since resolving others would load theirs.
-                .Where(each => each.Operand >> 24 is 0x04 or 0x06)
-                .DistinctBy(each => each.Operand)
-                .Select(each => Resolve(method, each))
-                .ToList();
+            var used = depth > 0 ? OwnMembers(method, body, "call", "callvirt", "newobj", "ldfld") : [];
             var touched = used
                 .Select(each => (each as MethodInfo)?.ReturnType ?? (each as FieldInfo)?.FieldType
                     ?? each?.DeclaringType)
@@ -109,6 +104,52 @@ static class Il
             return [];
         }
     }
+
+    /// <summary>
+    /// The classes of the fields that this method uses, and of its variables and parameters. Both take in the methods
+    /// that it calls within `depth` steps, short of those that neither loop nor call, and so are over at once.
+    /// </summary>
+    public static (List<Type> Fields, List<Type> Variables) TypesHandled(MethodInfo? method, int depth)
+    {
+        List<Type> fields = [], variables = [];
+        HashSet<MethodInfo> seen = [];
+        List<MethodInfo> level = method == null ? [] : [method];
+        try
+        {
+            for (; depth >= 0; depth--)
+                level = [.. level.Where(seen.Add).SelectMany(Add)];
+            return (fields, variables);
+        }
+        catch (Exception error) when (Assemblies.IsLoadFailure(error))
+        {
+            return ([], []);
+        }
+
+        IEnumerable<MethodInfo> Add(MethodInfo current)
+        {
+            if (Decode(current, int.MaxValue) is not { } body
+                || !body.Exists(each => each.JumpsBack || each.Name is "call" or "callvirt"))
+                return [];
+            variables.AddRange(current.GetMethodBody()!.LocalVariables.Select(each => each.LocalType));
+            variables.AddRange(current.GetParameters().Select(each => each.ParameterType));
+            variables.AddRange(current.IsStatic ? [] : [current.DeclaringType!]);
+            var used = OwnMembers(current, body, "call", "callvirt", "ldfld", "stfld", "ldsfld", "stsfld");
+            fields.AddRange(
+                used.Select(each => each is MethodInfo callee ? FieldReturnedBy(callee) ?? FieldSetBy(callee) : each)
+                    .OfType<FieldInfo>()
+                    .Select(field => field.FieldType)
+            );
+            return used.OfType<MethodInfo>();
+        }
+    }
+
+    /// <summary>Only the assembly's own members, since resolving others would load theirs.</summary>
+    static List<MemberInfo?> OwnMembers(MethodInfo method, List<Instruction> body, params string[] instructions) =>
+        [
+            .. body.Where(each => instructions.Contains(each.Name) && each.Operand >> 24 is 0x04 or 0x06)
+                .DistinctBy(each => each.Operand)
+                .Select(each => Resolve(method, each))
+        ];
 
     /// <summary>The closure that the method makes before all else.</summary>
     public static Type? FirstTypeMade(MethodInfo? method) =>

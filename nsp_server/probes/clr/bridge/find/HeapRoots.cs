@@ -11,6 +11,8 @@ sealed class HeapRoots(Model model, Dictionary<Type, List<object>> live)
         var slots = MainMethod.Slots([.. candidates.Values.SelectMany(objects => objects)]);
         var (current, replaced) = MainMethod.Variables(live, slots);
         var ignored = Unreached.Behind([.. replaced, .. model.Returned.KeptAlive], current, model.Shapes);
+        var passing = slots.ToLookup(MainMethod.WasPassing);
+        ignored.UnionWith(Unreached.Behind([.. passing[true]], [.. passing[false]], model.Shapes));
 
         // What was known keeps its place, and newcomers are in the order of Main's variables.
         var order = new Dictionary<object, int>(ReferenceEqualityComparer.Instance);

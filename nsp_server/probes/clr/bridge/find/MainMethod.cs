@@ -3,8 +3,11 @@ namespace Nsp;
 /// <summary>What Main, the methods that it runs, and its stack tell about the objects that a heap search found.</summary>
 static class MainMethod
 {
+    const int Depth = 2, MostWords = 8192;
+
     static readonly MethodInfo? Entry = Assembly.GetEntryAssembly()?.EntryPoint;
-    static readonly Dictionary<Type, int> Reassigned = Il.ReassignedVariables(Entry, depth: 2);
+    static readonly Dictionary<Type, int> Reassigned = Il.ReassignedVariables(Entry, Depth);
+    static readonly (List<Type> Fields, List<Type> Variables) Handled = Il.TypesHandled(Entry, Depth);
 
     public static Type? Class => Entry?.DeclaringType;
 
@@ -35,34 +38,51 @@ static class MainMethod
         return (current, replaced);
     }
 
+    /// <summary>
+    /// Whether an object on Main's stack was only on its way to or from a field, as a whole or as an item: no variable
+    /// could hold it. Its hidden slot keeps it alive after the field has moved on.
+    /// </summary>
+    public static bool WasPassing(object target)
+    {
+        bool Fits(Type? type) => type != typeof(object) && type?.IsInstanceOfType(target) == true;
+        return Handled.Fields.Exists(
+            type => Fits(type) || Fits(type.GetElementType()) || type.GenericTypeArguments.Any(Fits)
+        ) && !Handled.Variables.Exists(Fits);
+    }
+
     /// <summary>Each word of the main thread's stack that points at one of these, outermost frame first.</summary>
-    public static unsafe List<object> Slots(List<object> objects)
+    public static List<object> Slots(List<object> objects)
     {
         var slots = new List<object>();
-        var (low, high) = StackBounds();
         // A collection meanwhile may have moved the objects.
         for (int collections = -1, tries = 0; collections != GC.CollectionCount(0) && tries < 5; tries++)
         {
             collections = GC.CollectionCount(0);
+            var words = Stack();
             slots.Clear();
             var byAddress = new Dictionary<nint, object>(objects.Count);
             foreach (object each in objects)
                 byAddress[Unsafe.As<object, nint>(ref Unsafe.AsRef(in each))] = each;
-            for (nint* word = (nint*)high - 1; word >= (nint*)low && high != 0; word--)
-                if (*word != 0 && byAddress.TryGetValue(*word, out object? target))
+            for (int index = words.Length - 1; index >= 0; index--)
+                if (words[index] != 0 && byAddress.TryGetValue(words[index], out object? target))
                     slots.Add(target);
         }
         return slots;
     }
 
-    static (nint Low, nint High) StackBounds()
+    static unsafe ReadOnlySpan<nint> Stack()
     {
         const string Maps = "/proc/self/maps";
-        string? line = OperatingSystem.IsLinux() && File.Exists(Maps)
-            ? File.ReadLines(Maps).LastOrDefault(each => each.EndsWith(" [stack]"))
-            : null;
-        return line?.Split('-', ' ') is [var low, var high, ..]
-            ? (nint.Parse(low, NumberStyles.HexNumber), nint.Parse(high, NumberStyles.HexNumber))
-            : default;
+        if (OperatingSystem.IsWindows())
+        {
+            var copy = new nint[MostWords];
+            fixed (nint* first = copy)
+                return copy.AsSpan(0, Native.CopyMainStack(first, MostWords));
+        }
+        string? line = File.Exists(Maps) ? File.ReadLines(Maps).LastOrDefault(each => each.EndsWith(" [stack]")) : null;
+        if (line?.Split('-', ' ') is not [var from, var to, ..])
+            return [];
+        nint* low = (nint*)nint.Parse(from, NumberStyles.HexNumber), high = (nint*)nint.Parse(to, NumberStyles.HexNumber);
+        return new(low, (int)(high - low));
     }
 }

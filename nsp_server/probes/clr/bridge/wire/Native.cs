@@ -16,6 +16,10 @@ static unsafe class Native
     [DllImport(Library, EntryPoint = "nsp_thread_ms")]
     public static extern double ThreadMs();
 
+    /// <summary>Windows only. Returns how many words there were.</summary>
+    [DllImport(Library, EntryPoint = "nsp_copy_main_stack")]
+    public static extern int CopyMainStack(nint* words, int room);
+
     [DllImport(Library, EntryPoint = "nsp_layout")]
     public static extern int Layout(nint type, FieldOffset* fields, int room, out int count);
 
