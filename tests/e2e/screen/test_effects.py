@@ -139,6 +139,25 @@ async def test_a_page_that_is_never_quiet(visit, site):
     assert "Act Done" in response.effects.appeared
 
 
+async def test_a_poll_beside_slow_input_is_told_from_the_same_request_by_a_handler(visit):
+    html = """<button onmousemove="for (const end = Date.now() + 60; Date.now() < end; );" onclick="poll()">Act</button>
+        <script>const poll = () => fetch("/api/poll").then((reply) => reply.text()).then(() => log.push(0));
+        setInterval(poll, 20)</script>"""
+    tab = await visit(html, before=lambda tab: tab.until("log.length > 5"))
+    for _ in range(5):
+        assert summary(await tab.do("click", "Act")) == [("GET", "/api/poll", 200)]
+
+
+async def test_polls_are_known_at_the_first_action_though_the_pages_list_of_requests_is_full(visit):
+    tab = await visit("""<button onclick="setTimeout(() => this.after('Done'), 300)">Act</button><script>
+        performance.setResourceTimingBufferSize(0);
+        setInterval(() => fetch("/api/poll").then((reply) => reply.text()).then(() => log.push(0)), 50)</script>""")
+    await tab.screen()
+    await tab.run("log.length = 0")
+    await tab.until("log.length > 6")
+    assert summary(await tab.do("click", "Act")) == []
+
+
 async def test_errors_of_handlers_and_of_what_they_put_off(visit):
     tab = await visit("""<button onclick="null.x">Now</button>
         <button onclick="this.after('ok');

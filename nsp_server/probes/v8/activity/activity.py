@@ -39,8 +39,8 @@ class TabActivity:
         self.requests = Requests(frames, self._claim)
         self.loads = Loads(frames)
         self.early = EarlyCaptures()
-        # The page is handling input, so what it sends is no poll.
-        self.is_handling_input = False
+        # The document that is handling input, so what it sends is no poll.
+        self._handler: Document | None = None
         self._observations: dict[TabObservation, Callable[[], None]] = {}
         self._is_started = False
         self._sleep: asyncio.TimerHandle | None = None
@@ -48,6 +48,7 @@ class TabActivity:
         # How often the page has had each error with no action under way.
         self._usual_errors = OrderedDict[str, int]()
         self._unsubscribe: list[Callable[[], None]] = []
+        frames.hear("handling", self._handling)
         frames.hear("threw", self._handler_threw)
         frames.hear("download", lambda *_: self._expect("download", _DOWNLOAD_S))
         frames.on("Runtime.exceptionThrown", self._thrown)
@@ -139,10 +140,13 @@ class TabActivity:
             observation.expect(kind, wait_s)
 
     def _claim(self, leg: Leg) -> float | None:
-        leg.is_direct = self.is_handling_input
+        leg.is_direct = self._handler is not None and self._handler is self._frames.documents.get(leg.frame)
         for observation in self._observations:
             observation.add(leg)
         return min((observation.began_at for observation in self._observations), default=None)
+
+    def _handling(self, document: Document, is_handling: bool) -> None:
+        self._handler = document if is_handling else None
 
     def _handler_threw(self, document: Document, _: object) -> None:
         self._thrower = document

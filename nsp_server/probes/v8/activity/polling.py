@@ -11,6 +11,8 @@ _MAX_SIGHTINGS = 6
 _AT_ONCE_S = 0.15
 _LONG_S = 0.05
 _JITTER_S = 0.03
+# A busy page sends a poll late. This much is allowed for each time that it has been seen to repeat.
+_STALL_S = 0.5
 # Cursors, times and nonces.
 _VARYING = re.compile(r"[\w.-]*\d[\w.-]*")
 
@@ -52,14 +54,23 @@ class Polling:
         if not before:
             return False
         last = before[-1]
-        follows = last.ended is not None and -_JITTER_S < request.began - last.ended < _AT_ONCE_S
-        if last.ended and follows and last.ended - last.began > _LONG_S and not is_write:
-            return last.action_began is not None or last.ended > (request.action_began or 0)
+        if not is_write and _renews(last, request):
+            return True
         gaps = [later.began - earlier.began for earlier, later in pairwise(before)]
         gap = request.began - last.began
         if is_write:
             return len(gaps) >= 2 and all(abs(each - gap) < 0.15 * gap + _JITTER_S for each in gaps[-2:])
-        return bool(gaps) and min(gaps) / 2 - _JITTER_S < gap < 2 * max(gaps) + _AT_ONCE_S
+        return bool(gaps) and min(gaps) / 2 - _AT_ONCE_S < gap < 2 * max(gaps) + _STALL_S * len(gaps)
+
+
+def _renews(last: Sighting, request: Sighting) -> bool:
+    """Whether it was sent at once on the answer to a long poll, which came during the action."""
+    return (
+        last.ended is not None
+        and last.ended - last.began > _LONG_S
+        and -_JITTER_S < request.began - last.ended < _AT_ONCE_S
+        and (last.action_began is not None or last.ended > (request.action_began or 0))
+    )
 
 
 def _address(url: str) -> str:

@@ -44,6 +44,8 @@ class Leg:
     identity: str
     is_own_site: bool
     began: float
+    # What to add to the times of the browser's events to get Unix seconds.
+    clock_offset: float
     answered_at: float | None = None
     body_due: float = 0
     status: int | None = None
@@ -134,7 +136,8 @@ class Requests:
         sighting = Sighting(request["url"], event["wallTime"], None, request["method"], request.get("postData", ""))
         pages = (frames.top, frame) if frame == self.operated_frame else (frames.top,)
         is_own_site = any(_site(request["url"]) == _site(frames.url(page)) for page in pages)
-        leg = Leg(sighting, kind, session, frame, frames.identity(frame), is_own_site, time.monotonic())
+        offset = event["wallTime"] - event["timestamp"]
+        leg = Leg(sighting, kind, session, frame, frames.identity(frame), is_own_site, time.monotonic(), offset)
         self._open[event["requestId"]] = leg
         if len(self._open) > _MAX_OPEN:
             self._open.pop(next(iter(self._open))).is_over = True
@@ -161,7 +164,7 @@ class Requests:
     def _finished(self, _: Session, event: Json) -> None:
         if (leg := self._open.pop(event["requestId"], None)) is None:
             return
-        leg.sighting.ended = time.time()
+        leg.sighting.ended = event["timestamp"] + leg.clock_offset
         if leg.is_json and leg.is_reported and leg.sighting.action_began is not None:
             self._tasks.start(self._read_body(leg, event["requestId"]))
         else:
@@ -170,7 +173,7 @@ class Requests:
 
     def _failed(self, _: Session, event: Json) -> None:
         if leg := self._open.pop(event["requestId"], None):
-            leg.sighting.ended, leg.is_over = time.time(), True
+            leg.sighting.ended, leg.is_over = event["timestamp"] + leg.clock_offset, True
             # A body that is cut short, or never read, does not undo the answer.
             if leg.status is None:
                 cause = event.get("corsErrorStatus", {}).get("corsError") or event.get("blockedReason")

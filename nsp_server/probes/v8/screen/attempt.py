@@ -104,11 +104,7 @@ class Attempt:
         *first, last = commands
         for command in first:
             self.frames.session.post(*command)
-        self._activity.is_handling_input = True
-        try:
-            await self.frames.session.send(*last)
-        finally:
-            self._activity.is_handling_input = False
+        await self.frames.session.send(*last)
 
     @asynccontextmanager
     async def fenced(self, view: View, kind: str) -> AsyncIterator[None]:

@@ -13,6 +13,7 @@ const LIFE_MS = 5000;
 
 // `verdict` is "" until an event comes, then "passed", "changed" (all was stopped) or "replaced" (the click was).
 let armed = null;
+let isHandling = false;
 
 function listen() {
   for (const type of [...PRESSES, ...KEYS, ...EDITS])
@@ -99,8 +100,16 @@ function allowsKey(event) {
   return armed.verdict === "passed" && !isAstray;
 }
 
+// What the page sends between these two messages, its handlers send. No timer or answer runs before such a task.
+function tellHandling() {
+  if (isHandling) return;
+  tell("handling", (isHandling = true));
+  globalThis.scheduler.postTask(() => tell("handling", (isHandling = false)), { priority: "user-blocking" });
+}
+
 function judge(event) {
   if (!armed || !event.isTrusted || event.timeStamp > armed.until) return;
+  tellHandling();
   if (EDITS.includes(event.type)) {
     if (armed.muted) event.stopImmediatePropagation();
     else armed.hasEdited = true;

@@ -7,6 +7,7 @@ const fields = require("fields");
 const guard = require("guard");
 const page = require("page");
 const { record } = require("recorder");
+const { tellRequests } = require("requests");
 const { finishWork, hasFinished, mark, nextFrame, pause, settle } = require("settle");
 const { GONE } = require("styles");
 
@@ -207,26 +208,7 @@ const methods = {
   mark,
   finishWork,
   settle,
-
-  // Tells of the requests that began before `Network.enable`, as each ends: [url, start, end] in Unix seconds.
-  tellRequests() {
-    const enabledAt = performance.now();
-    const offset = Date.now() - enabledAt;
-    const observer = new PerformanceObserver((list) => report(list.getEntries()));
-    function report(entries) {
-      const early = entries.filter(
-        ({ initiatorType, startTime }) => /^(?:fetch|xmlhttprequest)$/.test(initiatorType) && startTime < enabledAt,
-      );
-      if (early.length)
-        tell(
-          "requests",
-          early.map((each) => [each.name, (offset + each.startTime) / 1000, (offset + each.responseEnd) / 1000]),
-        );
-    }
-    report(performance.getEntriesByType("resource"));
-    observer.observe({ type: "resource" });
-    changes.signal.addEventListener("abort", () => observer.disconnect());
-  },
+  tellRequests,
 
   close() {
     changes.close();
