@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import punctuation
 from typing import TypeAlias
 
 from nsp_server.model.capture import Shown
@@ -18,6 +19,7 @@ Row: TypeAlias = tuple[str, ...]
 Entries: TypeAlias = Iterable[tuple[str, Value]]
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_SIGNS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 
 
 @dataclass
@@ -119,7 +121,9 @@ def _words_of(entries: Entries) -> set[str]:
     for key, value in entries:
         texts.add(value if type(value) is str else str(value))
         texts.add(key if '["' in key else key.rpartition("]")[2])
-    return set(_words(" ".join(texts)))
+    # Splitting is far quicker than the pattern, which then sees each piece once.
+    pieces = set(" ".join(texts).encode(errors="replace").translate(_SIGNS_TO_SPACES).split())
+    return set(_words(b" ".join(pieces).decode()))
 
 
 def _common_words(group: Group) -> set[str]:

@@ -7,23 +7,27 @@ from collections.abc import Callable
 import msgspec
 
 from nsp_server.model.secrets import REDACTED
+from nsp_server.redaction import names
+from nsp_server.redaction.hinted import Hinted
 from nsp_server.redaction.names import Place, secrecy_of
 from nsp_server.redaction.neighbours import secrets_in
 from nsp_server.redaction.secrecy import Secrecy, is_hidden, is_mixed
 
-# Besides those of `names`.
-HINTS = ("identified ", "curl ", "mysql", "mariadb", "redis-cli", "docker login", "ldap", "ticket")
+_NAME_HINTS = (*names.HINTS, "ticket")
+_COMMAND_HINTS = ("identified ", "curl ", "mysql", "mariadb", "redis-cli", "docker login", "ldap")
+HINTS = (*_NAME_HINTS, *_COMMAND_HINTS)
 MAX_JSON_LENGTH = 1_000_000
 MAX_JUDGED_LENGTH = 300
 
 _SYNTAX = re.compile(r"""[=:"'<-]""")
 # In each pattern, `name` is followed by the value.
-_ASSIGNED = re.compile(
+_ASSIGNED = Hinted(
     r"""(?P<name>(?<=["'])[\w.$ -]{2,80}+(?=\\?["']) | (?<![\w.%-])[\w.%-]{2,80}+)
         (?:(?P<tight>=)(?![=>]) | \\?["']?+\]?+[ \t]{0,20}+(?:=>|:=|=(?!=)|:(?![:/]))[ \t]{0,20}+)""",
-    re.VERBOSE,
+    _NAME_HINTS,
+    reach=110,
 )
-_OPTION = re.compile(r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?P<tight>[ \t]++)(?![-=:])")
+_OPTION = Hinted(r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?P<tight>[ \t]++)(?![-=:])", _NAME_HINTS, reach=70)
 _ARGUMENTS = re.compile(
     r"""[(\[]\ ?["'](?P<name>[\w.-]{2,80}+)["'],\ ?(?=["'][^"'\n]{1,4096}+["']\ ?[)\]])""", re.VERBOSE
 )
@@ -36,10 +40,11 @@ _PAIRED = re.compile(
     re.VERBOSE,
 )
 # `requirepass hunter2`, `the password is hunter2`, `PASSWORD 'sesame'`.
-_STATED = re.compile(
+_STATED = Hinted(
     r"""(?<![\w.-])(?P<name>[\w.-]{3,60}+)(?P<stated>(?>(?:\ (?:is|was):?)?)[ \t]{1,20}+)
         (?![=:])(?=["']|\S{0,80}?[^A-Za-z\s])""",
-    re.VERBOSE,
+    _NAME_HINTS,
+    reach=170,
 )
 _ELEMENT = re.compile(
     r"""<(?>(?:\w++:)?)(?P<name>[\w.-]{2,80}+)(?>(?:\s[^<>]{0,400}+)?)(?<!/)>\s*+
@@ -49,15 +54,20 @@ _ELEMENT = re.compile(
 _VALUE = re.compile(r"""\\"((?>(?:[^"\\]++|\\[^"])*))|"((?>(?:[^"\\]++|\\.)*))|'([^']*+)|([^\s&;"'<>]*+)""")
 _VALUE_IN_JSON = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"')
 # All that follows one of these on its line is secret.
-_HEADER = re.compile(r"(?i:(?<=authorization: )(?=\w++ \S{8})|(?<=cookie: )(?=[^\s=]{1,80}+=))[^\r\n\"']++")
-_COMMAND = re.compile(
+_HEADER = Hinted(
+    r"(?i:(?<=authorization:\ )(?=\w++\ \S{8})|(?<=cookie:\ )(?=[^\s=]{1,80}+=))[^\r\n\"']++",
+    ("authorization: ", "cookie: "),
+    reach=100,
+)
+_COMMAND = Hinted(
     r"""(\bcurl\b[^\n]{0,300}?\ (?:-u|--user)[ =]["']?(?=[^\s:]{1,80}+:)
         | \b(?:mysql\w*|mariadb)\b[^\n]{0,300}?\ -p["']?
         | (?:\bsshpass|\bdocker\ login\b[^\n]{0,300}?)\ -p\ ?["']? | \bredis-cli\b[^\n]{0,300}?\ -a\ ["']?
         | \b(?i:identified\ (?:with\ \w++\ )?by\ )["'] | (?m:^)(?:requirepass|masterauth)\ ["']?
         | \bldap\w++\ [^\n]{0,300}?-w\ ["']? | -pass(?:in|out)?\ pass:
         | \bmachine\ \S++\s++login\ \S++\s++password\ )[^\s"']++""",
-    re.VERBOSE,
+    (*_COMMAND_HINTS, "curl", "sshpass", "requirepass", "masterauth", "pass:", "machine "),
+    reach=500,
 )
 # In a URL these names hold a secret when the value is long enough to be one.
 _URL_NAMES = frozenset({"key", "code", "sig", "signature", "session", "sid", "ticket", "x-amz-signature"})
@@ -72,7 +82,7 @@ def without_settings(text: str) -> str:
     if not (_SYNTAX.search(text) or any(map(secrecy_of, text.split()))):
         return text
     named = _named_in_json(text)
-    text = _COMMAND.sub(rf"\1{REDACTED}", _HEADER.sub(REDACTED, text))
+    text = _COMMAND.sub(lambda command: command[1] + REDACTED, _HEADER.sub(lambda _: REDACTED, text))
     if "</" in text:
         text = _ELEMENT.sub(_without_content, text)
     if any(sign in text for sign in ("alue", "<string>", "content=", "</")):
@@ -110,7 +120,7 @@ def _without_content(element: re.Match[str]) -> str:
     return element[0][: element.start(group) - element.start()] + REDACTED
 
 
-def _without_values(pattern: re.Pattern[str], text: str) -> str:
+def _without_values(pattern: re.Pattern[str] | Hinted, text: str) -> str:
     parts, position = [], 0
     for setting in pattern.finditer(text):
         name = setting["name"]

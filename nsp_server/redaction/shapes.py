@@ -8,6 +8,7 @@ import base64
 import re
 
 from nsp_server.model.secrets import REDACTED
+from nsp_server.redaction.hinted import Hinted
 from nsp_server.redaction.secrecy import is_generated, is_mixed
 
 # Issuers' prefixes that nothing else begins with...
@@ -20,16 +21,16 @@ _SURE_PREFIXES = """sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ sk_nsp
 _SHORT_PREFIXES = """sk- sk_ hf_ npm_ glc_ gsk_ xai- pplx- r8_ sbp_ ntn_ secret_ pnu_ pul- rubygems_ CLOJARS_ SG. hvs.
     hvb. dp.pt. dp.st. dt0c01. dapi AKCp NRAK- nfp_ figd_ rnd_ pcsk_ key- EAAA EAAC EAAM""".split()  # noqa: SIM905
 
-HINTS = (
+_SURE_HINTS = (
     *_SURE_PREFIXES,
-    *_SHORT_PREFIXES,
-    *("eyJ", "-----BEGIN", "AKIA", "ASIA", "earer ", "EARER ", "Basic ", "hooks", "webhookb2", ":AA", "Q~"),
+    *("-----BEGIN", "AKIA", "ASIA", "hooks.slack", "api/webhooks/", "webhookb2", ":AA", "Q~"),
     *("$2a$", "$2b$", "$2y$", "$argon2", "$scrypt$", "$6$", "$5$", "$apr1$", "pbkdf2"),
 )
+HINTS = (*_SURE_HINTS, *_SHORT_PREFIXES, "eyJ", "earer ", "EARER ", "Basic ")
 
-_SURE = re.compile(
-    rf"""(?<![\w-])eyJ[\w-]{{6,}}+(?>(?:\.[\w-]*+){{1,4}})
-      | -----BEGIN\ (?![A-Z ]{{0,12}}(?:PUBLIC|CERTIFICATE|SIGN|PARAMETERS))[A-Z0-9 ]{{1,40}}+-----
+_JWT = re.compile(r"eyJ(?<![\w-]eyJ)[\w-]{6,}+(?>(?:\.[\w-]*+){1,4})")
+_SURE = Hinted(
+    rf"""-----BEGIN\ (?![A-Z ]{{0,12}}(?:PUBLIC|CERTIFICATE|SIGN|PARAMETERS))[A-Z0-9 ]{{1,40}}+-----
         (?>(?:[^-]++|-(?!----END))*)(?:-----END[A-Z0-9 ]{{1,40}}+-----)?
       | (?<![\w-])(?:{"|".join(map(re.escape, _SURE_PREFIXES))})[\w-]{{16,}}+(?>(?:\.[\w-]{{2,}}+)*)
       | \bA[KS]IA(?=[A-Z]{{0,15}}[0-9]|[A-Z]{{16}}\b)[A-Z0-9]{{16}}\b
@@ -38,22 +39,28 @@ _SURE = re.compile(
       | (?<![0-9])[0-9]{{8,10}}:AA[\w-]{{30,}}+
       | (?<![\w~.])[\w~.]{{3}}[0-9]Q~[\w~.-]{{31,}}+
       | (?:(?<=hooks\.slack\.com/services/)|(?<=\.com/api/webhooks/)|(?<=\.office\.com/webhookb2/))[\w/@-]{{20,}}+""",
-    re.VERBOSE,
+    _SURE_HINTS,
+    reach=80,
 )
-_SHORT = re.compile(
-    rf"(?<![\w-])(?:{'|'.join(map(re.escape, _SHORT_PREFIXES))})([\w-]{{20,}}+(?>(?:\.[\w-]{{20,}}+)*))"
+_SHORT = Hinted(
+    rf"(?<![\w-])(?:{'|'.join(map(re.escape, _SHORT_PREFIXES))})([\w-]{{20,}}+(?>(?:\.[\w-]{{20,}}+)*))",
+    _SHORT_PREFIXES,
+    reach=30,
 )
-_BEARER = re.compile(r"(?:(?<=[Bb]earer )|(?<=BEARER ))(?![a-z_]++=[\"\w])[\w~+/=|-]++(?>(?:\.[\w~+/=-]++)*)")
+_BEARER = Hinted(
+    r"(?:(?<=[Bb]earer\ )|(?<=BEARER\ ))(?![a-z_]++=[\"\w])[\w~+/=|-]++(?>(?:\.[\w~+/=-]++)*)", ["bearer "], reach=10
+)
 _PROSE = re.compile(r"[A-Z]?[a-z]++(?>(?:[-/][A-Z]?[a-z]++)*)|[\d.,/-]{1,11}")
 _BASIC = re.compile(r"(?<=Basic )[A-Za-z0-9+/]{6,}+={0,2}")
 
-_URL_USER = re.compile(r"(?<=://)([^\s/:@?#]*+:)?[^\s/?@]++(?>(?:@[^\s/?#@]++(?=@))*)(?=@)")
+_URL_USER = re.compile(r"://([^\s/:@?#]*+:)?[^\s/?@]++(?>(?:@[^\s/?#@]++(?=@))*)(?=@)")
 # Go's and Oracle's connection strings, and one that lacks its scheme.
-_DSN_USER = re.compile(
+_DSN_USER = Hinted(
     r"""(?<![\w.:/@%+-])(?!(?:mailto|sips?|xmpp|npm):)[A-Za-z_][\w.%+-]{0,63}+:(?!//)[^\s"']{1,128}?
         (?=@(?:(?:tcp[46]?|unix)?\(|/\w|(?!sha\d)[\w.-]{1,128}+:\d{2,5}\b))
       | (?<=:thin:)[\w$]{1,64}+/[^\s@]{1,128}+(?=@)""",
-    re.VERBOSE,
+    ["@"],
+    reach=200,
 )
 
 _MAY_HOLD_CARD = re.compile(r"[2-6][0-9]{3}[ -]?[0-9]{4}")
@@ -67,7 +74,7 @@ _PAYMENT = re.compile(r"card|visa|amex|\b(?:cc|pan|pa(?:id|y\w*))\b", re.IGNOREC
 
 
 def without_tokens(text: str) -> str:
-    text = _SURE.sub(REDACTED, text)
+    text = _SURE.sub(lambda _: REDACTED, _JWT.sub(REDACTED, text))
     text = _SHORT.sub(lambda token: REDACTED if is_generated(token[1]) else token[0], text)
     if "Basic " in text:
         text = _BASIC.sub(lambda pair: REDACTED if ":" in decoded(pair[0]) else pair[0], text)
@@ -75,7 +82,7 @@ def without_tokens(text: str) -> str:
 
 
 def without_logins(text: str) -> str:
-    return _DSN_USER.sub(REDACTED, _URL_USER.sub(_unless_public_user, text))
+    return _DSN_USER.sub(lambda _: REDACTED, _URL_USER.sub(_unless_public_user, text))
 
 
 def without_cards(text: str) -> str:
@@ -101,7 +108,7 @@ def _unless_prose(token: re.Match[str]) -> str:
 
 def _unless_public_user(user: re.Match[str]) -> str:
     # A short name with no password, as in ssh://git@host, is no credential.
-    return REDACTED if user[1] or len(user[0]) >= 16 else user[0]
+    return f"://{REDACTED}" if user[1] or len(user[0].removeprefix("://")) >= 16 else user[0]
 
 
 def _is_card(card: re.Match[str]) -> bool:

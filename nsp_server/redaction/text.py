@@ -3,7 +3,7 @@
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from nsp_server.model.secrets import REDACTED
-from nsp_server.redaction import names, settings, shapes
+from nsp_server.redaction import settings, shapes
 from nsp_server.redaction.known import encodable
 
 MIN_LENGTH = 6
@@ -11,7 +11,7 @@ MIN_LENGTH = 6
 MIN_BYTES = 8
 
 _SHAPES = AhoCorasick(shapes.HINTS, MatchKind.LeftmostFirst, False, Implementation.DFA)
-_NAMES = AhoCorasick((*names.HINTS, *settings.HINTS), MatchKind.LeftmostFirst, False, Implementation.DFA)
+_NAMES = AhoCorasick(settings.HINTS, MatchKind.LeftmostFirst, False, Implementation.DFA)
 
 
 def scrub(text: str) -> str:

@@ -12,7 +12,9 @@ import pytest
 from nsp_server.engine.intake import Intake
 from nsp_server.model import keys
 from nsp_server.model.capture import Capture
+from nsp_server.redaction import hinted
 from nsp_server.redaction.redactor import Redactor
+from nsp_server.redaction.text import scrub
 
 LINES = Path(__file__).with_name("corpus.tsv").read_text().splitlines()
 
@@ -69,3 +71,16 @@ def test_98_in_100_are_judged_rightly(label):
     wrong = [line for line in lines if not is_right(line)]
     print(f"\n{label}: {len(lines) - len(wrong)} of {len(lines)}", *wrong, sep="\n")
     assert len(wrong) <= 0.02 * len(lines)
+
+
+def test_a_long_text_hides_what_its_lines_would(monkeypatch):
+    chance = random.Random(1)
+    rows = [line.split("\t")[1:] for line in LINES if "\t" in line]
+    forms = ("{}={}", '"{}": "{}"', "--{} {}", "the {} is {}")
+    lines = [chance.choice(forms).format(row[0], row[-1]) for row in rows]
+    lines = [re.sub(r"<(\w+)>", lambda kind: made_up(kind[1], chance) or kind[0], line) for line in lines]
+    text = f"\n{'İ ' * 600}\n".join(lines)
+    shown = scrub(text)
+    monkeypatch.setattr(hinted, "MIN_LENGTH", len(text) * 2)
+    assert shown == scrub(text)
+    assert shown.count("[redacted]") > 200
