@@ -1,6 +1,7 @@
 """What a function's source says of how to call it. JavaScript declares no types, so each is a guess."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from tree_sitter import Node, QueryCursor
 
 from nsp_server.model.actions import Parameter, TypeName
 from nsp_server.model.javascript import parse, query, text_of
+from nsp_server.probes.v8.callbacks import Uses
 
 # What a wrapper is taken to pass on, as its own source does not say.
 UNKNOWN_ARITY = 3
@@ -44,6 +46,7 @@ _USES = """
 (_ . (identifier) @tested . (optional_chain))
 (call_expression function: (identifier) @called)
 (call_expression function: (identifier) @given_null arguments: (arguments . (null)))
+(augmented_assignment_expression left: (identifier) @tested operator: ["||=" "??="])
 (call_expression function: (member_expression property: (property_identifier) @method))
 (new_expression constructor: (identifier) @called)
 ((identifier) @arguments (#eq? @arguments "arguments"))
@@ -55,13 +58,24 @@ _USES = """
 """
 
 
+class Called(Struct, frozen=True):
+    """A parameter that the function calls, or a field of one."""
+
+    position: int
+    name: str
+    is_field: bool
+    is_optional: bool
+
+
 class Function(Struct, frozen=True):
     parameters: tuple[Parameter, ...]
     # The position of a last parameter that takes a callback. It is not among `parameters`.
     callback: int | None = None
     callback_is_optional: bool = False
-    # A parameter that must be a function, which no caller can give.
-    needs_function: str | None = None
+    # The callback comes after however many arguments there are, and `callback` is only its first possible position.
+    callback_follows: bool = False
+    # These must be functions, which no caller can write.
+    called: tuple[Called, ...] = ()
     # It gives a value at once, and nothing in it could take memory or time without bound.
     may_be_read: bool = False
     # It is not sure to be a read, even where it changes nothing with made-up arguments.
@@ -79,17 +93,27 @@ def described(source: str) -> Function:
     is_open = declared is None or len(nodes) < len(declared) or "arguments" in uses
     names = [text_of(target) if (target := _target(node)).type == "identifier" else "" for node in nodes]
 
-    last = names[-1] if names else ""
+    body_uses = Uses(body or tree)
+    rest = text_of(declared[-1]).lstrip(". ") if declared and declared[-1].type == "rest_pattern" else "arguments"
+    popped = body_uses.last_of(rest) if is_open else ""
+    last = popped or (names[-1] if names else "")
+    is_optional = last in tested or (not popped and bool(nodes) and nodes[-1].type != "identifier")
     # `done` is as often a flag.
-    has_callback = bool(_CALLBACK.fullmatch(last)) or last in uses.get("given_null", set()) | called & {"done"}
+    is_told = last in uses.get("given_null", set()) | {"done"} and body_uses.is_called(last)
+    has_callback = bool(_CALLBACK.fullmatch(last)) or is_told or (not is_optional and body_uses.tells_of_end(last))
+    follows = has_callback and bool(popped)
+    if has_callback and not follows:
+        nodes, names = nodes[:-1], names[:-1]
+
     parameters: list[Parameter] = []
-    is_required = len(source) < MAX_PLAIN_SOURCE and not is_open
-    for node, name in list(zip(nodes, names, strict=True))[: len(nodes) - has_callback]:
-        is_named = not _MADE_UP.fullmatch(name)
-        is_required &= is_named and node.type == "identifier" and name not in tested
-        is_required &= not _USUALLY_OPTIONAL.fullmatch(name)
-        parameters.append(_parameter(node, name if is_named else f"arg{len(parameters) + 1}", is_required))
-    if is_open and not has_callback:
+    is_minified = all(map(_MADE_UP.fullmatch, names))
+    is_required = len(source) < MAX_PLAIN_SOURCE and not (is_open or is_minified)
+    for node, name in zip(nodes, names, strict=True):
+        is_bare = node.type == "identifier" and name not in tested
+        is_required &= is_bare and not _USUALLY_OPTIONAL.fullmatch(name)
+        shown = f"arg{len(parameters) + 1}" if _MADE_UP.fullmatch(name) else name
+        parameters.append(_parameter(node, shown, is_required or (is_bare and body_uses.is_opened_later(name))))
+    if is_open and (follows or not has_callback):
         count = min(MAX_PARAMETERS, max(UNKNOWN_ARITY, len(parameters) + 1))
         parameters += (_unnamed(i) for i in range(len(parameters), count))
 
@@ -99,9 +123,10 @@ def described(source: str) -> Function:
     gives_value = "returns" in uses or (body is not None and body.type != "statement_block")
     return Function(
         tuple(parameters),
-        len(nodes) - 1 if has_callback else None,
-        has_callback and (last in tested or nodes[-1].type != "identifier"),
-        next((p.name for p in parameters if p.required and p.name in called), None),
+        len(nodes) if has_callback else None,
+        has_callback and is_optional,
+        follows,
+        tuple(_called(nodes, body_uses, tested)),
         may_be_read=gives_value and is_bounded and not (has_callback or source.startswith("async")),
         may_write=bool(called or "writes" in found or not all(map(_HARMLESS_METHODS.fullmatch, methods))),
     )
@@ -123,6 +148,17 @@ def _parse(source: str) -> tuple[list[Node] | None, Node | None, Node]:
             return [each for each in node.named_children if each.type != "comment"], body, root
         waiting += reversed(node.named_children)
     return None, None, root
+
+
+def _called(parameters: list[Node], uses: Uses, tested: set[str]) -> Iterator[Called]:
+    for position, parameter in enumerate(parameters):
+        is_field = _target(parameter).type == "object_pattern"
+        for node in _target(parameter).named_children if is_field else [parameter]:
+            held = node.child_by_field_name("value") or node
+            variable = text_of(_target(held))
+            if uses.must_be_function(variable):
+                name = text_of(node.child_by_field_name("key") or _target(node))
+                yield Called(position, name, is_field, variable in tested or _target(held) != held)
 
 
 def _target(parameter: Node) -> Node:

@@ -21,6 +21,9 @@ def signature(source):
         ("move(id, note) { note?.trim() }", "id: string, note?: string"),
         ("move(id, note) { if (void 0 === note) return }", "id: string, note?: string"),
         ("(first, ...rest) => 0", "first?: string, arg2?: string, arg3?: string"),
+        ("move(k, note) {}", "arg1: string, note: string"),
+        ("(e, t) => { setTimeout(() => log(t.name)) }", "arg1?: string, arg2: string"),
+        ("(e) => rows.filter((t) => t.id === e.id)", "arg1?: string"),
         ("", "arg1?: string, arg2?: string, arg3?: string"),
         (f"rename(id, title) {CUT}", "id: string, title: string"),
         (f"function (id, title) {CUT}", "id: string, title: string"),
@@ -40,12 +43,49 @@ def test_parameters(source, expected):
         ("mark(id, done) { this.rows[id].done = done }", None, False),
         ("flush(done) { done() }", 0, False),
         ("each(rows, visit) { visit(rows[0]) }", None, False),
+        ("flush(k, complete) { setTimeout(() => complete(), 10) }", 1, False),
+        ("put(id, next) { setImmediate(next, null) }", 1, False),
+        ("put(id, next) { setTimeout(next, 5) }", 1, False),
+        ("save(id, then) { fs.rm(id, function (err) { return then.call(this, err) }) }", 1, False),
+        ("clear(after) { this.rows = []; after() }", 0, False),
+        ("fill(key, make) { setTimeout(() => { cache[key] = make() }) }", None, False),
+        ("times(list, step) { list.forEach(() => step()) }", None, False),
+        ("save(id, onError) { fs.rm(id, (err) => err && onError(err)) }", None, False),
+        ("(e, t) => new Promise((t) => { save(e, t); t(null) })", None, False),
     ],
 )
 def test_a_last_callback_is_no_parameter(source, position, is_optional):
     function = described(source)
     assert (function.callback, function.callback_is_optional) == (position, is_optional)
     assert position in (None, len(function.parameters))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "wipe(...args) { const cb = args.pop(); setTimeout(() => cb(null)) }",
+        "(id, ...more) => { const end = more[more.length - 1]; later(() => end()) }",
+        "function () { var callback = arguments[arguments.length - 1]; inner(callback) }",
+    ],
+)
+def test_a_callback_may_follow_any_number_of_arguments(source):
+    assert described(source).callback_follows
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("(e, t) => { later(() => e(t)) }", ["e"]),
+        ("send({to, callback, sent: s = noop}) { later(() => callback(s())) }", ["callback", "sent?"]),
+        ("load(id, progress) { progress?.(50) }", ["progress?"]),
+        ("(e) => set(typeof e == 'function' ? e(old) : e)", []),
+        ("(e) => set(isFunction(e) ? e(old) : e)", []),
+        ("run(task) { task = tasks[task]; task() }", []),
+        ("(e) => { later(() => { const e = pick(); e() }) }", []),
+    ],
+)
+def test_what_is_called_must_be_a_function(source, expected):
+    assert [each.name + "?" * each.is_optional for each in described(source).called] == expected
 
 
 @pytest.mark.parametrize(

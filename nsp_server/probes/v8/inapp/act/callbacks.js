@@ -15,10 +15,10 @@ function isError(first, count) {
   return typeof first === "string" || (isObject(first) && ["stack", "message", "code"].some((name) => name in first));
 }
 
-function awaited(call, position, isOptional) {
+function awaited(call, position, isOptional, follows) {
   return (...values) =>
     new NativePromise((resolve, reject) => {
-      values[position] = (...given) => {
+      values[follows ? Math.max(position, values.length) : position] = (...given) => {
         if (isError(given[0], given.length)) reject(given[0]);
         else resolve(given.length > 2 ? given.slice(1) : given.at(-1));
       };
@@ -27,17 +27,26 @@ function awaited(call, position, isOptional) {
     });
 }
 
+function refusal(action, name) {
+  const cause = `\`${action.name}\` needs a function${name ? ` as \`${name}\`` : ""}, which no caller can give.`;
+  return new Refusal("invalid_request", `${cause} Declare an action that gives one, in a signature.`);
+}
+
 // `count` is how many parameters the action has. A signature's may include the last one.
-function withCallback(action, call, count) {
-  const { callback, callback_is_optional: isOptional, needs_function: needed } = described(action.like);
-  const position = (callback ?? -Infinity) + (action.leading?.length ?? 0);
-  const listens = LISTENS.test(action.name.split(".").at(-1));
-  if ((needed && !action.parameters) || (position >= count && listens && !isOptional)) {
-    const cause = `\`${action.name}\` needs a function${needed ? ` as \`${needed}\`` : ""}, which no caller can give.`;
-    throw new Refusal("invalid_request", `${cause} Declare an action that gives one, in a signature.`);
+function withCallback(action, call, values, count) {
+  const { callback, callback_is_optional: isOptional, callback_follows: follows, called } = described(action.like);
+  const offset = action.leading?.length ?? 0;
+  for (const each of action.parameters ? [] : called) {
+    const given = values[each.position + offset];
+    const value = each.is_field ? peek(given, each.name) : given;
+    if (!isFunction(value) && !(each.is_optional && value === undefined)) throw refusal(action, each.name);
   }
+  const position = (callback ?? -Infinity) + offset;
+  const isOwed = follows || position >= count;
+  const listens = LISTENS.test(action.name.split(".").at(-1));
+  if (isOwed && listens && !isOptional) throw refusal(action);
   // In a page, a callback that may be left out is mostly for an animation's end.
-  return position < count || listens || (isOptional && !isNode) ? call : awaited(call, position, isOptional);
+  return !isOwed || listens || (isOptional && !isNode) ? call : awaited(call, position, isOptional, follows);
 }
 
 module.exports = { withCallback };

@@ -4,6 +4,7 @@ const { withCallback } = require("act/callbacks");
 const { described, parametersOf } = require("act/functions");
 const { Refusal, argumentsFor, outcomeOf, returned, threw } = require("act/invoke");
 const proof = require("act/proof");
+const { survivable } = require("act/survival");
 const { wellFormed } = require("read/json");
 const { attempt } = require("reflect");
 
@@ -35,14 +36,14 @@ class Exchange {
     this.armed = null;
     // The app may have had a turn since the walk. And in a frozen tab, the caller may be long gone.
     if (!request || Date.now() > request.expires_at || !this.app.holds(request.guard)) return STALE;
-    let action, call, values;
+    let action, call, names, values;
     try {
       action = this.app.actionOf(request.action);
       if (action && !described(action.like)) return STALE;
-      const names = action ? parametersOf(action).map((parameter) => parameter.name) : [];
+      names = action ? parametersOf(action).map((parameter) => parameter.name) : [];
       values = argumentsFor(names, request.arguments, this.app.resolve);
       call = attempt(() => action?.bind(values));
-      call &&= withCallback(action, call, names.length);
+      call &&= withCallback(action, call, values, names.length);
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal("invalid_request", "An argument does not fit.");
       return wellFormed(refusal.reply);
@@ -59,14 +60,8 @@ class Exchange {
     }
     this.running = request;
     const onEnd = () => this.running === request && (this.running = null);
-    const answer = (async () =>
-      wellFormed(
-        await outcomeOf(
-          this.app.around(() => call(...values)),
-          action.settle,
-          onEnd,
-        ),
-      ))();
+    const guarded = survivable(() => call(...values), action.name, values, names.length);
+    const answer = (async () => wellFormed(await outcomeOf(this.app.around(guarded), action.settle, onEnd)))();
     const forget = () => this.unanswered.delete(answer);
     this.unanswered.add(answer);
     answer.then(forget, forget);
