@@ -29,7 +29,7 @@ def heading(response: ActionResponse, steps: int) -> str:
     if verdict is None or not verdict.expression:
         has_written = any(request.method != "GET" for request in response.effects.requests)
         is_quiet = response.action.startswith("screen.") and not has_written
-        return f"succeeded; no condition was checked{', and no write was sent' * is_quiet}."
+        return f"succeeded; no condition was checked{', and no HTTP write was sent' * is_quiet}."
     if verdict.already_true:
         return "succeeded, but the condition held beforehand too, so it proves nothing."
     return "succeeded and verified."

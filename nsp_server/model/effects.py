@@ -1,10 +1,13 @@
 """What an action set off beyond the app's memory: as a probe reports it, and as clients see it."""
 
+import re
+
 from msgspec import Struct, field
 
 from nsp_server.model.values import Value
 
 MAX_JSON_BYTES = 65_536
+NO_SERVER = re.compile(r"ERR_(?:CONNECTION_|EMPTY_RESPONSE|TIMED_OUT|INTERNET_DISCONNECTED|ADDRESS_UNREACHABLE)")
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
@@ -52,6 +55,11 @@ class SeenError(Struct, frozen=True):
     is_from_handler: bool
 
 
+class SeenSocket(Struct, frozen=True):
+    url: str
+    frame: str
+
+
 class ActivityReport(Struct, frozen=True):
     """Not yet redacted, nor limited to what a key may see."""
 
@@ -61,6 +69,8 @@ class ActivityReport(Struct, frozen=True):
     navigated_to: str | None = None
     # The `window_id` of each tab that it opened, once that has begun to show its page.
     opened: list[str] = field(default_factory=list)
+    # A WebSocket to the app's own site that is down. The action need not have caused that.
+    lost_socket: SeenSocket | None = None
     # The text of a dialog that has opened and holds up the app's code.
     dialog: str | None = None
     downloads: list[Download] = field(default_factory=list)

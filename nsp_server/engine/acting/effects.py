@@ -1,13 +1,12 @@
 """What an action set off, gathered over its steps, and made fit for its caller to see."""
 
-import re
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from msgspec import msgpack, structs, to_builtins
 
 from nsp_server.engine.subject import Subject
-from nsp_server.model.effects import ActivityReport, Effects, Request, SeenRequest
+from nsp_server.model.effects import NO_SERVER, ActivityReport, Effects, Request, SeenRequest
 from nsp_server.model.values import ABSENT, Value
 from nsp_server.redaction.redactor import Redactor
 from nsp_server.screen.differences import appeared_and_disappeared
@@ -19,7 +18,10 @@ MAX_URL_LENGTH = 2000
 MAX_JSON_BYTES_IN_ALL = 200_000
 
 _READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
-_NO_SERVER = re.compile(r"ERR_(?:CONNECTION_|EMPTY_RESPONSE|TIMED_OUT|INTERNET_DISCONNECTED|ADDRESS_UNREACHABLE)")
+# An answer with any other field may be a record, whose `error` or `success` is data.
+_ENVELOPE = frozenset(
+    "ok success status error errors message msg code detail details reason data result jsonrpc extensions".split()  # noqa: SIM905
+)
 
 
 def is_write(request: Request) -> bool:
@@ -27,12 +29,23 @@ def is_write(request: Request) -> bool:
 
 
 def has_failed(request: Request) -> bool:
-    return request.error is not None or (request.status or 0) >= 400
+    return request.error is not None or (request.status or 0) >= 400 or is_refusal(request.json)
+
+
+def is_refusal(json: Value) -> bool:
+    """GraphQL, JSON-RPC and many a hand-made API refuse with a status of 200."""
+    if not isinstance(json, dict) or not _ENVELOPE.issuperset(json.keys() - {"id"} if "jsonrpc" in json else json):
+        return False
+    if json.get("ok") is False or json.get("success") is False or json.get("status") in ("error", "fail"):
+        return True
+    data = json.get("data") or json.get("result") or json.get("ok") or json.get("success")
+    has_data = any(value is not None for value in data.values()) if isinstance(data, dict) else data
+    return bool(json.get("error") or json.get("errors")) and not has_data
 
 
 def is_outage(request: Request) -> bool:
     """The server is down or broken, as opposed to the page giving the request up, or the server saying no."""
-    return (request.status or 0) >= 500 or bool(_NO_SERVER.search(request.error or ""))
+    return (request.status or 0) >= 500 or bool(NO_SERVER.search(request.error or ""))
 
 
 def own_writes(report: ActivityReport) -> list[SeenRequest]:
@@ -41,7 +54,7 @@ def own_writes(report: ActivityReport) -> list[SeenRequest]:
 
 def is_active(report: ActivityReport) -> bool:
     """An error is no sign that anything was done."""
-    return structs.replace(report, errors=[]) != ActivityReport()
+    return structs.replace(report, errors=[], lost_socket=None) != ActivityReport()
 
 
 def visible(report: ActivityReport, may_see: Callable[[str], bool]) -> ActivityReport:
@@ -54,6 +67,7 @@ def visible(report: ActivityReport, may_see: Callable[[str], bool]) -> ActivityR
         requests=[seen for seen in report.requests if may_see(seen.frame)],
         errors=[seen for seen in report.errors if may_see(seen.frame)],
         navigated_to=url,
+        lost_socket=report.lost_socket if report.lost_socket and may_see(report.lost_socket.frame) else None,
     )
 
 

@@ -31,6 +31,8 @@ class Seen(Struct, kw_only=True):
     verification: Verification | None = None
     # None where nobody asked.
     saw_change: bool | None = None
+    # A sign that the app refused it, looked for where no condition proves anything.
+    complaint: str | None = None
     # What came of its last input or call, where `report` begins after that.
     last_report: ActivityReport = field(default_factory=ActivityReport)
 
@@ -64,6 +66,9 @@ def judge(seen: Seen, redactor: Redactor) -> Verdict:
     if verification and not verification.passed:
         why = f"The action ran, but its condition did not hold. {verification.explanation}"
         return Verdict(Outcome.UNVERIFIED, why, verification)
+    if doubt := _doubt(seen, redactor):
+        message = f"The action ran, but {doubt}."
+        return Verdict(Outcome.UNVERIFIED, message, _overruled(verification, message))
     if verification or seen.saw_change is None:
         return Verdict(Outcome.SUCCEEDED, None, verification)
     if read := _lost_read(seen.last_report) or _lost_read(report):
@@ -95,6 +100,15 @@ def failed_write(report: ActivityReport) -> SeenRequest | None:
     return None
 
 
+def _doubt(seen: Seen, redactor: Redactor) -> str | None:
+    socket = seen.report.lost_socket or (None if seen.verification else seen.last_report.lost_socket)
+    is_judged = seen.verification or seen.saw_change
+    if socket and is_judged and not (seen.excuses_writes or seen.took_value):
+        url = effects.url_of(socket.url, redactor)[:300]
+        return f"the page has lost its WebSocket to {url}, so what it shows may not be stored"
+    return seen.complaint and redactor.message(seen.complaint)
+
+
 def _uncaught(report: ActivityReport) -> SeenError | None:
     """An async handler's failure comes as a rejection. A new page's errors, or those after a write, are not that."""
     return None if report.navigated_to or effects.own_writes(report) else next(iter(report.errors), None)
@@ -117,6 +131,7 @@ def _trouble(seen: SeenRequest, redactor: Redactor) -> str:
     request = seen.request
     kind = "write" if effects.is_write(request) else "request"
     came = f"failed ({request.error})" if request.error else f"got {request.status or 'no answer in time'}"
+    came += ", with an answer that says that it failed" * ((request.status or 400) < 400)
     return f"its {kind} {request.method} {effects.url_of(request.url, redactor)[:300]} {came}"
 
 

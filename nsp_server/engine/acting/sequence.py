@@ -27,6 +27,7 @@ MAX_NESTING = 3
 class Sequence(Performance):
     _has_result = False
     _depth = 0
+    _last_complaint: str | None = None
 
     async def run(self, plan: gates.Plan, check_key: Callable[[], None]) -> outcome.Verdict:
         """Raises only if the first step is refused, since nothing has run then."""
@@ -48,7 +49,7 @@ class Sequence(Performance):
             self.seen.result = {"steps_done": count}
             try:
                 check_key()
-                last = await self._take(step, home)
+                last = await self._take(step, home, is_last=count == len(steps) - 1)
             except NspError as error:
                 if not count:
                     raise NspError(error.code, self._stopped(steps, 0, error.message, tells_screen)) from None
@@ -60,6 +61,10 @@ class Sequence(Performance):
                 return structs.replace(last, message=self._stopped(steps, count, last.message or "", tells_screen))
         self.seen.result, self.seen.executed = {"steps_done": len(steps)}, True
         return await self._prove()
+
+    def complaint(self) -> str | None:
+        """What the earlier steps brought up, such as a form's hints, is none."""
+        return self._last_complaint
 
     async def _begin(self, *, check: bool) -> None:
         try:
@@ -74,7 +79,7 @@ class Sequence(Performance):
         url = self.subject.view.url
         return bool(start and url) and unquote_plus(urljoin(url or "", start)) != unquote_plus(url or "")
 
-    async def _take(self, step: Step, home: str | None) -> outcome.Verdict:
+    async def _take(self, step: Step, home: str | None, *, is_last: bool = False) -> outcome.Verdict:
         tracker = self.subject.tracker
         tracker.check_alive()
         if home not in (None, tracker.app.identity):
@@ -94,6 +99,9 @@ class Sequence(Performance):
             single = SingleStep(request, subject, self._shared, gates.arguments(schema, step.parameters))
             single.expect(step.verify_expression or gates.postcondition(schema.name, tracker))
             verdict = await single.run(schema, verifies=False, is_alone=False)
+            if is_last and self.has_no_proof and single.has_no_proof:
+                await single.aftermath.capture((ScreenSource,))
+                self._last_complaint = single.complaint()
         self.seen.took_value = single.seen.took_value
         self._has_result = self._has_result or single.seen.result is not None or bool(verdict.verification)
         return verdict

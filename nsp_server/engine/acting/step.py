@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from msgspec import msgpack, structs
 
 from nsp_server.engine import verify
-from nsp_server.engine.acting import evidence, gates, outcome, references
+from nsp_server.engine.acting import complaints, effects, evidence, gates, outcome, references
 from nsp_server.engine.acting.aftermath import Aftermath, unless
 from nsp_server.engine.acting.call import Judged, call
 from nsp_server.engine.acting.effects import Gathered
@@ -137,8 +137,23 @@ class Performance:
         await aftermath.name_new_tabs()
         await aftermath.await_late_writes()
         seen.report, seen.has_died = aftermath.report(), aftermath.has_died
+        if seen.executed and verifies and self.has_no_proof:
+            seen.complaint = self.complaint()
         seen.excuses_writes = self._shared.excuses_writes or bool(self.condition and self.condition.names_effects)
         return outcome.judge(seen, self.subject.tracker.redactor)
+
+    @property
+    def has_no_proof(self) -> bool:
+        return self.condition is None or (self._already_true and not self.condition.names_effects)
+
+    def complaint(self) -> str | None:
+        """A field may well be unfit while a form is being filled."""
+        seen = self.seen
+        if seen.took_value and not effects.own_writes(seen.report):
+            return None
+        return complaints.find(
+            self.subject, seen.report, [self.arguments, *(done.step.parameters for done in self._shared.done)]
+        )
 
     def result(self) -> Value:
         whole = with_cuts_shown(self.returned) if self.returned else self.seen.result

@@ -12,6 +12,7 @@ from nsp_server.probes.v8.activity.downloads import Downloads, Transfer
 from nsp_server.probes.v8.activity.loads import Loads
 from nsp_server.probes.v8.activity.observation import TabObservation
 from nsp_server.probes.v8.activity.requests import Leg, Requests
+from nsp_server.probes.v8.activity.sockets import Sockets
 from nsp_server.probes.v8.browser.dialogs import DialogError, Dialogs
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames
 from nsp_server.probes.v8.browser.identity import identity_of
@@ -38,6 +39,7 @@ class TabActivity:
         self._wakeup = frames.wakeup
         self.requests = Requests(frames, self._claim)
         self.loads = Loads(frames)
+        self._sockets = Sockets(frames)
         self.early = EarlyCaptures()
         # The document that is handling input, so what it sends is no poll.
         self._handler: Document | None = None
@@ -76,7 +78,9 @@ class TabActivity:
         await self.wake()
         for document in self._frames.documents.values():
             document.post("mark", is_brief)
-        observation = TabObservation(self._frames, self._dialogs, self.requests, self.loads, self.early, self._end)
+        observation = TabObservation(
+            self._frames, self._dialogs, self.requests, self._sockets, self.loads, self.early, self._end
+        )
         self._observations[observation] = self._downloads.divert(
             lambda transfer: self._transferred(observation, transfer)
         )

@@ -11,6 +11,7 @@ from nsp_server.model.effects import ActivityReport, SeenError
 from nsp_server.probes.v8.activity.downloads import Transfer
 from nsp_server.probes.v8.activity.loads import Loads
 from nsp_server.probes.v8.activity.requests import Leg, Requests
+from nsp_server.probes.v8.activity.sockets import Sockets
 from nsp_server.probes.v8.browser.dialogs import DialogError, Dialogs
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames, HelperError
 from nsp_server.probes.v8.screen.early import EarlyCaptures
@@ -34,6 +35,7 @@ class TabObservation:
         frames: Frames,
         dialogs: Dialogs,
         requests: Requests,
+        sockets: Sockets,
         loads: Loads,
         early: EarlyCaptures,
         on_close: Callable[["TabObservation"], None],
@@ -52,6 +54,7 @@ class TabObservation:
         self._frames = frames
         self._dialogs = dialogs
         self._requests = requests
+        self._sockets = sockets
         self._loads = loads
         self._early = early
         self._wakeup = frames.wakeup
@@ -101,6 +104,7 @@ class TabObservation:
             errors=list(self.errors.values()),
             navigated_to=self.navigated_to,
             opened=[tab for tab, is_showing in self.tabs.items() if is_showing],
+            lost_socket=self._sockets.lost,
             dialog=None if self._dialogs.open is self._dialog_before else self._dialogs.text,
             downloads=[each.download for each in self.transfers if each.download],
         )

@@ -135,7 +135,7 @@ class Requests:
         frames, frame = self._frames, event.get("frameId", "")
         sighting = Sighting(request["url"], event["wallTime"], None, request["method"], request.get("postData", ""))
         pages = (frames.top, frame) if frame == self.operated_frame else (frames.top,)
-        is_own_site = any(_site(request["url"]) == _site(frames.url(page)) for page in pages)
+        is_own_site = any(site_of(request["url"]) == site_of(frames.url(page)) for page in pages)
         offset = event["wallTime"] - event["timestamp"]
         leg = Leg(sighting, kind, session, frame, frames.identity(frame), is_own_site, time.monotonic(), offset)
         self._open[event["requestId"]] = leg
@@ -215,7 +215,7 @@ def _bounded(value: object, depth: int = MAX_NESTING) -> Value:
     return value
 
 
-def _site(url: str) -> str:
+def site_of(url: str) -> str:
     """Roughly the registered domain. Where it errs, it takes another site for the app's own, the safe side."""
     try:
         host = urlsplit(url.removeprefix("blob:")).hostname or ""

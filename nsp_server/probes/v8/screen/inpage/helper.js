@@ -17,6 +17,7 @@ const MAX_OFFERS = 300;
 const elementOf = (id) => changes.state.tree.live.get(id)?.element;
 
 page.on("threw", () => tell("threw"));
+page.on("socketLost", (url) => tell("socketLost", url));
 globalThis.navigation?.addEventListener("navigate", (event) => event.downloadRequest !== null && tell("download"), {
   signal: changes.signal,
 });

@@ -6,7 +6,10 @@ let answer;
 const listeners = new Map();
 const hear = (kind, listener) => performance.addEventListener(`${name}.${kind}`, listener);
 hear("answer", ({ detail }) => (answer = detail));
-hear("news", ({ detail }) => listeners.get(detail)?.());
+hear("news", ({ detail }) => {
+  const [news, value] = `${detail}`.split(" ");
+  listeners.get(news)?.(value);
+});
 
 // Both worlds get the events of `performance`, and `document.open` leaves its listeners alone.
 function ask(question, element = null) {

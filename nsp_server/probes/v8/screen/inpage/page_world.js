@@ -150,8 +150,21 @@ function watchCallbacks(setter, clearers, prefix, delayOf) {
   );
 }
 
+// The browser's events do not tell a socket that the page closed from one that it lost.
+function watchSockets() {
+  const lost = ({ url }) => send("news", `socketLost ${url}`);
+  const closed = ({ code, target }) => code > 1000 && code < 2000 && code !== 1005 && lost(target);
+  wrap(WebSocket.prototype, "send", (original, socket, values) => {
+    const result = apply(original, socket, values);
+    if (socket.readyState > 1) lost(socket);
+    else apply(addEventListener, socket, ["close", closed]);
+    return result;
+  });
+}
+
 function watchWork() {
   isWatching = true;
+  watchSockets();
   watchCallbacks("setTimeout", ["clearTimeout", "clearInterval"], "timer ", ({ 1: delay }) => +`${delay}` || 0);
   watchCallbacks("requestAnimationFrame", ["cancelAnimationFrame"], "frame ", () => FRAME_MS);
   wrap(IDBDatabase.prototype, "transaction", (original, self, values) => {

@@ -1,0 +1,123 @@
+"""Apps that refuse a write with a status of 200, or with none."""
+
+import json
+
+import pytest
+from websockets.asyncio.server import serve
+
+from tests.e2e.screen.site import redirect
+
+FORM = """<form method=post action=/save><input name=title aria-label=Title><button>Save</button></form>"""
+HINTS = "<p>Name<p>It must be unique<p>Colour<p>Size<p>Weight"
+
+
+def saving(script):
+    return f"""<input aria-label=Title><button onclick="save()">Save</button><div id=out></div><script>
+        const post = () => fetch("/api/save", {{method: "POST"}}).then((reply) => reply.text());
+        async function save() {{ {script} }}</script>"""
+
+
+def showing(html):
+    return saving(f"out.innerHTML = {json.dumps(html)}")
+
+
+async def submit(tab, title="Tea"):
+    steps = [
+        {"action": "screen.fill", "parameters": {"target": {"name": "Title"}, "value": title}},
+        {"action": "screen.click", "parameters": {"target": {"name": "Save"}}},
+    ]
+    return await tab.attempt("steps", steps=steps)
+
+
+@pytest.mark.parametrize(
+    ("page", "said"),
+    [
+        (saving("alert('Error adding it')"), "Error adding it"),
+        (showing(f"<p role=alert>That name cannot be used</p>{HINTS}"), "That name cannot be used"),
+        (showing("Title is required"), "Title is required"),
+        (showing(f"A group of that name already exists{HINTS}"), "already exists"),
+        (saving("document.querySelector('input').ariaInvalid = 'true'"), "'Title' is marked as invalid"),
+    ],
+)
+async def test_a_complaint_on_the_screen_is_no_success(visit, page, said):
+    for response in (await (await visit(page)).attempt("click", "Save"), await submit(await visit(page))):
+        assert (response.outcome, response.verification.passed) == ("unverified", False)
+        assert said in response.error_message
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        saving("confirm('This cannot be undone. Go on?')"),
+        showing("<p role=status>Checked, with no errors</p>"),
+        showing(HINTS),
+        showing("<table><tr><td>Build 7<td>Failed to start</table>"),
+        saving("out.textContent = `Added: ${document.querySelector('input').value}`"),
+    ],
+)
+async def test_hints_data_and_the_users_own_words_are_no_complaint(visit, page):
+    response = await submit(await visit(page), "Sorry, could not sign in")
+    assert response.outcome == "succeeded", response.error_message
+
+
+async def test_a_condition_outweighs_a_complaint_unless_it_held_beforehand(visit):
+    tab = await visit(saving("out.append('Tea already exists')"))
+    for outcome in ("succeeded", "unverified"):
+        assert (await tab.attempt("click", "Save", proof="screen.text.includes('Tea')")).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        (f"<p>Ei kelpaa</p>{FORM}", "unverified"),
+        (f"<p>Tickets must have a summary</p>{HINTS}", "unverified"),
+        (f"<p>Settings saved</p>{FORM}", "succeeded"),
+        (redirect("/again"), "succeeded"),
+    ],
+)
+async def test_a_form_that_the_server_draws_again(visit, site, answer, outcome):
+    site.routes |= {"/save": answer, "/again": FORM}
+    assert (await submit(await visit(FORM))).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("answer", "with_condition", "without"),
+    [
+        ({"success": False, "message": "No"}, "unverified", "unverified"),
+        ({"data": {"add": None}, "errors": [{"message": "No"}]}, "unverified", "unverified"),
+        ({"jsonrpc": "2.0", "id": 1, "error": {"code": 7}}, "unverified", "unverified"),
+        ({"data": {"add": {"userErrors": [{"message": "Taken"}]}}}, "succeeded", "unverified"),
+        ({"arguments": {}, "result": "invalid or corrupt file"}, "succeeded", "unverified"),
+        ({"data": {"add": {"id": 1, "errors": []}}}, "succeeded", "succeeded"),
+        ({"id": 1, "title": "Build 7", "success": False, "error": "Out of memory"}, "succeeded", "succeeded"),
+    ],
+)
+async def test_an_answer_that_says_no(visit, site, answer, with_condition, without):
+    site.routes["/api/save"] = answer
+    tab = await visit(saving("out.append('Tea'); await post()"))
+    assert (await tab.attempt("click", "Save", proof="screen.text.includes('Tea')")).outcome == with_condition
+    assert (await tab.attempt("click", "Save")).outcome == without
+
+
+@pytest.mark.parametrize("send", ["socket.send('save')", "socket.readyState === 1 && socket.send('save')"])
+async def test_an_edit_is_no_success_while_the_pages_socket_is_down(visit, send):
+    async def echo(socket):
+        async for message in socket:
+            await socket.send(message)
+
+    async def save(count):
+        return await tab.attempt("click", "Save", proof=f"screen.text.includes('Row {count}')")
+
+    async with serve(echo, "127.0.0.1", 0) as server:
+        port = server.sockets[0].getsockname()[1]
+        connect = f"window.socket = new WebSocket('ws://127.0.0.1:{port}')"
+        tab = await visit(saving(f"{send}; out.textContent = `Row ${{log.push(0)}}`") + f"<script>{connect}</script>")
+        await tab.until("socket.readyState === 1")
+        assert (await save(1)).outcome == "succeeded"
+    await tab.until("socket.readyState === 3")
+    response = await save(2)
+    assert (response.outcome, "lost its WebSocket" in response.error_message) == ("unverified", True)
+    async with serve(echo, "127.0.0.1", port):
+        await tab.run(f"void ({connect})")
+        await tab.until("socket.readyState === 1")
+        assert (await save(3)).outcome == "succeeded"
