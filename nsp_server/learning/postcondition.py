@@ -99,7 +99,8 @@ def _screen(run: Demonstration, parameters: Parameters, values: dict[str, Value]
     for name, value in values.items():
         if type(value) is not str or value != " ".join(value.split()):
             continue
-        word, asked = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)"), f"$params.{name}"
+        # A screen shows one space for many, and none at the ends.
+        word, asked = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)"), rf'$params.{name}.trim().replace(/\s+/g, " ")'
         new, old = ([line for line in lines if word.search(line)] for lines in (came, run.disappeared))
         is_cell = any(value in line.split("\t") for line in (*new, *old))
         count = f"{_SPLIT}.filter(t => t === {asked}).length" if is_cell else f"{_TEXT}.split({asked}).length"

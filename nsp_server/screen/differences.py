@@ -59,6 +59,17 @@ def appeared_and_disappeared(ledger: Ledger, before: Baseline, most: int) -> tup
     return _listed(came, new, now, most), _listed(new_lines(text, old_text), gone, then, most)
 
 
+def opened_dialog(ledger: Ledger, before: Baseline) -> str | None:
+    """A new one may take another's place in the list, so they are told apart by their first lines."""
+    places = [key for key in before.old if key.startswith("screen.dialogs[") and key.endswith(".text")]
+    known = Counter(_text(before.old, key).partition("\n")[0] for key in places if before.old[key] is not ABSENT)
+    for text in (_text(ledger.values, key) for key in sorted(places) if key in ledger.values):
+        known[first := text.partition("\n")[0]] -= 1
+        if known[first] < 0:
+            return text
+    return None
+
+
 def _in_order(values: Mapping[str, Value], refs: set[str]) -> list[str]:
     return [*filter(refs.__contains__, _text(values, "screen.order").split())] if refs else []
 

@@ -7,9 +7,9 @@ from msgspec import msgpack, structs, to_builtins
 
 from nsp_server.engine.subject import Subject
 from nsp_server.model.effects import NO_SERVER, ActivityReport, Effects, Request, SeenRequest
-from nsp_server.model.values import ABSENT, Value
+from nsp_server.model.values import Value
 from nsp_server.redaction.redactor import Redactor
-from nsp_server.screen.differences import appeared_and_disappeared
+from nsp_server.screen.differences import appeared_and_disappeared, opened_dialog
 
 MAX_LISTED = 50
 # A condition sees far more than a reply holds, so that a cut cannot make it true.
@@ -87,8 +87,7 @@ class Gathered:
         if before := subject.before(tracker.screen):
             ledger = subject.ledger(tracker.screen)
             appeared, disappeared = appeared_and_disappeared(ledger, before, most)
-            opened = (k for k, old in before.old.items() if old is ABSENT and k.startswith("screen.dialogs["))
-            dialog = next((ledger.values[key] for key in opened), None) if dialog is None else dialog
+            dialog = opened_dialog(ledger, before) if dialog is None else dialog
         return Effects(
             requests=_requests([seen.request for report in reports for seen in report.requests], redactor, most),
             errors=[redactor.message(seen.message) for report in reports for seen in report.errors][:most],

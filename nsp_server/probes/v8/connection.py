@@ -10,13 +10,14 @@ from typing import Self, TypeVar
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import Capture, WalkLimits
+from nsp_server.model.effects import NO_SERVER
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import Value
 from nsp_server.probes import protocol, wire
 from nsp_server.probes.interface import AttachOptions, Call, Changes, Exchange
 from nsp_server.probes.screen import Activity, Screen
 from nsp_server.probes.v8.browser.identity import identity_of
-from nsp_server.probes.v8.browser.load_errors import can_go_back, why_not_loaded
+from nsp_server.probes.v8.browser.load_errors import can_go_back, loads_now, why_not_loaded
 from nsp_server.probes.v8.bundle import literal
 from nsp_server.probes.v8.calls import Calls, Sent
 from nsp_server.probes.v8.devtools import ClosedError, DevToolsError, Json
@@ -255,6 +256,8 @@ class V8Connection:
             # A tab that is in use can still be sent back, or somewhere else.
             if self._planner or await can_go_back(self._session):
                 raise _UnreadableError(Code.EXECUTION_TIMEOUT, reason)
+            if NO_SERVER.search(reason) and await loads_now(self._session, frame["unreachableUrl"]):
+                raise DevToolsError("the page is loading")
             raise NspError(Code.PROBE_DETACHED, reason)
         if frame["url"].startswith("http"):
             return f"location.origin === {literal(self._identity)}"

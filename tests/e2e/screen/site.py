@@ -15,12 +15,12 @@ class Site:
     Any other path under `/api` answers JSON. `url` and `other` are two sites, with a process each in the browser.
     """
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.routes = {}
         self.posts = []
         # Set when the site closes, for routes that keep a request open.
         self.closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.site = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.other = f"http://localhost:{self._server.server_port}"

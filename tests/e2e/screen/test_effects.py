@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from nsp_client import NSPError
-from tests.e2e.screen.site import redirect
+from tests.e2e.screen.conftest import Tab
+from tests.e2e.screen.site import Site, redirect
 from tests.support.browser import Browser, evaluate, until
 
 
@@ -280,3 +281,18 @@ async def test_the_users_own_downloads_stay_theirs(site, serve, tmp_path, monkey
             assert (response.outcome, response.effects.downloads) == ("succeeded", [])
             await evaluate(devtools, "location = '/after'")
             until((folder / "after.csv").exists, "the download after the action")
+
+
+async def test_a_tab_that_was_opened_before_its_server_came_up(browser, daemon):
+    with Site() as gone:
+        url = gone.url
+    window_id = browser.open_tab(url)
+    async with daemon.client() as client, browser.session(window_id) as devtools:
+        tab = Tab(client, devtools, window_id)
+        await tab.until("location.protocol === 'chrome-error:'")
+        with pytest.raises(NSPError, match="ERR_CONNECTION_REFUSED"):
+            await (await tab.attach()).screen()
+        with Site(int(url.rpartition(":")[2])) as site:
+            site.routes["/"] = "Up"
+            await (await tab.attach()).do("goto", url=url, proof="screen.text === 'Up'")
+    browser.close_tab(window_id)

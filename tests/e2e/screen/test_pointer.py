@@ -179,3 +179,17 @@ async def test_a_tab_in_the_background_acts_now(visit, browser, state):
             await tab.devtools.send("Page.setWebLifecycleState", {"state": "frozen"})
         assert (await tab.session.execute(*action, verify_timeout_ms=30_000)).outcome == "succeeded"
         assert await tab.run("app.marks.length") == number
+
+
+@pytest.mark.parametrize("mark", ["class=modal", "role=dialog"])
+async def test_the_dialog_on_top_need_not_be_the_last_in_the_page(visit, mark):
+    sheet = "position: fixed; inset: 0; background: #0006; padding: 30vh"
+    tab = await visit(f"""
+        <div id=ask {mark} style="{sheet}; z-index: 2" hidden>Close it?
+          <button onclick="log.push('ask'); ask.hidden = true">Cancel</button></div>
+        <div {mark} style="{sheet}; z-index: 1">New record
+          <button onclick="log.push('form'); ask.hidden = false">Cancel</button></div>""")
+    assert (await tab.do("click", "Cancel")).dialog.startswith("Close it?")
+    for _ in range(2):
+        await tab.do("click", "Cancel")
+    assert await tab.run("log") == ["form", "ask", "form"]

@@ -43,6 +43,11 @@ async def why_not_loaded(session: Session) -> str:
     return f"The page could not be loaded{f' ({code})' if code else ''}. {remedy}"
 
 
+async def loads_now(session: Session, url: str) -> bool:
+    """A browser that was opened before its server came up tries again by itself only while it has a window."""
+    return "errorText" not in await session.send("Page.navigate", {"url": url})
+
+
 async def can_go_back(session: Session) -> bool:
     history = await session.send("Page.getNavigationHistory")
     return any(identity_of(entry["url"]) for entry in history["entries"][: history["currentIndex"]])

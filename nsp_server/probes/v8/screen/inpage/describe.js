@@ -12,6 +12,7 @@ const CONTAINER =
   /^(?:alertdialog|dialog|form|grid|group|list|main|menu|menubar|navigation|radiogroup|region|rowgroup|table|tablist|tabpanel|toolbar|tree|treegrid)$/;
 const NAMED = /^(?:alertdialog|dialog|grid|group|img|radiogroup|table|treegrid)$/;
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
+const DIALOG_CLASS = /modal|dialog|popup|overlay/i;
 // These may have a button of their own, such as the one that closes a tab.
 const HAS_PARTS = /^(?:combobox|listbox|menuitem|option|tab|textbox|treeitem)$/;
 const KEEPS_ROLE = /^(?:cell|columnheader|gridcell|heading|listitem|row|rowheader|alert|status)$/;
@@ -96,12 +97,20 @@ const liveState = (field) =>
     ? [...field.selectedOptions].map((option) => option.index).join()
     : `${field.checked}${field.indeterminate}${field.validity?.valid}${field.value}`;
 
-// Many dialogs do not say that they are modal, and just put a sheet over the page.
-function isModal(dialog) {
+// The one on top need not be the last in the page, nor have a role.
+function isUnderAnother(dialog) {
   const box = dialog.getBoundingClientRect();
   const over = lineage(elementAt(box.x + box.width / 2, box.y + box.height / 2));
-  const isUnderAnother = !over.includes(dialog) && over.some((each) => each.matches(":modal, [aria-modal=true]"));
-  if (isUnderAnother) return false;
+  const isDialog = (each) =>
+    (each.matches(DIALOGS) || DIALOG_CLASS.test(each.getAttribute("class"))) &&
+    !isWithin(dialog, each) &&
+    getComputedStyle(each).position === "fixed" &&
+    each.querySelector("button, [role=button]");
+  return !over.includes(dialog) && over.some((each) => each.matches(":modal, [aria-modal=true]") || isDialog(each));
+}
+
+// Many dialogs do not say that they are modal, and just put a sheet over the page.
+function isModal(dialog) {
   if (dialog.matches(":modal, [aria-modal=true]")) return true;
   const [right, bottom] = [visualViewport.width - 20, visualViewport.height - 20];
   const sheet = elementAt(2, 2);
@@ -113,7 +122,7 @@ function isModal(dialog) {
 
 // Older libraries give their dialogs no role.
 function isUnmarkedDialog(element, read) {
-  if (!/modal|dialog|popup|overlay/i.test(element.getAttribute("class")) || element === document.body) return false;
+  if (!DIALOG_CLASS.test(element.getAttribute("class")) || element === document.body) return false;
   if (getComputedStyle(element).position !== "fixed" || element.closest(DIALOGS) || element.querySelector(DIALOGS))
     return false;
   read(null);
@@ -168,7 +177,7 @@ function describe(record, content, read) {
     if (!role && record.hasControls && isUnmarkedDialog(element, read)) role = "dialog";
     if (role === "dialog" || role === "alertdialog") {
       read(null);
-      if (isModal(element)) traits |= MODAL;
+      if (isModal(element) && !isUnderAnother(element)) traits |= MODAL;
     }
     return [record.id, content, role, traits, NAMED.test(role) ? nameOf(element, role, read) : "", null];
   }
