@@ -6,7 +6,7 @@ from msgspec import structs
 
 from nsp_server.engine.labels import Labels, renamed
 from nsp_server.model import keys
-from nsp_server.model.capture import Capture, Mark, Marked
+from nsp_server.model.capture import TYPED, Capture, Mark, Marked
 from nsp_server.model.marks import NO_MARK
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
@@ -22,6 +22,8 @@ class Marking:
         self._labels = Labels()
         # The keys that have a mark because of what their redaction hides.
         self._hidden: set[str] = set()
+        # The agent's keys whose marks came with their values, and go with them.
+        self._typed: set[str] = set()
 
     def admit(
         self, capture: Capture, values: Mapping[str, Value], held: Mapping[str, Mark], signature: Signature | None
@@ -37,7 +39,16 @@ class Marking:
             self._hidden -= stale
         hidden = _hidden_flags(capture, values)
         self._hidden.update(hidden)
-        return marks | self.checked(capture.marks) | hidden
+        return marks | self.checked((self._retyped(capture), *capture.marks)) | hidden
+
+    def _retyped(self, capture: Capture) -> Marked:
+        """The typed leaves that have changed or gone."""
+        if capture.full:
+            self._typed.clear()
+        stale = self._typed.intersection((*capture.values, *capture.removed)) if self._typed else set()
+        self._typed -= stale
+        self._typed.update(key for group in capture.marks if group.mark.kind in TYPED for key in group.keys)
+        return Marked([*stale])
 
     def admit_fetched(self, capture: Capture, values: Mapping[str, Value]) -> dict[str, Mark]:
         return self.checked(capture.marks) | _hidden_flags(capture, values)

@@ -1,4 +1,4 @@
-"""Turns the operators that compare values into calls, so that the sandbox can tell when it does not know the answer."""
+"""Turns operators into calls, so that the sandbox can tell when it does not know the answer."""
 
 from functools import lru_cache
 
@@ -8,7 +8,12 @@ from nsp_server.model import javascript
 
 _FOUND = javascript.query(
     """
-    (binary_expression operator: ["===" "!==" "==" "!=" "<" "<=" ">" ">=" "-"] @operator) @compared
+    (binary_expression
+      operator: ["===" "!==" "==" "!=" "<" "<=" ">" ">=" "+" "-" "*" "/" "%" "**" "&" "|" "^" "<<" ">>" ">>>"] @operator
+    ) @compared
+    (unary_expression operator: "!" argument: (primary_expression) @tested)
+    (binary_expression left: (primary_expression) @tested operator: ["&&" "||"])
+    (ternary_expression condition: (primary_expression) @tested)
     (unary_expression operator: "typeof" argument: (_) @typed)
     (switch_statement value: (parenthesized_expression (expression) @keyed))
     (switch_case value: (expression) @keyed)
@@ -42,8 +47,8 @@ def rewritten(expression: str) -> str | None:
             opening = b".typeOf(typeof %s === 'undefined' ? undefined : " % name if is_name else b".typeOf("
             wrap((node.parent or node).start_byte, node.start_byte, node.end_byte, opening)
         else:
-            (node,) = found["keyed"]
-            wrap(node.start_byte, node.start_byte, node.end_byte, b".keyed(")
+            ((check, (node,)),) = found.items()
+            wrap(node.start_byte, node.start_byte, node.end_byte, f".{check}(".encode())
     parts: list[bytes] = []
     at = 0
     for start, _, end, text in sorted(edits):

@@ -20,7 +20,7 @@ CPU_SECONDS = 0.4
 CPU_SECONDS_PER_FETCHED_VALUE = 5e-6
 MEMORY_BYTES = 1024 * 1024 * 1024
 
-_PARTS = ("tree", "notes", "secret", "place", "identity", "collections", "view", "result", "realm", "evaluate")
+_PARTS = ("tree", "notes", "secret", "typed", "place", "identity", "collections", "view", "result", "realm", "evaluate")
 
 
 def _tagged(value: Value) -> Value:

@@ -1,6 +1,6 @@
 """What a probe reads from an app, and the bounds on reading it."""
 
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias, get_args
 
 from msgspec import Meta, Struct, field
 
@@ -11,6 +11,10 @@ CIRCULAR = "[circular]"
 """The value of a field that points at one of its own ancestors."""
 
 MAX_ACTIONS = 2000
+
+Typed: TypeAlias = Literal["integer", "decimal", "label"]
+"""What a leaf is to the app, where the state can show it only as text or as a double. A label is any other type."""
+TYPED = get_args(Typed)
 
 _Text: TypeAlias = Annotated[str, Meta(max_length=1000)]
 _Positive: TypeAlias = Annotated[int, Meta(gt=0)]
@@ -53,13 +57,17 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     """What a condition must know about a value that its keys do not show."""
 
     # `map` has text keys, or reads as a list of entries. `unread` is a value that is not what the state shows.
-    kind: Literal["set", "map", "number_map", "mixed_map", "undefined", "unread"] | None = None
+    kind: Literal["set", "map", "number_map", "mixed_map", "undefined", "unread"] | Typed | None = None
     # The home of the object, where this is a copy of it, `[circular]` or a `shared` cut.
     same: str | None = None
     # What `Object.keys` gives in the app, in order. A name that has no value and is not `unread` is undefined.
     names: tuple[str, ...] | None = None
     # Names that the object answers to and that were not read: getters, methods, promises, internals. `*` is any.
     unread: tuple[str, ...] = ()
+    # Of an enum: the number or text that it equals in the app.
+    equals: int | str | None = None
+    # Of a set or a map that may find a key which is not there as written.
+    lookup: Literal["caseless", "own"] | None = None
 
 
 class Marked(Struct):

@@ -32,7 +32,8 @@ class Invoked(Struct):
             return Refused(NspError(self.code, self.refused))
         if self.threw is not None:
             return Threw(self.threw)
-        return Returned(wire.decode_value(self.returned), tuple(self.cuts), tuple(self.marks), self.key)
+        value, typed = wire.decode_result(self.returned)
+        return Returned(value, tuple(self.cuts), (*self.marks, *typed), self.key)
 
     def outcome(self) -> Returned | Threw:
         """The answer to a call that was pending."""

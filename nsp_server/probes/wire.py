@@ -2,13 +2,15 @@
 
 A capture is an object with the fields of `Capture`. Integers travel as plain JSON integers of any size.
 `{"$double": "NaN"}` carries a double that JSON would lose: NaN, an infinity, or a whole number past 2^53.
+`{"$typed": [kind, shown, equals]}` carries a leaf with the mark that goes with its value.
 """
 
 from typing import TypeVar
 
 import msgspec
 
-from nsp_server.model.capture import Capture
+from nsp_server.model import keys
+from nsp_server.model.capture import TYPED, Capture, Mark, Marked, Typed
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import INT64_MIN, MAX_NESTING, UINT64_MAX, Value
 
@@ -43,33 +45,65 @@ def decode(message: bytes | str, shape: type[_T]) -> _T:
 
 def decode_capture(message: bytes | str) -> Capture:
     capture = decode(message, Capture)
-    values = capture.values
-    for key, value in values.items():
-        kind = type(value)
-        if kind is dict or kind is list:
-            untagged = decode_value(value, 1)
-            values[key] = untagged if type(untagged) is float else kind()
-        elif kind is int and not INT64_MIN <= value <= UINT64_MAX:
-            values[key] = str(value)
+    untag(capture)
     return capture
 
 
-def decode_value(value: Value, depth: int = MAX_NESTING) -> Value:
-    """A parsed value with its tags undone. Integers past 64 bits become decimal strings."""
-    if isinstance(value, int):
-        return value if INT64_MIN <= value <= UINT64_MAX else str(value)
-    if not isinstance(value, list | dict):
-        return value
-    if depth == 0:
-        return "[too deep]"
-    if isinstance(value, list):
-        return [decode_value(item, depth - 1) for item in value]
-    if len(value) == 1 and isinstance(text := value.get("$double"), str):
-        try:
-            return float(text)
-        except ValueError:
+def untag(capture: Capture) -> None:
+    """Undoes the tags of its values, and adds the marks that they carry."""
+    values, typed = capture.values, _Typed()
+    for key, value in values.items():
+        kind = type(value)
+        if kind is dict or kind is list:
+            leaf = _leaf(value, key, typed) if value and kind is dict else None
+            values[key] = kind() if leaf is None else leaf
+        elif kind is int and not INT64_MIN <= value <= UINT64_MAX:
+            values[key] = _leaf(value, key, typed)
+    capture.marks += typed.groups()
+
+
+def decode_result(value: Value) -> tuple[Value, list[Marked]]:
+    """A nested value with its tags undone, and the marks that they carry."""
+    typed = _Typed()
+
+    def decoded(value: Value, path: tuple[str | int, ...]) -> Value:
+        if type(value) not in (list, dict) and (type(value) is not int or INT64_MIN <= value <= UINT64_MAX):
             return value
-    return {name: decode_value(item, depth - 1) for name, item in value.items()}
+        if (leaf := _leaf(value, path, typed)) is not None:
+            return leaf
+        if len(path) > MAX_NESTING:
+            return "[too deep]"
+        if type(value) is list:
+            return [decoded(item, (*path, index)) for index, item in enumerate(value)]
+        return {name: decoded(item, (*path, name)) for name, item in value.items()}
+
+    return decoded(value, ("$result",)), typed.groups()
+
+
+class _Typed(dict[tuple[Typed, int | str | None], list[str]]):
+    def groups(self) -> list[Marked]:
+        return [Marked(found, Mark(kind, equals=equals)) for (kind, equals), found in self.items()]
+
+
+def _leaf(value: Value, key: str | tuple[str | int, ...], typed: _Typed) -> Value:
+    """What a tag or an integer past 64 bits shows. None for any other list or map."""
+    tag: Value = None
+    if type(value) is int:
+        tag = ["integer", str(value)]
+    elif type(value) is dict and len(value) == 1:
+        tag = value.get("$typed")
+        if type(text := value.get("$double")) is str:
+            try:
+                return float(text)
+            except ValueError:
+                return None
+    if not (type(tag) is list and len(tag) > 1 and tag[0] in TYPED and type(tag[1]) in (str, float)):
+        return None
+    equals = tag[-1] if len(tag) > 2 else None
+    is_usable = type(equals) is str or (type(equals) is int and abs(equals) <= 2**53)
+    found = typed.setdefault((tag[0], equals if is_usable else None), [])
+    found.append(key if isinstance(key, str) else keys.join([*key]))
+    return tag[1]
 
 
 def encode_value(value: Value, tags_big_integers: bool = False) -> Value:

@@ -12,6 +12,37 @@ TRUTHS = [
     "{0}.shelf.includes({0}.picked) && {0}.picked !== {0}.shelf[0]",
     "{0}.door.room.name === 'Annex' && {0}.door.room === {0}",
 ]
+# By the kind that they need. All are true in the app, and NSP must say so.
+TOLD = {
+    "balance": [
+        "k.balance < k.price && k.balance === 20000000000000000000n && k.price - k.balance === 4n * k.balance",
+        "k.balance === '20000000000000000000' && k.balance > 1e19",
+    ],
+    "share": [
+        "k.share > k.cap && k.share > 33.333 && k.share !== 33",
+        "k.tenth + k.fifth === 0.3 && k.tenth * 3 <= 0.3",
+    ],
+    "level": ["k.level === 'HIGH' && k.level !== k.floor && ['HIGH'].includes(k.level) && `${k.floor}` === 'LOW'"],
+    "took": ["k.took > k.limit"],
+    "sent": ["Date.parse(k.seen) - Date.parse(k.sent) === 500 && k.sent.startsWith('2030-01-01')"],
+    "banned": ["k.banned.has('Mallory') && k.banned.size === 1"],
+    "queue": ["k.queue.a === 1 && k.queue.size === 1 && !k.queue.has('b') && !k.queue.has('paused')"],
+}
+# These are true as well, and NSP may be unable to tell.
+NEVER_DENIED = {
+    "share": ["k.share * 2 > 66", "k.share + k.cap < 41", "[k.tenth, k.fifth].reduce((a, b) => (a += b)) === 0.3"],
+    "level": ["k.level > k.floor", "k.level > 1", "k.level === 2", "k.level > 'LOW'", "k.floor < 1", "k.level & 2"],
+    "took": ["k.took - k.limit > 0", "Math.max(k.took, k.limit) > 0"],
+    "sent": [
+        "k.seen > k.sent",
+        "k.sent === '2030-01-01T00:00:00+00:00'",
+        "+k.seen > +k.sent",
+        "k.sent.year !== undefined",
+    ],
+    "banned": ["k.banned.has('mallory')", "k.banned.includes('MALLORY')"],
+    "queue": ["k.queue.paused"],
+    "plan": ["k.plan.seats === 99"],
+}
 
 
 @pytest.fixture
@@ -29,7 +60,8 @@ async def test_the_graph_has_the_same_keys(live, annex):
     state = await live.session.read(f"{annex}.", fresh=True)
     plain = {"name": "Annex", "tags[0]": "new", "seen": [], 'prices["7"]': 2.5, "labels": {}, "door.room": "[circular]"}
     expected = plain | row("shelf[0]", 0) | row("shelf[1]", 1) | row("picked", 1)
-    assert state.objects == {f"{annex}.{key}": value for key, value in expected.items()}
+    graph = {key: value for key, value in state.objects.items() if not key.startswith(f"{annex}.kinds.")}
+    assert graph == {f"{annex}.{key}": value for key, value in expected.items()}
 
 
 async def test_any_name_makes_the_same_key_and_an_expression_for_its_value(live, annex):
@@ -44,6 +76,20 @@ async def test_a_condition_agrees_with_the_app(live, annex):
     for truth in (each.format(annex) for each in TRUTHS):
         verdicts = [await live.session.verify(text, 100) for text in (truth, f"!({truth})")]
         assert [verdict.passed for verdict in verdicts] == [True, False], verdicts[0].explanation
+
+
+async def test_a_value_that_shows_as_text_or_in_part_never_gives_the_opposite(live, annex):
+    shown = {"balance": "20000000000000000000", "level": "HIGH"}
+    state = await live.session.read(f"{annex}.kinds", fresh=True)
+    for kind in live.app.kinds:
+        if kind in shown:
+            assert state.objects[f"{annex}.kinds.{kind}"] == shown[kind]
+        for truth in TOLD.get(kind, ()):
+            verdict = await live.session.verify(f"(k => {truth})({annex}.kinds)", 100)
+            assert verdict.passed, (truth, verdict.explanation)
+        for truth in NEVER_DENIED.get(kind, ()):
+            verdict = await live.session.verify(f"(k => [Boolean({truth})])({annex}.kinds)", 100)
+            assert verdict.computed_value == [True] or "cannot tell" in verdict.explanation, truth
 
 
 async def test_what_is_computed_or_redacted_cannot_be_told(live, annex):

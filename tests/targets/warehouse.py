@@ -11,6 +11,13 @@ The annex, once it is opened, is the object graph that every walker is held to:
     name "Annex", tags set {"new"}, seen set {}, prices map {7: 2.5}, labels map {}, shelf [rows 0 and 1],
     picked (the second of those), door {room: the annex}, and a computed hasErrors that is true
 
+The annex also has `kinds`, values that the state can show only in part. A runtime has those that its language does:
+
+    balance 20e18 and price 100e18, as wide integers; share 100/3 and cap 20/3, tenth 0.1 and fifth 0.2, as decimals;
+    level HIGH and floor LOW, of an enum that numbers them 2 and 0; took 100 s and limit 90 s; sent, and seen half a
+    second later; banned, a set {"Mallory"} that ignores case; queue, a map {"a": 1} whose class adds paused true;
+    plan, whose property seats gives 99 and hides a field of 5
+
 Its methods, where the runtime has actions without a signature:
 
     restock(sku, amount)  adds to the item's quantity, adds 1 to `calls`, returns the new quantity
@@ -49,6 +56,8 @@ class Warehouse:
     tier: str
     root = "warehouse"
     has_methods = True
+    # Which of the annex's `kinds` it has.
+    kinds = frozenset(("balance", "share", "level", "took", "sent", "banned", "queue"))
     # A signature's `[match]` lines, and its way to name the model and to call `restock`.
     match: str
     source = "warehouse"

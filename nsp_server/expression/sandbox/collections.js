@@ -29,12 +29,13 @@ function* entriesOf(place) {
 function lookUp(place, key) {
   if (place.list) {
     const entry = itemsOf(place).find((each) => isSameKey(each.key, key));
-    return entry && (() => entry.value);
+    return entry ? () => entry.value : place.checkMiss(key);
   }
   same(key, "\0");
-  if (typeof key !== "string" && typeof key !== "number" && typeof key !== "bigint") return void place.size("size");
+  if (typeof key !== "string" && typeof key !== "number" && typeof key !== "bigint")
+    return (place.size("size"), place.checkMiss(key));
   const name = `${key}`;
-  if (!place.has(name)) return void (place.node.mark.unread.has("size") && name === "size" ? 0 : place.lacks(name));
+  if (!place.has(name)) return place.lacksEntry(name);
   notes.touch(place, name);
   return typeof key === "bigint" || isSameKey(keyOf(place, name), key) ? () => place.child(name) : undefined;
 }
@@ -53,7 +54,8 @@ const MAP = {
 
 const SET = {
   __proto__: null,
-  has: (place, item) => Array.prototype.some.call(place.proxy, (each) => isSameKey(each, item)),
+  has: (place, item) =>
+    Array.prototype.some.call(place.proxy, (each) => isSameKey(each, item)) || (place.checkMiss(item), false),
   keys: (place) => itemsOf(place).values(),
   entries: (place) =>
     itemsOf(place)
@@ -71,6 +73,7 @@ function memberOf(place, name) {
     return undefined;
   }
   if (name === "size") return place.size(name);
+  if (SET_ALGEBRA.has(name) && place.node.mark.lookup) place.doubt(name, "rests on a comparer that was not read");
   if (FOREIGN.has(name) && !(place.list && name === "length")) place.doubt(name, "is not in the state; write `.size`");
   const member = (isMap ? MAP : SET)[name];
   if (member) return (argument) => member(place, argument);

@@ -1,5 +1,6 @@
 // The worker's two steps: `prepare` takes the data in, and `evaluate`, under the time limit, runs the expression.
-/* global Notes, OPERATORS, Table, Tree, newNode, nodeOf, notes:writable, patched, proxyOf, shown, tag */
+/* global Notes, OPERATORS, Table, Tree, checkKeys, isZero, newNode, nodeOf, notes:writable, patched */
+/* global proxyOf, shown, tag */
 /* exported prepare, evaluate */
 
 const MAX_COMPILED = 512;
@@ -55,11 +56,12 @@ function attempt(run) {
   const readsSoFar = () => [...notes.reads].map(([key, value]) => [key, tag(value, { left: 1000 }, 0)]);
   try {
     const value = run(OPERATORS);
+    checkKeys();
     const reads = readsSoFar();
     if (typeof value === "function" || (!notes.behind.has(value) && value instanceof Promise)) {
       return { fault: "It gives a function or a promise, which would always count as true. Give a value." };
     }
-    return { passed: Boolean(value), value: tag(value, { left: MAX_RESULT_SIZE }, 0), reads };
+    return { passed: Boolean(value) && !isZero(value), value: tag(value, { left: MAX_RESULT_SIZE }, 0), reads };
   } catch (error) {
     const isError = !notes.behind.has(error) && error instanceof Error;
     // QuickJS throws null when it has no memory left for an error.

@@ -1,6 +1,7 @@
 // Every way to compare two values without looking into them. No proxy can notice those, so nsp_server/expression/
 // rewrite.py turns the operators into calls, and the built-ins that compare are replaced here.
 /* global Names, REDACTED, Secret, Table, looksAlike, notes */
+/* global checkMember, checkNumbers, computed, equalsTyped, ordered, tested */
 /* exported OPERATORS, replaceBuiltIns, same */
 
 // What other languages and libraries ask of a value that the state shows as a plain one.
@@ -28,9 +29,10 @@ function same(a, b) {
     checkText(a + b);
     if (a !== b && a.length === b.length && a.toWellFormed() === b.toWellFormed())
       notes.cannotTell("half a character is read as U+FFFD");
-    return a === b;
+    return a === b || equalsTyped(a, b);
   }
   if (a === b) return true;
+  if (typeof a === "number" && typeof b === "number") return (checkNumbers(a, b), false);
   const [p, q] = [behind(a), behind(b)];
   if (p instanceof Secret) p.compare(b);
   else if (q instanceof Secret) q.compare(a);
@@ -38,12 +40,14 @@ function same(a, b) {
   // eslint-disable-next-line eqeqeq
   else if (`${typeof a}${typeof b}`.match(/^(?:bigintnumber|numberbigint)$/) && a == b)
     notes.cannotTell("a BigInt below 2^53 is read as a number; leave out the `n`");
+  else return Object(a) !== a && Object(b) !== b && equalsTyped(a, b);
   return false;
 }
 
 // `==`
 function alike(a, b) {
   if (typeof a === typeof b && a !== null && b !== null) return same(a, b);
+  if ((notes.typed.has(a) || notes.typed.has(b)) && Object(a) !== a && Object(b) !== b) return same(a, b);
   const secret = [behind(a), behind(b)].find((each) => each instanceof Secret);
   // eslint-disable-next-line eqeqeq
   return secret && (a === "" || b === "") ? false : a == b;
@@ -52,6 +56,7 @@ function alike(a, b) {
 // For a value that is compared where NSP cannot see with what.
 function keyed(value) {
   if (typeof value === "string") checkText(value);
+  notes.keys.add(value);
   const found = behind(value);
   if (found instanceof Secret) found.doubt();
   if (found?.isUnopened) notes.want(found);
@@ -64,14 +69,12 @@ function keyed(value) {
   return value;
 }
 
-// In the app it may be a date, which has a number. As text it has none.
-function checkNumber(value) {
-  if (typeof value === "string" && /^\d{4}-\d\d-\d\d(?:T|$)/.test(value))
-    notes.cannotTell("a date is read as text; give it to `Date.parse` first");
-}
+const ORDERS = { "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b };
+const ARITHMETIC = "+ - * / % ** & | ^ << >> >>>".split(" ");
 
-function checkOrder(a, b) {
-  if (typeof a !== typeof b) [a, b].forEach(checkNumber);
+function arithmetic(operator) {
+  const compute = new Function("a", "b", `return a ${operator} b`);
+  return (a, b) => computed(operator, compute, a, b);
 }
 
 const OPERATORS = Object.freeze({
@@ -80,11 +83,9 @@ const OPERATORS = Object.freeze({
   "!==": (a, b) => !same(a, b),
   "==": alike,
   "!=": (a, b) => !alike(a, b),
-  "<": (a, b) => (checkOrder(a, b), a < b),
-  "<=": (a, b) => (checkOrder(a, b), a <= b),
-  ">": (a, b) => (checkOrder(a, b), a > b),
-  ">=": (a, b) => (checkOrder(a, b), a >= b),
-  "-": (a, b) => (checkNumber(a), checkNumber(b), a - b),
+  ...Object.fromEntries(Object.entries(ORDERS).map(([name, compare]) => [name, (a, b) => ordered(compare, a, b)])),
+  ...Object.fromEntries(ARITHMETIC.map((operator) => [operator, arithmetic(operator)])),
+  tested,
   keyed,
   typeOf: (value) => (behind(value) instanceof Secret ? behind(value).doubt() : typeof value),
 });
@@ -94,10 +95,19 @@ function checkedSearch(search, name) {
   return function (wanted, ...rest) {
     const found = Reflect.apply(search, this, [wanted, ...rest]);
     const isSure = typeof wanted === "string" ? wanted.isWellFormed() : !behind(wanted) && typeof wanted !== "bigint";
-    if (found === true || (isSure && !notes.hasMetSecret)) return found;
-    const [from, to] =
-      found === false || found < 0 ? [0, this.length] : name === "indexOf" ? [0, found] : [found + 1, this.length];
-    for (let i = from; i < to; i++) same(this[i], wanted);
+    const hasMetOthers = notes.hasMetSecret || notes.hasMetDate || notes.hasMetInteger || notes.typed.size > 0;
+    if (found === true) return found;
+    const isMiss = found === false || found < 0;
+    if (!isSure || hasMetOthers || notes.largestDecimal) {
+      const [from, to] = isMiss ? [0, this.length] : name === "indexOf" ? [0, found] : [found + 1, this.length];
+      for (let i = from; i < to; i++) {
+        if (!same(this[i], wanted) || this[i] === wanted) continue;
+        return name === "includes" && !rest.length
+          ? true
+          : notes.cannotTell("an item equals it, but is written otherwise");
+      }
+    }
+    if (isMiss) behind(this)?.checkMiss?.(wanted);
     return found;
   };
 }
@@ -123,8 +133,22 @@ function replaceBuiltIns() {
   replace(Array, "isArray", (value) => isArray(value) && !notes?.behind.get(value)?.kind);
   replace(globalThis, "Set", keyedClass(Names, "Set", ["add", "has", "delete"]));
   replace(globalThis, "Map", keyedClass(Table, "Map", ["set", "get", "has", "delete"]));
-  for (const name of MEMBERS_OF_PLAIN_VALUES) {
-    const get = () => void (notes.hasFixedFields && notes.cannotTell(`it asks a plain value for \`.${name}\``));
-    for (const type of [String, Number, Boolean, BigInt]) Object.defineProperty(type.prototype, name, { get });
-  }
+  // Every name that a plain value lacks comes here.
+  const lacking = new Proxy(Object.create(Object.prototype), {
+    get(target, name, value) {
+      if (notes === null || typeof name !== "string" || name in target) return Reflect.get(target, name, value);
+      if (notes.hasFixedFields && MEMBERS_OF_PLAIN_VALUES.includes(name))
+        notes.cannotTell(`it asks a plain value for \`.${name}\``);
+      if (!/^(?:-?\d+|toJSON)$/.test(name)) checkMember(value, name);
+    },
+  });
+  for (const type of [String, Number, Boolean, BigInt]) Object.setPrototypeOf(type.prototype, lacking);
+  // A URL has a `search` too.
+  const search = Object.freeze(String.prototype.search);
+  Object.defineProperty(String.prototype, "search", {
+    get() {
+      if (notes.typed.has(this) && this.includes(":")) checkMember(this, "search");
+      return search;
+    },
+  });
 }

@@ -18,6 +18,14 @@ class Notes {
   // The lists and maps that it reached, each with whether anything inside was touched.
   reached = new Table();
   hasMetSecret = false;
+  // What typed.js must know again: the text that stands for another type, and the doubles that are decimals.
+  typed = new Table();
+  decimals = new Names();
+  largestDecimal = 0;
+  hasMetDate = false;
+  hasMetInteger = false;
+  // The plain values that went into a Set, a Map or a `switch`.
+  keys = new Names();
   // The first place that went into a Set or a Map.
   keyed = null;
   // Each of these voids the result, and outlives any `catch` in the expression.

@@ -1,5 +1,5 @@
 // One list or map of one tree, as one evaluation sees it. It says what the app would, or that it cannot.
-/* global Table, notes, proxyOf, secretOf, stepsOf, REDACTED */
+/* global Table, notes, proxyOf, secretOf, stepsOf, typedValue, REDACTED */
 /* exported Tree, isContainer, isMapKind, looksAlike */
 
 const MAX_HOPS = 8;
@@ -131,18 +131,25 @@ class Place {
       if (this.node.mark.unread.has(name) || this.node.mark.unread.has("*")) notes.want(this, name);
       return notes.read(this, name, undefined);
     }
+    // A property or a proxy stands between the app and what the state shows.
+    if (this.node.mark?.unread.has(name) && !isMapKind(this.kind) && node.cut === null && !node.isFetched)
+      this.doubt(name, "is computed when the app reads it");
     const { value, cut, mark } = node;
     const isPart = cut?.kind === "unknown" && typeof value === "string" && this.key === "screen";
-    if (mark?.kind === "unread" || (cut !== null && !mark?.same && cut.kind !== "list" && cut.kind !== "map" && !isPart))
+    if (
+      mark?.kind === "unread" ||
+      (cut !== null && !mark?.same && cut.kind !== "list" && cut.kind !== "map" && !isPart)
+    )
       notes.want(this, name);
     if (!mark?.same && !isContainer(node)) {
       notes.touch(this, name);
       if (mark?.kind === "undefined") return notes.read(this, name, undefined);
       if (value === undefined) notes.want(this, name);
       notes.read(this, name, value);
-      if (typeof value !== "string") return value;
+      if (typeof value !== "string") return mark ? typedValue(this, name, node) : value;
       if (value === STAND_INS[0] || value === STAND_INS[1]) this.doubt(name, "was not read");
-      return isPart || value.includes(REDACTED) ? secretOf(node, this.tree, this.shown(name)) : value;
+      if (isPart || value.includes(REDACTED)) return secretOf(node, this.tree, this.shown(name));
+      return typedValue(this, name, node);
     }
     const place = this.inner(node, name).home();
     notes.reach(place);
@@ -167,14 +174,31 @@ class Place {
 
   // For a name that is not its own. It returns only if the app would not know the name either.
   lacks(name) {
-    const { mark, children } = this.node;
+    const { mark } = this.node;
     if (mark?.unread.has(name) || mark?.unread.has("*")) notes.want(this, name);
+    this.lacksEntry(name);
+  }
+
+  // The same for a map's `has` and `get`, which do not see its fields.
+  lacksEntry(name) {
+    const { mark, children } = this.node;
+    this.checkMiss(name);
     notes.miss(this, name);
     const isMap = !this.list && isMapKind(this.kind);
     const isWhole = this.list ? isIndex(name) || /^-\d+$/.test(name) : isMap || mark?.names;
     if (this.isFixed && !isWhole) this.doubt(name, "is not in the state, and the app may have it");
     if (!this.list && (this.hasHiddenNames ??= children?.keys().some((each) => each.includes(REDACTED)) ?? false))
       this.doubt(name, "may be one of the names that are redacted");
+  }
+
+  // For a key or an item that is not there as it was written.
+  checkMiss(key) {
+    const lookup = this.node.mark?.lookup;
+    if (lookup === undefined) return;
+    const folded = (text) => (typeof text === "string" ? text.toLowerCase().toUpperCase() : text);
+    const held = () => (this.list ? this.names().map((name) => this.child(name)) : this.names());
+    if (lookup === "own" || held().some((each) => typeof each === "object" || folded(each) === folded(key)))
+      notes.cannotTell(`\`${this.shown()}\` has a comparer or defaults of its own, and may find what the state lacks`);
   }
 
   doubt(name, cause) {

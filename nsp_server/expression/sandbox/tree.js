@@ -36,13 +36,15 @@ function owned(node, owner) {
   return node.owner === owner ? node : { ...node, owner, children: node.children && new Table(node.children) };
 }
 
-function markOf({ kind, same, names, unread }) {
+function markOf({ kind, same, names, unread, equals, lookup }) {
   // A lone surrogate survives in a key, and not in a list of names.
   const isExact = (list) => !list.some((name) => name.includes("\ufffd"));
   const others = unread ?? [];
   return {
     kind,
     same,
+    equals,
+    lookup,
     names: names && isExact(names) ? new Names(names) : null,
     unread: new Names(isExact(others) ? others : ["*"]),
   };

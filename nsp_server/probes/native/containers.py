@@ -179,6 +179,7 @@ class Nodes(Link):
     # For a map with text or number keys: the key, and where it is in a node.
     key: tuple[Shape, int] | None = None
     mark: Literal["set", "map", "number_map"] | None = None
+    lookup: Literal["own"] | None = None
 
     def __post_init__(self) -> None:
         self.header_size = self.size
@@ -190,9 +191,11 @@ class Nodes(Link):
         require(count < MAX_LENGTH)
         addresses = self._addresses(self.walk(reader, header, address), count)
         if self.key is None:
-            return Items("list", count, self.item, addresses, mark=self.mark)
+            return Items("list", count, self.item, addresses, mark=self.mark, lookup=self.lookup)
         shape, distance = self.key[0], self.key[1] - self.item_at
-        return Items("map", count, self.item, addresses, lambda at: name_of(shape, at + distance, reader), self.mark)
+        return Items(
+            "map", count, self.item, addresses, lambda at: name_of(shape, at + distance, reader), self.mark, self.lookup
+        )
 
     def _addresses(self, nodes: Iterator[int], count: int) -> Iterator[int]:
         seen = set()

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from nsp_server.model import keys
 from nsp_server.model.capture import CIRCULAR, Capture, Cut, Mark, WalkLimits
 from nsp_server.model.values import Value
+from nsp_server.probes import wire
 from nsp_server.probes.native.layout import Layout, Layouts
 from nsp_server.probes.native.marks import Marks
 from nsp_server.probes.native.output import Output
@@ -103,6 +104,7 @@ class Plan:
         capture = self._output.hand_over(full=full, max_cuts=self._limits.values)
         capture.unresolved, capture.walk_ms = sorted(self._missing), scan_s * 1000
         capture.marks, capture.fixed_fields = self._marks.hand_over(full=full), True
+        wire.untag(capture)
         return capture
 
     def _update(self, block: Block) -> Iterator[Node]:
@@ -119,7 +121,7 @@ class Plan:
             if old[where] == new[where] or index in block.shadowed:
                 continue
             if isinstance(shape, Scalar):
-                self._output.put(block.key + suffix, shape.decode(new[where]))
+                self._output.put(block.key + suffix, shape.tagged(new[where]))
                 continue
             node = block.children[index]
             # Objects give up their homes before any is claimed, so one that moves is read in full at its new key.
@@ -162,7 +164,7 @@ class Plan:
                     self._output.doubt(node.key, Cut(node.key, "unsupported", "map" if layout.is_record else "unknown"))
             else:
                 if opened.mark:
-                    self._mark(node, Mark(opened.mark))
+                    self._mark(node, Mark(opened.mark, lookup=opened.lookup))
                 self._fill(node, opened, reader, has_waited)
         except (UnreadableError, MissingError) as error:
             self._release(node)
@@ -278,7 +280,7 @@ class Plan:
             if index in block.shadowed:
                 continue
             if isinstance(shape, Scalar):
-                self._output.put(key + suffix, shape.decode(data[where]))
+                self._output.put(key + suffix, shape.tagged(data[where]))
                 continue
             child = block.adopt(index)
             self._open(child) if shape.is_text else self._enqueue(child)

@@ -40,7 +40,7 @@ def integer(size: int, *, signed: bool, is_character: bool = False) -> Scalar:
         return int(value).to_bytes(size, "little", signed=signed)
 
     if size > 8:
-        return Scalar(size, decode_wide, encode)
+        return Scalar(size, decode_wide, encode, typed=lambda _: ("integer", None))
     return Integer(size, decode, encode, _ENCODINGS.get(size) if is_character else None)
 
 
@@ -96,7 +96,12 @@ def enumeration(base: Scalar, numbers: Mapping[str, int]) -> Scalar:
             raise ValueError(f"one of {', '.join(list(raw)[:50])}")
         return raw[value]
 
-    return Label(base.size, lambda data: names.get(data) or base.decode(data), encode)
+    def decode(data: bytes) -> Value:
+        return names.get(data) or base.decode(data)
+
+    return Label(
+        base.size, decode, encode, typed=lambda name: ("label", base.decode(raw[name]) if name in raw else None)
+    )
 
 
 def bit_field(base: Scalar, shift: int, width: int, *, signed: bool) -> Scalar:
@@ -108,7 +113,7 @@ def bit_field(base: Scalar, shift: int, width: int, *, signed: bool) -> Scalar:
             number -= 1 << width
         return base.decode(number.to_bytes(base.size, "little", signed=signed))
 
-    return Scalar((shift + width + 7) // 8, decode)
+    return Scalar((shift + width + 7) // 8, decode, typed=base.typed)
 
 
 def date(microseconds: float) -> str | None:

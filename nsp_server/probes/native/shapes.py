@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
+from nsp_server.model.capture import Typed
 from nsp_server.model.values import Value
 
 MAX_LENGTH = 1 << 47
@@ -65,6 +66,16 @@ class Scalar(Shape):
     encode: Callable[[Value], bytes] | None = None
     # Set for a character type, whose arrays and pointers are text.
     encoding: str | None = None
+    # Given text that it reads as, what that is to the app: the kind of mark, and for an enum its number.
+    typed: Callable[[str], tuple[Typed, int | None]] | None = None
+
+    def tagged(self, data: bytes) -> Value:
+        """As an agent would send it."""
+        value = self.decode(data)
+        if self.typed is None or type(value) is not str:
+            return value
+        kind, equals = self.typed(value)
+        return {"$typed": [kind, value, equals]}
 
 
 class Member(NamedTuple):
@@ -116,6 +127,7 @@ class Items(NamedTuple):
     # A map's name for the value at an address.
     name_at: Callable[[int], str] | None = None
     mark: Literal["set", "map", "number_map"] | None = None
+    lookup: Literal["own"] | None = None
 
 
 class Link(Shape, ABC):

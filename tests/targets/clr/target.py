@@ -6,6 +6,7 @@ from tests.targets.warehouse import Warehouse
 
 class Net8(Warehouse):
     label = "net8"
+    kinds = Warehouse.kinds | {"plan"}
     major = 8
     runtime = "clr"
     tier = "mmf_bridge"

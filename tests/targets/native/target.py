@@ -7,6 +7,7 @@ class CppWarehouse(Warehouse):
     runtime = "native"
     tier = "memory_read"
     has_methods = False
+    kinds = frozenset(("balance", "level", "banned"))
     match = 'identity = "*/warehouse"'
 
     def command(self):
@@ -15,6 +16,7 @@ class CppWarehouse(Warehouse):
 
 class GoWarehouse(CppWarehouse):
     label = "go"
+    kinds = frozenset()
     root = source = "main.warehouse"
 
     def command(self):
@@ -23,6 +25,7 @@ class GoWarehouse(CppWarehouse):
 
 class RustWarehouse(CppWarehouse):
     label = "rust"
+    kinds = frozenset(("balance", "level"))
     root = source = "warehouse.WAREHOUSE"
 
     def command(self):

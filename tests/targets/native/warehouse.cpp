@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <strings.h>
 #include <thread>
 #include <vector>
 
@@ -23,6 +24,18 @@ struct Row {
   bool unread;
 };
 
+enum Level { LOW = 0, HIGH = 2 };
+
+struct Caseless {
+  bool operator()(const std::string &a, const std::string &b) const { return strcasecmp(a.c_str(), b.c_str()) < 0; }
+};
+
+struct Kinds {
+  __int128 balance = __int128{20} * 1000000000000000000, price = balance * 5;
+  Level level = HIGH, floor = LOW;
+  std::set<std::string, Caseless> banned = {"Mallory"};
+};
+
 struct Annex {
   struct Door {
     Annex *room;
@@ -34,6 +47,7 @@ struct Annex {
   std::vector<Row> shelf = {{0, "user0@example.com", "Subject 0", 0, true}, {1, "user1@example.com", "Subject 1", 1, true}};
   Row *picked = &shelf[1];
   Door door{this};
+  Kinds kinds;
   bool hasErrors() const { return !tags.empty(); }
 };
 

@@ -1,5 +1,5 @@
 // The Warehouse in Rust. tests/targets/warehouse.py says what it does.
-#![allow(dead_code)]
+#![allow(dead_code, clippy::upper_case_acronyms)]
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, Weak};
@@ -22,6 +22,18 @@ struct Door {
     room: Weak<Annex>,
 }
 
+enum Level {
+    LOW = 0,
+    HIGH = 2,
+}
+
+struct Kinds {
+    balance: u128,
+    price: u128,
+    level: Level,
+    floor: Level,
+}
+
 struct Annex {
     name: String,
     tags: HashSet<String>,
@@ -31,6 +43,7 @@ struct Annex {
     shelf: Vec<Arc<Row>>,
     picked: Arc<Row>,
     door: Door,
+    kinds: Kinds,
 }
 
 struct Warehouse {
@@ -80,6 +93,7 @@ fn annex() -> Arc<Annex> {
         picked: shelf[1].clone(),
         shelf,
         door: Door { room: room.clone() },
+        kinds: Kinds { balance: 20 * 10u128.pow(18), price: 10u128.pow(20), level: Level::HIGH, floor: Level::LOW },
     })
 }
 

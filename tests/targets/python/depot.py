@@ -4,6 +4,9 @@ import sys
 import threading
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
+from enum import IntEnum
 
 
 @dataclass
@@ -33,12 +36,46 @@ class Door:
         self.room = room
 
 
+class Level(IntEnum):
+    LOW = 0
+    HIGH = 2
+
+
+class Caseless(set):
+    def __contains__(self, name):
+        return any(name.lower() == each.lower() for each in self)
+
+
+class Queue(dict):
+    paused = True
+
+
+class Plan:
+    def __init__(self):
+        vars(self)["seats"] = 5
+
+    @property
+    def seats(self):
+        return 99
+
+
+class Kinds:
+    def __init__(self):
+        self.balance, self.price = 20 * 10**18, 100 * 10**18
+        self.share, self.cap, self.tenth, self.fifth = Decimal(100) / 3, Decimal(20) / 3, Decimal("0.1"), Decimal("0.2")
+        self.level, self.floor = Level.HIGH, Level.LOW
+        self.took, self.limit = timedelta(seconds=100), timedelta(seconds=90)
+        self.sent = datetime(2030, 1, 1, 5, tzinfo=timezone(timedelta(hours=5)))
+        self.seen = datetime(2030, 1, 1, microsecond=500_000, tzinfo=UTC)
+        self.banned, self.queue, self.plan = Caseless({"Mallory"}), Queue(a=1), Plan()
+
+
 class Annex:
     def __init__(self):
         self.name, self.tags, self.seen, self.prices, self.labels = "Annex", {"new"}, set(), {7: 2.5}, {}
         self.shelf = [Row(0), Row(1)]
         self.picked = self.shelf[1]
-        self.door = Door(self)
+        self.door, self.kinds = Door(self), Kinds()
 
     @property
     def hasErrors(self):

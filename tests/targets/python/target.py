@@ -20,6 +20,7 @@ def launched():
 
 class Python(Warehouse):
     label = "python"
+    kinds = Warehouse.kinds | {"plan"}
     runtime = "python"
     tier = "python_agent"
     root = source = "depot.warehouse"

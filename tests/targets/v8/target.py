@@ -13,10 +13,12 @@ from tests.support.tools import need_program
 from tests.targets.warehouse import Warehouse
 
 FOLDER = Path(__file__).parent
+KINDS = Warehouse.kinds - {"share", "level", "took"}
 
 
 class NodeWarehouse(Warehouse):
     label = "node"
+    kinds = KINDS
     runtime = "v8"
     tier = "aso_fast_path"
     match = 'runtime = "v8"\nidentity = ["*/v8/main.js"]'
@@ -29,6 +31,7 @@ class PageWarehouse(Warehouse):
     """`process` is the browser, for `--only`, and `pid` is the tab's renderer. Orders go in over DevTools."""
 
     label = "page"
+    kinds = KINDS
     runtime = "v8"
     tier = "aso_fast_path"
     match = 'runtime = "v8"\ntitle = ["Warehouse"]'

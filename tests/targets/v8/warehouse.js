@@ -11,6 +11,16 @@ class Row {
   }
 }
 
+class Caseless extends Set {
+  has(name) {
+    return [...this].some((each) => each.toLowerCase() === name.toLowerCase());
+  }
+}
+
+class Queue extends Map {
+  paused = true;
+}
+
 class Annex {
   name = "Annex";
   tags = new Set(["new"]);
@@ -20,6 +30,14 @@ class Annex {
   shelf = [new Row(0), new Row(1)];
   picked = this.shelf[1];
   door = { room: this };
+  kinds = {
+    balance: 20n * 10n ** 18n,
+    price: 100n * 10n ** 18n,
+    sent: new Date("2030-01-01T00:00:00Z"),
+    seen: new Date("2030-01-01T00:00:00.5Z"),
+    banned: new Caseless(["Mallory"]),
+    queue: new Queue([["a", 1]]),
+  };
 
   get hasErrors() {
     return this.tags.size > 0;

@@ -233,11 +233,21 @@ def _hash_table(type_: _Type) -> Shape:
     )
 
 
+def _has_own_comparer(name: str) -> bool:
+    """It is the template's last argument but one, before the allocator."""
+    arguments, removed = name.partition("<")[2], 1
+    while removed:
+        arguments, removed = re.subn(r"<[^<>]*>|\([^()]*\)", "", arguments)
+    comparer = arguments.split(",")[-2:-1]
+    return "allocator" in arguments and not re.search(r"std::(\w+::)*(less|greater|equal_to)\b", "".join(comparer))
+
+
 def _keyed(type_: _Type, nodes: containers.Nodes) -> Shape:
     """A map with text or number keys is a map. Any other is a list of `{key, value}`."""
     template, pair = type_.path[-1].partition("<")[0], nodes.item
     if "multi" not in template:
         nodes.mark = "map" if template.endswith("map") else "set"
+        nodes.lookup = "own" if _has_own_comparer(type_.path[-1]) else None
     if template.endswith("map") and isinstance(pair, Record):
         named = {member.name: member for member in pair.members}
         key, value = named["first"], named["second"]

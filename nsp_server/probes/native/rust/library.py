@@ -229,5 +229,7 @@ _READERS: dict[str, Callable[[Shapes, Entry], Shape]] = {
     r"once_cell::(un)?sync::Lazy|lazy_static::lazy::Lazy": _lazy,
     r"core::sync::atomic::Atomic\w*": _atomic,
     r"std::time::SystemTime": _time,
-    r"core::net::ip_addr::Ipv[46]Addr": lambda _, t: scalars.Label(inspect.size(t), lambda b: str(ip_address(b))),
+    r"core::net::ip_addr::Ipv[46]Addr": lambda _, t: scalars.Label(
+        inspect.size(t), lambda data: str(ip_address(data)), typed=lambda _: ("label", None)
+    ),
 }

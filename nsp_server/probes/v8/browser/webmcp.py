@@ -62,7 +62,7 @@ class PageTools:
         if response is None:
             return Threw(_NOT_SENT)
         if response.get("status") == "Completed":
-            return Returned(wire.decode_value(response.get("output")))
+            return Returned(wire.decode_result(response.get("output"))[0])
         if response.get("status") == "Error":
             thrown = response.get("exception", {}).get("description", "The tool failed.")
             return Threw(response.get("errorText") or thrown.partition("\n")[0])

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Numerics;
 using System.Text;
 using System.Threading;
 
@@ -18,6 +19,36 @@ public class Door
     public Annex room;
 }
 
+public enum Level { LOW = 0, HIGH = 2 }
+
+public class Queue : Dictionary<string, int>
+{
+    public bool paused = true;
+}
+
+public class Plan
+{
+    public virtual int seats { get; set; } = 5;
+}
+
+public class ProPlan : Plan
+{
+    public override int seats => 99;
+}
+
+public class Kinds
+{
+    public BigInteger balance = 20 * BigInteger.Pow(10, 18), price = 100 * BigInteger.Pow(10, 18);
+    public decimal share = 100m / 3, cap = 20m / 3, tenth = 0.1m, fifth = 0.2m;
+    public Level level = Level.HIGH, floor = Level.LOW;
+    public TimeSpan took = TimeSpan.FromSeconds(100), limit = TimeSpan.FromSeconds(90);
+    public DateTime sent = new(2030, 1, 1, 0, 0, 0, DateTimeKind.Utc);
+    public DateTime seen = new(2030, 1, 1, 0, 0, 0, 500, DateTimeKind.Utc);
+    public HashSet<string> banned = new(StringComparer.OrdinalIgnoreCase) { "Mallory" };
+    public Queue queue = new() { ["a"] = 1 };
+    public Plan plan = new ProPlan();
+}
+
 public class Annex
 {
     public string name = "Annex";
@@ -27,6 +58,7 @@ public class Annex
     public List<Row> shelf = [Row(0), Row(1)];
     public Row picked;
     public Door door = new();
+    public Kinds kinds = new();
 
     public Annex() => (picked, door.room) = (shelf[1], this);
 

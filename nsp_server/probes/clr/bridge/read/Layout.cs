@@ -28,7 +28,7 @@ static class Layout
     }
 
     /// <summary>All of the app's own fields; of a library's, those that its public surface gives away.</summary>
-    public static Member[] Visible(Member[] fields, Shapes shapes, bool showsFramework)
+    public static Member[] Visible(Type? type, Member[] fields, Shapes shapes, bool showsFramework)
     {
         var visible = new List<Member>();
         var taken = new HashSet<string>();
@@ -41,12 +41,25 @@ static class Layout
                 : origin == Origin.Library || showsFramework || IsData(field.DeclaringType!) ? PublicName(field) : null;
             if (name is null or "" || IsMachinery(field, shapes))
                 continue;
-            // A base class's private field may share its name with another.
-            if (taken.Add(name) || taken.Add(name = $"{field.DeclaringType!.Name}_{name}"))
+            // A base class's field may share its name with another, or with a property that overrides it.
+            if ((!IsReplaced(name, field, type) && taken.Add(name))
+                || taken.Add(name = $"{field.DeclaringType!.Name}_{name}"))
                 visible.Add(member.Renamed(name));
         }
         visible.Reverse();
         return [.. visible];
+    }
+
+    /// <summary>A proxy that was made at run time overrides every property, and hands each on.</summary>
+    static bool IsReplaced(string name, FieldInfo field, Type? type)
+    {
+        for (var level = type; level != null && level != field.DeclaringType; level = level.BaseType)
+            if (!level.Assembly.IsDynamic && Array.Exists(
+                level.GetProperties(Declared | BindingFlags.Instance), property => property.Name == name
+                    && Il.FieldReturnedBy(property.GetMethod)?.HasSameMetadataDefinitionAs(field) != true
+            ))
+                return true;
+        return false;
     }
 
     /// <summary>Whether a type of the framework is plain data, such as a vector or a tuple.</summary>

@@ -72,4 +72,4 @@ sealed record Cut(Node Node, string Reason, string Kind, int Size, int Revision 
 }
 
 /// <summary>What a condition must know about a value that its keys do not show.</summary>
-record struct Mark(string? Kind, string? Same);
+record struct Mark(string? Kind, string? Same, string? Lookup = null, bool HasMembers = false);

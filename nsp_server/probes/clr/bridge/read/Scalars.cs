@@ -57,7 +57,36 @@ static class Scalars
 
     public static void Write(Utf8JsonWriter json, Type type, UInt128 bits)
     {
-        switch (Plain(type, bits))
+        object plain = Plain(type, bits);
+        string? kind = type.IsEnum ? "label" : type.Name switch
+        {
+            nameof(Decimal) => "decimal",
+            nameof(TimeSpan) or nameof(Guid) or "TimeOnly" => "label",
+            "Int128" or "UInt128" when plain is string => "integer",
+            _ => null,
+        };
+        if (kind == null)
+            WritePlain(json, plain);
+        else
+            WriteTyped(json, kind, plain, type.IsEnum ? Plain(type.GetEnumUnderlyingType(), bits) : null);
+    }
+
+    /// <summary>A leaf that shows as text or as a double, with what it is to the app.</summary>
+    static void WriteTyped(Utf8JsonWriter json, string kind, object shown, object? equals = null)
+    {
+        json.WriteStartObject();
+        json.WriteStartArray("$typed");
+        json.WriteStringValue(kind);
+        WritePlain(json, shown);
+        if (equals != null)
+            WritePlain(json, equals);
+        json.WriteEndArray();
+        json.WriteEndObject();
+    }
+
+    static void WritePlain(Utf8JsonWriter json, object plain)
+    {
+        switch (plain)
         {
             case bool flag:
                 json.WriteBooleanValue(flag);
@@ -81,8 +110,10 @@ static class Scalars
     {
         if (type?.Name == "BigInteger" && IsWhole(text))
             json.WriteRawValue(text, skipInputValidation: true);
-        else
+        else if (type == null || type == typeof(string) || type.Name == "StringBuilder")
             json.WriteStringValue(WellFormed(text));
+        else
+            WriteTyped(json, type.Name == "BigInteger" ? "integer" : "label", WellFormed(text));
     }
 
     /// <summary>Whether it spells an integer of up to 38 digits, which 128 bits hold.</summary>

@@ -49,10 +49,16 @@ sealed class Shape(Kind kind, Type? type = null, Shapes? shapes = null)
 
     public bool IsSet { get; init; }
 
+    /// <summary>Gives the comparer of a set or a map.</summary>
+    public Func<object, object?>? Comparer { get; init; }
+
+    /// <summary>Whether it is the app's or a package's subclass of a collection, whose members are not read.</summary>
+    public bool HasOwnMembers { get; init; }
+
     public Member[] Fields => fields ??= Type == null ? [] : Layout.Fields(Type, Shapes);
 
     /// <summary>The fields that a Record shows, and Machinery when it is asked for.</summary>
-    public Member[] Members => members ??= Layout.Visible(Fields, Shapes, Kind == Kind.Machinery);
+    public Member[] Members => members ??= Layout.Visible(Type, Fields, Shapes, Kind == Kind.Machinery);
 
     public bool IsCollection => Kind >= Kind.Array;
 

@@ -157,6 +157,8 @@ sealed class Shapes(Assemblies assemblies, Dictionary<string, List<Step>[]> read
             GetEnumerator = enumerate,
             GetCount = level.GetProperty("Count")?.GetMethod,
             IsSet = level.Name.EndsWith("Set`1", StringComparison.Ordinal),
+            Comparer = Lookups.ComparerOf(level, type),
+            HasOwnMembers = assemblies.OriginOf(type) != Origin.Framework,
         };
     }
 

@@ -121,6 +121,8 @@ sealed class Tree(string rootKey)
             json.WriteStartObject("mark");
             json.WriteString("kind", keys.Key.Kind);
             json.WriteString("same", keys.Key.Same);
+            json.WriteString("lookup", keys.Key.Lookup);
+            json.WriteStrings("unread", keys.Key.HasMembers ? ["*"] : Array.Empty<string>());
             json.WriteEndObject();
             foreach (string key in keys)
                 guard?.Notice(key);

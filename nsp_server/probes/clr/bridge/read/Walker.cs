@@ -249,7 +249,7 @@ sealed class Walker(
         string? same = !isInside && value.Identity is { } target ? outside?.HomeOf(target) : null;
         node.IsElsewhere = isInside || same != null;
         if (kind != null || same != null)
-            tree.Marks[node.Key] = new Mark(kind, same);
+            tree.Marks[node.Key] = new Mark(kind, same, Lookups.Of(value), value.Shape.HasOwnMembers);
     }
 
     /// <summary>

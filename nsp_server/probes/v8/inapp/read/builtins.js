@@ -58,6 +58,7 @@ const MAP = {
   item: (map, name) =>
     unproxied(map, getOfMap, unproxied(map, hasOfMap, name) || `${Number(name)}` !== name ? name : Number(name)),
   isCollection: true,
+  isBuiltIn: true,
 };
 
 function isoDate(date) {
@@ -65,6 +66,7 @@ function isoDate(date) {
   return time === time ? new Date(time).toISOString() : null;
 }
 
+const LABEL = '{"kind":"label"}';
 const boxed = (type) => ({ cell: (box) => apply(type.prototype.valueOf, box, []) });
 const ADAPTERS = {
   __proto__: null,
@@ -77,11 +79,12 @@ const ADAPTERS = {
     size: (set) => unproxied(set, sizeOfSet),
     kind: "set",
     isCollection: true,
+    isBuiltIn: true,
   },
   TypedArray: { view: (array) => array, isCollection: true },
-  Date: { cell: isoDate },
-  RegExp: { cell: (pattern) => apply(RegExp.prototype.toString, pattern, []) },
-  URL: { cell: (url) => url.href },
+  Date: { cell: isoDate, markOf: (text) => text === null && '{"kind":"unread"}' },
+  RegExp: { cell: (pattern) => apply(RegExp.prototype.toString, pattern, []), markOf: () => LABEL },
+  URL: { cell: (url) => url.href, markOf: () => LABEL },
   Error: { view: (error) => ({ name: peek(error, "name"), message: peek(error, "message"), ...dataOf(error) }) },
   Number: boxed(Number),
   String: boxed(String),

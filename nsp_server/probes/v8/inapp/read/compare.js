@@ -4,7 +4,7 @@ const { adapterOf } = require("read/adapters/index");
 const { encode, scalar } = require("read/json");
 const { countUnlisted } = require("read/marks");
 const { UNREAD, UNREADABLE, isShadow } = require("read/shadow");
-const { contentOf, isList, namesOf, slotOf, viewOf } = require("read/view");
+const { contentOf, isList, leafMarkOf, namesOf, slotOf, viewOf } = require("read/view");
 const { isObject, isReference } = require("reflect");
 const { note, touch } = require("wire/hangs");
 
@@ -55,7 +55,13 @@ class Comparison {
   slotHolds(parent, i, value, rest) {
     const old = parent.slots[i];
     if (isReference(value) && !touch(value)) return false;
-    if (isReference(value) && !(isShadow(old) && old.source === value)) value = contentOf(value);
+    if (isReference(value) && !(isShadow(old) && old.source === value)) {
+      const content = contentOf(value);
+      const mark = leafMarkOf(value, content);
+      if (mark && mark !== this.walker.leafMarks.get(parent.keyOf(i))) return false;
+      if (mark && old === content) return true;
+      value = content;
+    }
     if (isShadow(old) || isObject(value)) return isShadow(old) && isObject(value) && this.shadowHolds(old, value, rest);
     const isBlank = value === undefined || typeof value === "symbol";
     if (parent.names && isBlank) return old === (value && UNREAD);
@@ -81,7 +87,7 @@ class Comparison {
     const names = isList(view) ? null : namesOf(view);
     const total = adapter?.size?.(object) ?? (names ?? view).length;
     const isCut = slots.length < shadow.total;
-    if (names && !adapter && !isCut && countUnlisted(object, names) !== shadow.unlisted) return false;
+    if (names && !isCut && countUnlisted(object, names, adapter) !== shadow.unlisted) return false;
     if (!slots.length) return total === shadow.total && (total > 0 || !names === !shadow.names);
     if (!names !== !shadow.names || adapter !== shadow.adapter) return false;
     const holds = (i, below) =>

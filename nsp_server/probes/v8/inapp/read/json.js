@@ -9,6 +9,9 @@ function scalar(value) {
       return stringify(value);
     case "number":
       return value > -(2 ** 53) && value < 2 ** 53 ? `${value}` : `{"$double":"${value}"}`;
+    case "bigint":
+      // No JSON parser need take a number of any length.
+      return `${value}`.length > 1000 ? `{"$typed":["integer","${value}"]}` : `${value}`;
     default:
       return `${value}`;
   }

@@ -9,10 +9,22 @@ const { isNode } = require("settings");
 const { getOwnPropertyNames, getPrototypeOf, keys } = Object;
 
 const ANY = "*";
+const FINDERS = new Set(["get", "has"]);
 const MAX_UNREAD = 300;
 const MAX_INTERNED = 500;
+const INSPECTION = {
+  showProxy: true,
+  depth: 1,
+  customInspect: false,
+  colors: false,
+  getters: false,
+  compact: true,
+  breakLength: Infinity,
+  maxStringLength: 0,
+};
 
-const isProxy = isNode && attempt(() => require("find/frameworks/node").appRequire()("node:util").types.isProxy);
+const util = isNode && attempt(() => require("find/frameworks/node").appRequire()("node:util"));
+const trapped = new WeakMap();
 const inherited = new WeakMap();
 // Records of one shape share one string.
 const interned = new Map();
@@ -28,16 +40,37 @@ function inheritedNames(object) {
   return names;
 }
 
+// What the app has added to one of the language's sets or maps, on it or in a subclass.
+function membersOf(collection, adapter) {
+  if (!adapter.isBuiltIn) return [];
+  const added = [collection, ...prototypesOf(collection).slice(0, -1)];
+  return added.flatMap((each) => getOwnPropertyNames(each)).filter((name) => name !== "constructor");
+}
+
+// Whether a proxy may give something else than its target holds. Vue's is known not to.
+function hasGetTrap(proxy, names) {
+  if (names.length > MAX_UNREAD) return true;
+  if (!trapped.has(proxy)) {
+    // Node shows a handler to `inspect` alone, which runs no trap.
+    const text = util.inspect(proxy, INSPECTION);
+    const [, type, members] = /^Proxy \[ (?!Proxy).*, ([^,{}]*)\{([^{}]*)\} \]$/s.exec(text) ?? [];
+    trapped.set(proxy, type === undefined || (type ? !members.includes("_isReadonly") : /\bget:/.test(members)));
+  }
+  return trapped.get(proxy);
+}
+
 function unreadNames({ source, adapter, names, shown, slots }) {
   // A proxy's `get` may know any name. Only Node can tell one from an object.
-  if (isStandIn(source) || (isProxy && isProxy(source) && !adapter)) return [ANY];
+  if (isStandIn(source)) return [ANY];
+  if (util && !adapter && util.types.isProxy(source)) return hasGetTrap(source, names) ? [ANY, ...names] : [ANY];
   const unread = [];
   // An adapter gives undefined for what it does not read.
   const isRead = (i) =>
     shown[i] && (hasKey(slots[i]) || (slots[i] === undefined && (!adapter || adapter.isCollection)));
   for (let i = 0; i < names.length; i++) if (!isRead(i)) unread[unread.length] = names[i];
   // To the app, a map's `size` is never its entry of that name.
-  if (adapter?.isCollection) return names.includes("size") ? [...unread, "size"] : unread;
+  if (adapter?.isCollection)
+    return [...unread, ...(names.includes("size") ? ["size"] : []), ...membersOf(source, adapter)];
   const ownNames = getOwnPropertyNames(source);
   if (!adapter && isPlain(source) && ownNames.length === names.length) return unread;
   const listed = new Set(names);
@@ -45,8 +78,10 @@ function unreadNames({ source, adapter, names, shown, slots }) {
 }
 
 // Counting them in a large table would double the cost of reading it.
-const countUnlisted = (object, names) =>
-  names.length > MAX_UNREAD ? 0 : getOwnPropertyNames(object).length - names.length;
+function countUnlisted(object, names, adapter) {
+  if (adapter) return adapter.isBuiltIn ? getOwnPropertyNames(object).length : 0;
+  return names.length > MAX_UNREAD ? 0 : getOwnPropertyNames(object).length - names.length;
+}
 
 // The mark of a shadow that has just been filled from `view`.
 function markOf(shadow, view, isCut) {
@@ -55,11 +90,12 @@ function markOf(shadow, view, isCut) {
     kind: adapter ? (view[ENTRIES]?.kind ?? adapter.kind) : undefined,
     names: undefined,
     unread: undefined,
+    lookup: adapter?.isBuiltIn && membersOf(source, adapter).some((name) => FINDERS.has(name)) ? "own" : undefined,
   };
   if (names && !isCut) {
     const unread = unreadNames(shadow);
     mark.names = adapter || isPlain(source) ? names : keys(source);
-    if (unread.length) mark.unread = unread.length > MAX_UNREAD ? [ANY] : unread;
+    if (unread.length) mark.unread = unread.length > MAX_UNREAD && unread[0] !== ANY ? [ANY] : unread;
   } else if (!mark.kind) return "";
   const json = encode(mark);
   if (json.length > MAX_INTERNED) return json;

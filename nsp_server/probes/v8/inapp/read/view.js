@@ -43,6 +43,16 @@ function contentOf(reference) {
   return isObject(value) && globalThis.__VUE__ === true ? (value.__v_raw ?? value) : value;
 }
 
+// The mark of the plain value that a reference reads as, as JSON, if it needs one.
+function leafMarkOf(reference, content) {
+  if (content !== null && typeof content !== "string") return undefined;
+  for (let n = 0; isReference(reference) && n < MAX_CELLS; n++) {
+    const adapter = adapterOf(reference);
+    if (adapter.markOf) return adapter.markOf(content);
+    reference = adapter.cell(reference);
+  }
+}
+
 // The list or map that an unwrapped object reads as.
 function viewOf(object, most = GLANCE, adapter = adapterOf(object)) {
   return adapter?.view ? adapter.view(object, most) : object;
@@ -143,6 +153,7 @@ module.exports = {
   hasOnlyOwnNames,
   isList,
   isShown,
+  leafMarkOf,
   namesOf,
   slotOf,
   step,

@@ -4,7 +4,7 @@ const { ENTRIES } = require("read/builtins");
 const { heapRoom } = require("read/heap");
 const { countUnlisted, markOf } = require("read/marks");
 const { Difference, MAX_KEY_LENGTH, Shadow, UNREAD, UNREADABLE, hasKey, isShadow } = require("read/shadow");
-const { contentOf, hasOnlyOwnNames, isList, namesOf, slotOf, viewOf } = require("read/view");
+const { contentOf, hasOnlyOwnNames, isList, leafMarkOf, namesOf, slotOf, viewOf } = require("read/view");
 const { isPlain } = require("reflect");
 const { note, touch } = require("wire/hangs");
 
@@ -112,8 +112,11 @@ class Walker extends Difference {
     const old = parent.slots[i];
     if ((typeof value === "object" && value !== null) || typeof value === "function") {
       if (!touch(value)) return this.unreadable(parent, i);
-      if (!(isShadow(old) && old.source === value)) value = contentOf(value);
-      if (typeof value === "object" && value !== null) return this.putObject(parent, i, value, copy);
+      const content = isShadow(old) && old.source === value ? value : contentOf(value);
+      if (typeof content === "object" && content !== null) return this.putObject(parent, i, content, copy);
+      const mark = leafMarkOf(value, content);
+      if (mark) this.leafMarks.set(parent.keyOf(i), mark);
+      value = content;
     }
     if (typeof value === "string") {
       if (value.length > this.limits.string_length || this.text + value.length > this.mostText)
@@ -316,7 +319,7 @@ class Walker extends Difference {
     if (isEmpty || shadow.leaf) this.setLeaf(shadow, isEmpty ? (names ? "{}" : "[]") : "");
     shadow.size = this.count - before;
     shadow.total = size;
-    const unlisted = names && !adapter ? countUnlisted(source, names) : 0;
+    const unlisted = names ? countUnlisted(source, names, adapter) : 0;
     shadow.isMarkStale ||= unlisted !== shadow.unlisted;
     shadow.unlisted = unlisted;
     if (

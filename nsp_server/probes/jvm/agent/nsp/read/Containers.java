@@ -56,7 +56,19 @@ public final class Containers {
             return null;
         }
         Shape direct = direct(base, shapes);
-        return direct != null ? direct : iterated(base, isMap, shapes);
+        Shape shape = direct != null ? direct : iterated(base, isMap, shapes);
+        return shape.reader != null && (isMap || Set.class.isAssignableFrom(type)) ? keyed(shape, type, base) : shape;
+    }
+
+    /** Adds what a set or a map answers to beyond its entries. */
+    private static Shape keyed(Shape entries, Class<?> type, Class<?> base) {
+        boolean isOverridden = Lookups.areOverridden(type, base);
+        return Shape.container((object, most) -> {
+            Contents contents = entries.reader.read(object, most);
+            contents.lookup = isOverridden || contents.lookup != null ? Lookups.OWN : Lookups.of(object);
+            contents.hasHiddenFields = type != base;
+            return contents;
+        });
     }
 
     /** One child of a common container, without reading the others. MISSING if it cannot be had that way. */
@@ -124,7 +136,11 @@ public final class Containers {
                 case "java.util.Collections$CheckedMap":
                     return Values.field(type, "m");
                 case "java.util.Properties":
-                    return Values.field(type, "map");
+                    return Shape.container((properties, most) -> {
+                        Contents own = shapes.contents(layout.find("map").read(properties), most);
+                        own.lookup = layout.find("defaults").read(properties) == null ? null : Lookups.OWN;
+                        return own;
+                    });
                 case "java.util.ArrayList":
                     return arrayBacked(layout.find("elementData"), layout.find("size"), layout.find("modCount"));
                 case "java.util.Vector":

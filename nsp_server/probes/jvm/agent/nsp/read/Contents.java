@@ -30,7 +30,9 @@ public final class Contents {
     public final int size;
     /** The kind of map that it is, for conditions, or null. */
     String mark;
-    /** Whether the object has state in fields that it inherits from the JDK or a library. */
+    /** As `Lookups` has it. */
+    String lookup;
+    /** Whether it has state in fields that are left out: a collection's own, or those of the JDK or a library. */
     boolean hasHiddenFields;
 
     private byte[] roles;

@@ -4,14 +4,22 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** What conditions must know of one walk beyond its values: which keys are sets, maps or the same object. */
 final class Marks {
-    private final Map<String, Map<String, String>> byKey = new LinkedHashMap<>();
+    private final Map<String, Map<String, Object>> byKey = new LinkedHashMap<>();
 
-    void kind(Node node, String kind) {
-        byKey.merge(node.key(), Map.of("kind", kind), (had, added) -> Map.of("kind", kind, "same", had.get("same")));
+    /** Adds a field to the node's mark, unless the value is null. */
+    void add(Node node, String name, Object value) {
+        if (value != null) {
+            byKey.merge(node.key(), Map.of(name, value), (had, added) -> {
+                Map<String, Object> both = new TreeMap<>(had);
+                both.putAll(added);
+                return both;
+            });
+        }
     }
 
     void same(Node node, String home) {
@@ -20,7 +28,7 @@ final class Marks {
 
     /** The keys whose marks differ from the earlier ones, grouped. `onChange` hears of each. */
     List<Object> since(Marks earlier, Consumer<CharSequence> onChange) {
-        Map<Map<String, String>, List<String>> groups = new LinkedHashMap<>();
+        Map<Map<String, Object>, List<String>> groups = new LinkedHashMap<>();
         byKey.forEach((key, mark) -> {
             if (!mark.equals(earlier.byKey.get(key))) {
                 groups.computeIfAbsent(mark, same -> new ArrayList<>()).add(key);

@@ -37,6 +37,8 @@ public final class Shape {
     public final boolean isMachinery;
     /** What it adds to the distance from a root. A class with many fields is more often an engine than a record. */
     int weight = 1;
+    /** The kind of `Typed` leaf that it converts to, or null. */
+    String typed;
 
     private Shape(Kind kind, UnaryOperator<Object> converter, Reader reader, boolean isModel, boolean isMachinery) {
         this.kind = kind;
@@ -60,6 +62,11 @@ public final class Shape {
 
     static Shape container(Reader reader) {
         return new Shape(Kind.CONTAINER, null, reader, false, false);
+    }
+
+    Shape typed(String as) {
+        typed = as;
+        return this;
     }
 
     Shape judged(boolean asModel, boolean asMachinery) {

@@ -13,6 +13,7 @@ import java.time.ZonedDateTime;
 import java.util.BitSet;
 import java.util.Date;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import nsp.find.Origins;
 import nsp.vm.Layout;
@@ -22,6 +23,10 @@ import nsp.wire.Limits;
 /** The classes that read as one value, or as what they hold. None of the app's code runs, even in a subclass. */
 final class Values {
     private static final String ATOMIC = "java.util.concurrent.atomic.";
+    private static final String LABEL = "label";
+    /** A condition knows these by their text. */
+    private static final Set<String> DATES =
+            Set.of("Instant", "LocalDate", "LocalDateTime", "OffsetDateTime", "ZonedDateTime");
 
     private Values() {}
 
@@ -32,7 +37,9 @@ final class Values {
         }
         if (Origins.isJdk(type)
                 && (Path.class.isAssignableFrom(type) || type.getPackageName().equals("java.time"))) {
-            return type.isEnum() ? inherited(Enum.class) : Shape.value(Values::textOf);
+            return type.isEnum()
+                    ? inherited(Enum.class)
+                    : Shape.value(Values::textOf).typed(DATES.contains(type.getSimpleName()) ? null : LABEL);
         }
         Shape shape = exact(type);
         for (Class<?> base = type; shape == null && base != null; base = base.getSuperclass()) {
@@ -55,30 +62,34 @@ final class Values {
             case "java.lang.Double":
                 return Shape.PLAIN;
             case "java.lang.Character":
+                return Shape.value(Object::toString);
             case "java.util.UUID":
             case "java.net.URI":
             case "java.util.Currency":
             case "java.util.regex.Pattern":
             case "java.net.URL":
             case "java.net.InetSocketAddress":
-                return Shape.value(Object::toString);
+                return Shape.value(Object::toString).typed(LABEL);
             case "java.math.BigInteger":
-                return Shape.value(big -> ((BigInteger) big).bitLength() < Long.SIZE ? big : beyondLong(big));
+                return Shape.value(big -> ((BigInteger) big).bitLength() < Long.SIZE ? big : beyondLong(big))
+                        .typed("integer");
             case "java.math.BigDecimal":
-                return Shape.value(decimal -> numberOrText((BigDecimal) decimal));
+                return Shape.value(decimal -> numberOrText((BigDecimal) decimal)).typed("decimal");
             case "java.util.Locale":
-                return Shape.value(locale -> ((Locale) locale).toLanguageTag());
+                return Shape.value(locale -> ((Locale) locale).toLanguageTag()).typed(LABEL);
             case "java.lang.Class":
-                return Shape.wrapper(named -> ((Class<?>) named).getName());
+                return Shape.wrapper(named -> ((Class<?>) named).getName()).typed(LABEL);
             case "java.net.Inet4Address":
             case "java.net.Inet6Address":
-                return Shape.value(address -> ((InetAddress) address).getHostAddress());
+                return Shape.value(address -> ((InetAddress) address).getHostAddress())
+                        .typed(LABEL);
             case "java.util.Date":
             case "java.sql.Timestamp":
                 return Shape.wrapper(date -> ((Date) date).toInstant());
             case "java.sql.Date":
-            case "java.sql.Time":
                 return Shape.wrapper(Object::toString);
+            case "java.sql.Time":
+                return Shape.wrapper(Object::toString).typed(LABEL);
             case "java.util.BitSet":
                 return Shape.wrapper(bits ->
                         ((BitSet) bits).stream().limit(Limits.MOST_VALUES).toArray());
@@ -96,7 +107,7 @@ final class Values {
     private static Shape inherited(Class<?> base) {
         switch (base.getName()) {
             case "java.lang.Enum":
-                return Shape.wrapper(constant -> ((Enum<?>) constant).name());
+                return Shape.wrapper(constant -> ((Enum<?>) constant).name()).typed(LABEL);
             case ATOMIC + "AtomicBoolean":
                 return Shape.wrapper(flag -> ((AtomicBoolean) flag).get());
             case ATOMIC + "AtomicInteger":
@@ -125,9 +136,9 @@ final class Values {
             case "kotlin.UNINITIALIZED_VALUE":
                 return Shape.wrapper(unset -> null);
             case "java.io.File":
-                return field(base, "path");
+                return field(base, "path").typed(LABEL);
             case "java.nio.charset.Charset":
-                return field(base, "name");
+                return field(base, "name").typed(LABEL);
             case "javax.management.ObjectName":
                 return field(base, "_canonicalName");
             case "java.util.Calendar":

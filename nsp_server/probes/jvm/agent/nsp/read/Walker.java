@@ -136,8 +136,10 @@ public final class Walker {
         try {
             Object value = given;
             Shape shape = shapes.of(value);
-            if (shape.kind == Shape.Kind.WRAPPER) {
-                value = shapes.unwrapped(value);
+            String typed = null;
+            for (int i = 0; shape.kind == Shape.Kind.WRAPPER && i < Shapes.MOST_WRAPPERS; i++) {
+                typed = shape.typed;
+                value = shape.converter.apply(value);
                 shape = shapes.of(value);
             }
             shape = shape == Shape.OPAQUE && detail == Detail.ALL ? shapes.opened(value) : shape;
@@ -146,14 +148,14 @@ public final class Walker {
             if (value instanceof Cut.Gap) {
                 cutAll(node, ((Cut.Gap) value).reason);
             } else if (shape.kind == Shape.Kind.PLAIN) {
-                setLeaf(node, value, null);
+                setLeaf(node, value, null, typed);
             } else if (shape.kind == Shape.Kind.VALUE) {
-                setLeaf(node, node.source == value ? node.value : shape.converter.apply(value), value);
+                setLeaf(node, node.source == value ? node.value : shape.converter.apply(value), value, shape.typed);
             } else if (shape == Shape.OPAQUE && node.parent.kind == Contents.Kind.FIELDS) {
                 cutAll(node, detail == Detail.ALL ? "unreadable" : "machinery");
             } else if (shape.reader == null) {
-                setLeaf(node, shape == Shape.OPAQUE ? label(value) : Copier.CIRCULAR, null);
-                marks.kind(node, "unread");
+                setLeaf(node, shape == Shape.OPAQUE ? label(value) : Copier.CIRCULAR, null, null);
+                marks.add(node, "kind", "unread");
             } else if (detail == Detail.DATA
                     && node.depth > 0
                     && (shape.isMachinery || node.distance > FURTHEST_DATA || (role & Contents.MACHINERY) != 0)) {
@@ -174,7 +176,7 @@ public final class Walker {
         return "[" + (name.contains("$$Lambda") ? "lambda" : name) + "]";
     }
 
-    private void setLeaf(Node node, Object value, Object source) {
+    private void setLeaf(Node node, Object value, Object source, String typed) {
         Object kept = value;
         if (value instanceof String) {
             String text = (String) value;
@@ -188,7 +190,8 @@ public final class Walker {
             }
             textRoom -= Math.min(text.length(), most);
         }
-        node.setLeaf(kept, removed);
+        boolean isTyped = typed != null && (kept instanceof String || kept instanceof Double);
+        node.setLeaf(isTyped ? new Typed(typed, kept) : kept, removed);
         node.source = kept == value ? source : null;
     }
 
@@ -197,7 +200,7 @@ public final class Walker {
         if (!(object instanceof Contents)) {
             String ancestor = watcher.ancestor(object);
             if (ancestor != null) {
-                setLeaf(node, Copier.CIRCULAR, null);
+                setLeaf(node, Copier.CIRCULAR, null, null);
                 marks.same(node, ancestor);
                 return;
             }
@@ -234,7 +237,9 @@ public final class Walker {
                 return;
             }
             if (contents.mark != null || object instanceof Set && contents.kind == Contents.Kind.LIST) {
-                marks.kind(node, contents.mark == null ? "set" : contents.mark);
+                marks.add(node, "kind", contents.mark == null ? "set" : contents.mark);
+                marks.add(node, "lookup", contents.lookup);
+                marks.add(node, "unread", contents.hasHiddenFields ? List.of("*") : null);
             }
             new Visit(node, contents, detail, !(object instanceof Statics)).run();
         } catch (RuntimeException | LinkageError e) {
@@ -299,7 +304,8 @@ public final class Walker {
         private void end(String reason) {
             boolean isWhole = position == contents.size;
             // An object of which every field was left out is not empty.
-            int shown = finish(isWhole && isShownIfEmpty && position == 0 && !contents.hasHiddenFields);
+            boolean hidesAll = contents.hasHiddenFields && contents.kind == Contents.Kind.FIELDS;
+            int shown = finish(isWhole && isShownIfEmpty && position == 0 && !hidesAll);
             if (shown > 0 && isWhole) {
                 room++;
             } else if (!isWhole) {

@@ -6,7 +6,7 @@ import types
 from itertools import islice
 from typing import Any
 
-from ..read import arrays, keys
+from ..read import arrays, keys, scalars
 from ..read.types import Kind, Kinds
 from . import modules
 
@@ -93,7 +93,7 @@ class Model:
 
     def map_names(self, names: list[Any]) -> list[str] | None:
         """None where the map must read as a list of entries."""
-        texts = [kind.to_scalar(name) if (kind := self.kinds.of(name)).to_scalar else None for name in names]
+        texts = [scalars.shown(to(name)) if (to := self.kinds.of(name).to_scalar) else None for name in names]
         if not all(type(text) in (str, int, float) for text in texts):
             return None
         spelt = [keys.well_formed(str(int(t) if type(t) is float and t.is_integer() else t)) for t in texts]
@@ -115,10 +115,9 @@ class Model:
             case "map" if type(name) is str and dict.__contains__(value, name):
                 return dict.__getitem__(value, name)
             case "map":
-                items = [*kind.base.items(value)]
-                if type(name) is int:
-                    return types.SimpleNamespace(key=items[name][0], value=items[name][1])
-                return items[(self.map_names([key for key, _ in items]) or []).index(str(name))][1]
+                return self._entry([*kind.base.items(value)], name)
+            case "array" if arrays.is_labelled(value):
+                return self._entry(arrays.labelled(value, arrays.MAX_SEARCHED), name)
             case "array":
                 return arrays.item(value, name)
             case "class":
@@ -126,6 +125,11 @@ class Model:
             case "object" if not str(name).startswith("__"):
                 return self.fields(value, kind)[str(name)]
         raise LookupError(name)
+
+    def _entry(self, items: list[tuple[Any, Any]], name: keys.Segment) -> Any:
+        if type(name) is int:
+            return types.SimpleNamespace(key=items[name][0], value=items[name][1])
+        return items[(self.map_names([key for key, _ in items]) or []).index(str(name))][1]
 
     def _take_up(self, signature: dict[str, Any]) -> None:
         self.modules = modules.Modules(signature.get("probe", {}).get("packages", []))

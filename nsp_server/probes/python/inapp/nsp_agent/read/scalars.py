@@ -15,29 +15,44 @@ def number(value: float) -> object:
     return {"$double": name}
 
 
+def typed(kind: str, shown: object, *equals: object) -> object:
+    """A leaf that shows as text or as a double, with what it is to the app."""
+    return {"$typed": [kind, shown, *equals]} if type(shown) in (str, float) else shown
+
+
+def shown(leaf: Any) -> Any:
+    return leaf["$typed"][1] if type(leaf) is dict and "$typed" in leaf else leaf
+
+
 def _integer(value: int) -> object:
     plain = int.__index__(value)
-    return plain if plain.bit_length() <= _MAX_BITS else hex(plain)
+    return plain if plain.bit_length() <= _MAX_BITS else typed("label", hex(plain))
 
 
 def _decimal(base: Any) -> Callable[[Any], object]:
     def convert(value: Any) -> object:
         """A number where a double says the same, and else its exact text."""
         text: str = base.__str__(value)
-        return float(text) if text[-1].isdigit() and base(repr(float(text))) == base(text) else text
+        return typed("decimal", float(text) if text[-1].isdigit() and base(repr(float(text))) == base(text) else text)
 
     return convert
 
 
-def _member_name(value: Any) -> object:
+def member_value(value: Any) -> list[int | str]:
+    """What a member of an `IntEnum` or a `StrEnum` equals, if it is one."""
+    cls = type(value)
+    return [int.__index__(value)] if issubclass(cls, int) else [str.__str__(value)] if issubclass(cls, str) else []
+
+
+def _member(value: Any) -> object:
     fields = object.__getattribute__(value, "__dict__")
-    return fields.get("_name_") or fields.get("_value_")
+    return typed("label", fields.get("_name_") or fields.get("_value_"), *member_value(value))
 
 
 def converter(module: str, name: str, base: Any, bases: tuple[type, ...]) -> Callable[[Any], object] | None:
     """For one of the classes that a value's class derives from."""
     if any(type.__repr__(each) == "<class 'enum.Enum'>" for each in bases):
-        return _member_name
+        return _member
     match module.lstrip("_").partition(".")[0], name:
         case "builtins", "NoneType" | "bool":
             return lambda value: value
@@ -47,16 +62,27 @@ def converter(module: str, name: str, base: Any, bases: tuple[type, ...]) -> Cal
             return lambda value: number(float.__float__(value))
         case "builtins", "str":
             return str.__str__
-        case "datetime", "datetime" | "date" | "time":
+        case "datetime", "datetime" | "date":
             return lambda value: base.isoformat(value)
+        case "datetime", "time":
+            return lambda value: typed("label", base.isoformat(value))
         case "datetime", "timedelta":
-            return lambda value: base.total_seconds(value)
+            return lambda value: typed("decimal", base.total_seconds(value))
         case "decimal", "Decimal":
             return _decimal(base)
-        case ("uuid", "UUID") | ("pathlib", "PurePath") | ("fractions", "Fraction") | ("builtins", "complex"):
-            return lambda value: base.__str__(value)
-        case "ipaddress", "IPv4Address" | "IPv6Address":
-            return lambda value: base.__str__(value)
+        case "fractions", "Fraction":
+            return lambda value: typed("decimal", base.__str__(value))
+        case (
+            ("uuid", "UUID")
+            | ("pathlib", "PurePath")
+            | ("builtins", "complex")
+            | ("ipaddress", "IPv4Address" | "IPv6Address")
+        ):
+            return lambda value: typed("label", base.__str__(value))
+        case "numpy", "datetime64":
+            return str
+        case "numpy", "timedelta64":
+            return lambda value: typed("label", str(value))
         case "numpy", "integer" | "bool" | "bool_":
             return lambda value: value.item()
         case "numpy", "floating":

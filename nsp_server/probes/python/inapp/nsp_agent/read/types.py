@@ -4,6 +4,7 @@ import collections
 import types
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from . import arrays, scalars
@@ -30,6 +31,9 @@ _CONTAINERS = (
 _HOLDERS = {"SimpleNamespace", "Namespace", "UserDict", "UserList", "Queue", "State", "BaseModel"}
 _ARRAYS = {"numpy.ndarray", "pandas.DataFrame", "pandas.Series", "array.array"}
 
+Mark = tuple[tuple[str, object], ...]
+HAS_MEMBERS: Mark = (("unread", ("*",)),)
+
 
 @dataclass(frozen=True, eq=False)
 class Kind:
@@ -44,6 +48,10 @@ class Kind:
     dict_of: Callable[[Any], dict[str, Any]] | None = None
     slots: tuple[tuple[str, Callable[[Any], Any]], ...] = ()
     fields: tuple[str, ...] = ()
+    # Of an object: the names that the app reads through code, whatever its fields hold. `*` is all.
+    computed: frozenset[str] = frozenset()
+    # Of a set or a map: what its class adds to the mark.
+    mark: Mark = ()
 
 
 def module_of(cls: type) -> str:
@@ -103,6 +111,7 @@ class Kinds:
                     base,
                     is_own=is_own,
                     is_data=is_own or module in ("builtins", "collections", arrays.__name__),
+                    mark=_mark_of(bases, base) if name != "list" else (),
                 )
         getters = (members(base).get("__dict__") for base in bases)
         natives = (types.GetSetDescriptorType, types.MemberDescriptorType)
@@ -114,4 +123,30 @@ class Kinds:
         )
         is_record = "__dataclass_fields__" in merged or "__attrs_attrs__" in merged
         is_data = is_own or is_record or any(name_of(base) in _HOLDERS for base in bases)
-        return Kind(cls, "object", is_own=is_own, is_data=is_data, dict_of=getter and getter.__get__, slots=slots)
+        computed = frozenset(
+            "*" if name == "__getattribute__" else name
+            for name, member in merged.items()
+            if self._computes(name, member)
+        )
+        dict_of = getter and getter.__get__
+        return Kind(cls, "object", is_own=is_own, is_data=is_data, dict_of=dict_of, slots=slots, computed=computed)
+
+    def _computes(self, name: str, member: object) -> bool:
+        """A library's descriptor, such as an ORM's column, is taken to give what it stored."""
+        cls = type(member)
+        if name == "__getattribute__":
+            return cls is types.FunctionType and self._is_own_module(member.__module__ or "")
+        if issubclass(cls, property):
+            return True
+        names = {each for base in lineage(cls) for each in members(base)} if self._is_own_module(module_of(cls)) else ()
+        return "__get__" in names and "__set__" in names
+
+
+def _mark_of(bases: tuple[type, ...], builtin: type) -> Mark:
+    subclasses = [*takewhile(lambda base: base is not builtin, bases)]
+    names = {name for each in subclasses for name in members(each)}
+    if "__getitem__" in names:
+        return (("kind", "unread"),)
+    lookup = (("lookup", "own"),) if names & {"__contains__", "get"} else ()
+    # It may have attributes, and with `__missing__` it answers to any key.
+    return (*HAS_MEMBERS, *lookup) if subclasses else ()

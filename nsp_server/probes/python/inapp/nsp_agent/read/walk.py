@@ -10,8 +10,8 @@ from typing import Any, TypedDict
 
 from ..find import modules
 from ..find.model import ABSENT, Model, Namespace
-from . import arrays, keys
-from .types import Kind
+from . import arrays, keys, scalars
+from .types import HAS_MEMBERS, Kind, Mark
 from .watchlist import Watchlist
 
 MAX_COPIED = 256
@@ -58,7 +58,7 @@ class Walk:
         """`old_homes` are kept where they still hold. `outer_homes` make it a read beside the last walk."""
         self.values: dict[str, Any] = {}
         self.cuts: dict[str, Json] = {}
-        self.marks: dict[str, tuple[tuple[str, str], ...]] = {}
+        self.marks: dict[str, Mark] = {}
         self.long_texts: dict[str, str] = {}
         self.homes: dict[int, tuple[object, str]] = {}
         # Where functions can be offered: modules, and the app's own objects outside any list.
@@ -181,7 +181,7 @@ class Walk:
                         table.popitem()
                 self.watchlist.shrink(watched)
             else:
-                self.marks[key] = (*self.marks.get(key, ()), ("same", home))
+                self._mark(key, ("same", home))
                 return
             finally:
                 self._copying = None
@@ -196,6 +196,9 @@ class Walk:
                     self._object(value, kind, key, depth)
                 case "map":
                     self._map(value, kind, key, depth)
+                case "list" if type(value) is arrays.Labelled:
+                    self._entries(key, depth, value, value.size)
+                    self._mark(key, *HAS_MEMBERS)
                 case "list" | "set":
                     self._list(value, kind, key, depth)
                 case "record":
@@ -207,7 +210,7 @@ class Walk:
                     most = self._limits["values"] if self._top else arrays.HEAD_VALUES
                     view = arrays.head(value, most)
                     self.watchlist.poll(lambda: repr(arrays.head(value, most)), repr(view))
-                    self._inside(view, self._kinds.of({} if type(view) is dict else []), key, depth)
+                    self._inside(view, self._kinds.of([]), key, depth)
                 case "bytes":
                     self._bytes(value, kind, key, depth)
         except _TooLargeToCopyError:
@@ -239,6 +242,8 @@ class Walk:
             if type(item) is str or type(item) is int or self._is_shown(name, item)
         }
         plain = self._children(key, depth, map(self._step, shown), [*shown.values()], {})
+        if kind.computed and (computed := tuple(shown if "*" in kind.computed else kind.computed.intersection(shown))):
+            self._mark(key, ("unread", computed))
         if len(plain) != len(seen) or fields:
             slots = dict(zip(shown, plain, strict=False))
             plain = [slots.get(name) for name in seen]
@@ -249,27 +254,39 @@ class Walk:
 
     def _map(self, value: Any, kind: Kind, key: str, depth: int) -> None:
         items = [*islice(kind.base.items(value), self._room() + 1)]
-        size, names, held = max(len(items), dict.__len__(value)), [k for k, _ in items], [v for _, v in items]
+        size = max(len(items), dict.__len__(value))
+        plain = self._entries(key, depth, items, size)
+        self._mark(key, *kind.mark)
+        self.watchlist.items(kind.base.keys(value), [name for name, _ in items], [], size)
+        self.watchlist.items(kind.base.values(value), [item for _, item in items], plain, size)
+
+    def _entries(self, key: str, depth: int, items: list[tuple[Any, Any]], size: int) -> list[str | None]:
+        names = [name for name, _ in items]
         is_text = all(type(name) is str and name.isascii() for name in names)
         spelt = names if is_text else self._model.map_names(names)
         if spelt is None:
-            entries = [SimpleNamespace(key=name, value=item) for name, item in items]
-            self._items(key, depth, entries, size)
-            plain, mark = [], "map"
-        else:
-            plain = self._children(key, depth, map(self._step, spelt), held, {}, size)
-            numbers = 0 if is_text else sum(type(name) in (int, float) for name in names)
-            mark = "map" if not numbers else "number_map" if numbers == len(names) else "mixed_map"
-        self.marks[key] = (*self.marks.get(key, ()), ("kind", mark))
-        self.watchlist.items(kind.base.keys(value), names, [], size)
-        self.watchlist.items(kind.base.values(value), held, plain, size)
+            self._items(key, depth, [SimpleNamespace(key=name, value=item) for name, item in items], size)
+            self._mark(key, ("kind", "map"))
+            return []
+        plain = self._children(key, depth, map(self._step, spelt), [item for _, item in items], {}, size)
+        numbers = 0 if is_text else sum(type(name) in (int, float) for name in names)
+        self._mark(key, ("kind", "map" if not numbers else "number_map" if numbers == len(names) else "mixed_map"))
+        # A member of an `IntEnum` or a `StrEnum` is found by its value too.
+        if not is_text and any(
+            str(value) != text
+            for name, text in zip(names, spelt, strict=True)
+            if type(name) not in (int, str)
+            for value in scalars.member_value(name)
+        ):
+            self._mark(key, ("lookup", "own"))
+        return plain
 
     def _list(self, value: Any, kind: Kind, key: str, depth: int) -> None:
         items = [*islice(kind.base.__iter__(value), self._room() + 1)]
         size = value.size if type(value) is arrays.Head else max(len(items), kind.base.__len__(value))
         plain = self._items(key, depth, items, size)
         if kind.name == "set":
-            self.marks[key] = (*self.marks.get(key, ()), ("kind", "set"))
+            self._mark(key, ("kind", "set"), *kind.mark)
         if type(value) is kind.base:
             self.watchlist.items(value, items, plain, size)
         elif type(value) is not arrays.Head:
@@ -324,12 +341,15 @@ class Walk:
     def _step(self, name: str) -> str:
         return self._steps.get(name) or self._steps.setdefault(name, keys.step(name))
 
+    def _mark(self, key: str, *fields: tuple[str, object]) -> None:
+        self.marks[key] = (*self.marks.get(key, ()), *fields)
+
     def _cut(self, key: str, reason: str, shape: str = "unknown", size: int = 0) -> None:
         self.cuts[key] = {"path": key, "reason": reason, "kind": shape, "size": size}
 
 
-def grouped(marks: dict[str, tuple[tuple[str, str], ...]]) -> list[Json]:
-    groups: dict[tuple[tuple[str, str], ...], list[str]] = {}
+def grouped(marks: dict[str, Mark]) -> list[Json]:
+    groups: dict[Mark, list[str]] = {}
     for key, mark in marks.items():
         groups.setdefault(mark, []).append(key)
     return [{"keys": found, "mark": dict(mark)} for mark, found in groups.items()]

@@ -7,14 +7,16 @@
 //   cell       (object) => the one value that it holds; or
 //   view       (object, most) => the list or map that it reads as. If it stops at `most` entries, it needs
 //   size       (object) => their true number, and may have `item` (object, name) to fetch one
+//   markOf     (value) => the JSON of a mark, if the plain value in its cell is something else to the app
 //   kind       "set", if the list that it reads as is one
 //   store      (object) => a name for it. Stores are taken as the app's model wherever they are found.
 //   methods    the names of its library's methods that are worth offering
 //   actions    (object) => [{path, call, like, parameters, description}], where `like` lends its parameters
 //   subscribe  (object, notify) => a function that ends the subscription
 //
-// And flags: `isCollection`, `isModel` (the app has declared it observable), `isSignal` (likewise, for one value),
-// `isInternal` (never looked into) and `hidesOwnMethods` (only `methods` and `actions` are offered).
+// And flags: `isCollection`, `isBuiltIn` (a Set or a Map), `isModel` (the app has declared it observable), `isSignal`
+// (likewise, for one value), `isInternal` (never looked into) and `hidesOwnMethods` (only `methods` and `actions` are
+// offered).
 const { builtinOf } = require("read/builtins");
 const { descriptorOf, isFunction } = require("reflect");
 

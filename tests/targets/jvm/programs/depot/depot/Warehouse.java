@@ -2,14 +2,20 @@ package depot;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
@@ -48,6 +54,38 @@ public class Warehouse {
         Annex room;
     }
 
+    enum Level {
+        LOW,
+        MIDDLE,
+        HIGH
+    }
+
+    static class Queue extends HashMap<String, Integer> {
+        boolean paused = true;
+    }
+
+    static class Kinds {
+        BigInteger balance = new BigInteger("20000000000000000000");
+        BigInteger price = new BigInteger("100000000000000000000");
+        BigDecimal share = new BigDecimal(100).divide(new BigDecimal(3), MathContext.DECIMAL128);
+        BigDecimal cap = new BigDecimal(20).divide(new BigDecimal(3), MathContext.DECIMAL128);
+        BigDecimal tenth = new BigDecimal("0.1");
+        BigDecimal fifth = new BigDecimal("0.2");
+        Level level = Level.HIGH;
+        Level floor = Level.LOW;
+        Duration took = Duration.ofSeconds(100);
+        Duration limit = Duration.ofSeconds(90);
+        Instant sent = Instant.parse("2030-01-01T00:00:00Z");
+        Instant seen = sent.plusMillis(500);
+        final Set<String> banned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        final Queue queue = new Queue();
+
+        Kinds() {
+            banned.add("Mallory");
+            queue.put("a", 1);
+        }
+    }
+
     static class Annex {
         String name = "Annex";
         final Set<String> tags = new HashSet<>(Set.of("new"));
@@ -57,6 +95,7 @@ public class Warehouse {
         final List<Row> shelf = new ArrayList<>(List.of(new Row(0), new Row(1)));
         Row picked = shelf.get(1);
         final Door door = new Door();
+        final Kinds kinds = new Kinds();
 
         Annex() {
             door.room = this;
