@@ -208,7 +208,10 @@ def _split_by_dialog(screen: ScreenState, lines: list[Line]) -> tuple[list[Line]
     found = [p for p, line in enumerate(lines) if any(map(is_inside, line.refs.split()))] if screen.dialogs else []
     if not found:
         return [], lines
-    start, end, text = found[0], found[-1] + 1, " ".join(" ".join(screen.dialogs).split())
+    start, end, last = found[0], found[-1] + 1, " ".join(lines[found[-1]].text.split())
+    # Another dialog may be open under it.
+    texts = [" ".join(dialog.split()) for dialog in screen.dialogs]
+    text = " ".join([each for each in texts if last in each] or texts)
 
     def has_its_text(line: Line) -> bool:
         return " ".join(line.text.split()) in text

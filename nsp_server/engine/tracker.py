@@ -9,6 +9,7 @@ from msgspec import structs
 
 from nsp_server.config import Config
 from nsp_server.engine.action_lock import ActionLock
+from nsp_server.engine.held_call import HeldCall
 from nsp_server.engine.schema import SchemaVersion
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
@@ -46,6 +47,7 @@ class Tracker:
         self.matching: Sequence[Signature] = ()
         self.offered: Sequence[Signature] = ()
         self.progress_text = ""
+        self.held_call = HeldCall()
         self.ended: str | None = None
         self.model = ModelSource(self, schema)
         self.screen = ScreenSource(self, ref_numbers or itertools.count(1))

@@ -19,6 +19,8 @@ MAX_WRITES = 3
 MAX_MODEL_CLAUSES = 4
 
 _DIGIT = re.compile(r"\d")
+_VERBS = "create|add|insert|upsert|update|patch|edit|rename|set|save|delete|remove"
+_MUTATION = re.compile(rf"(?:{_VERBS})(?:[A-Z_]\w*)?|\w+(?:{_VERBS.title()})", re.ASCII)
 # One secret on the screen must not keep a condition from telling about the rest.
 _TEXT = "$shown(screen.text)"
 _SPLIT = rf"{_TEXT}.split(/[\n\t]/)"
@@ -47,7 +49,7 @@ def infer(run: Demonstration, parameters: Parameters, *, changes_page: bool) -> 
 def _writes(requests: list[Request], values: list[Value]) -> Iterator[str]:
     taken = [r for r in requests if r.method not in ("GET", "HEAD", "OPTIONS") and r.status and r.status < 400]
     # Many apps send a POST merely to ask something.
-    certain = [r for r in taken if r.method != "POST" or r.status != 200]
+    certain = [r for r in taken if r.method != "POST" or r.status != 200 or _mutations(r)]
     texts = [as_text(value) for value in values if type(value) is str]
     likely = [r for r in taken if not _asks(r)]
     naming = [r for r in likely if any(text in as_text(r.json) + unquote(r.url) for text in texts)]
@@ -55,6 +57,12 @@ def _writes(requests: list[Request], values: list[Value]) -> Iterator[str]:
     certain = [r for r in certain if r in naming] or certain
     chosen = certain[-MAX_WRITES:] or naming[:1] or likely[-1:] or taken[-1:]
     yield from dict.fromkeys(_write(request, values) for request in chosen)
+
+
+def _mutations(request: Request) -> dict[str, Value]:
+    """The fields of a GraphQL answer that are named like a write. All its requests have one URL."""
+    data = request.json.get("data") if isinstance(request.json, dict) else None
+    return {name: value for name, value in data.items() if _MUTATION.fullmatch(name)} if isinstance(data, dict) else {}
 
 
 def _asks(request: Request) -> bool:
@@ -72,6 +80,12 @@ def _write(request: Request, values: list[Value]) -> str:
                 checks.append(f"r.json?.{name} === {_js(value)}")
         if not (body.get("error") or body.get("errors")):
             checks.append("!r.json?.error && !r.json?.errors?.length")
+    for name, value in [*_mutations(request).items()][:1]:
+        field, inner = f"r.json?.data?.{name}", value if isinstance(value, dict) else {}
+        if kind := inner.get("__typename"):
+            checks.append(f"{field}?.__typename === {_js(kind)}")
+        else:
+            checks.append(f"{field} === null" if value is None else f"{field} != null")
     return f"$effects.requests.some(r => {' && '.join(checks)})"
 
 

@@ -46,6 +46,8 @@ class SeenRequest(Struct, frozen=True):
     frame: str
     # Whether it went to the site of the tab's page, or of the frame that was operated. Ports do not count.
     is_own_site: bool
+    # A POST that only asks, as a GraphQL query does.
+    is_query: bool = False
 
 
 class SeenError(Struct, frozen=True):

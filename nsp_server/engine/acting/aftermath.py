@@ -26,7 +26,7 @@ LAST_LOOK_MS = 100
 _T = TypeVar("_T")
 
 
-async def unless(work: Coroutine[Any, Any, _T], interruption: Coroutine[Any, Any, None]) -> _T | None:
+async def _unless(work: Coroutine[Any, Any, _T], interruption: Coroutine[Any, Any, None]) -> _T | None:
     """The work's result, or None if the interruption came first."""
     working, waiting = asyncio.ensure_future(work), asyncio.ensure_future(interruption)
     try:
@@ -145,7 +145,7 @@ class Aftermath:
             return await verify.wait_for(condition, timeout_ms, fresh=False)
         if not is_hopeless(self.report()):
             waiting = verify.wait_for(condition, timeout_ms, fresh=False)
-            if verification := await unless(waiting, self._until(is_hopeless)):
+            if verification := await _unless(waiting, self._until(is_hopeless)):
                 return verification
             await self._await_answers()
         return await verify.wait_for(condition, LAST_LOOK_MS, fresh=False)

@@ -96,9 +96,7 @@ def _complains(text: str, not_its_own: list[str], *, is_prominent: bool) -> bool
 
 def _in_answer(json: Value, given: list[str], depth: int = 3) -> Iterator[str]:
     for name, value in json.items() if isinstance(json, dict) and depth else ():
-        if name == "__typename" and str(value).endswith("Error"):
-            yield str(json.get("message", value))
-        elif _ERROR_FIELD.fullmatch(name) and value and isinstance(value, str | list | dict) and value != "0":
+        if _ERROR_FIELD.fullmatch(name) and value and isinstance(value, str | list | dict) and value != "0":
             yield max(_texts(value), key=len, default=name)
         elif name in ("message", "msg", "result", "detail") and type(value) is str and depth == 3:
             yield from [value] * _complains(value, given, is_prominent=False)

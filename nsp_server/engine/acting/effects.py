@@ -24,8 +24,8 @@ _ENVELOPE = frozenset(
 )
 
 
-def is_write(request: Request) -> bool:
-    return request.method not in _READING_METHODS
+def is_write(seen: SeenRequest) -> bool:
+    return seen.request.method not in _READING_METHODS and not seen.is_query
 
 
 def has_failed(request: Request) -> bool:
@@ -39,8 +39,15 @@ def is_refusal(json: Value) -> bool:
     if json.get("ok") is False or json.get("success") is False or json.get("status") in ("error", "fail"):
         return True
     data = json.get("data") or json.get("result") or json.get("ok") or json.get("success")
-    has_data = any(value is not None for value in data.values()) if isinstance(data, dict) else data
-    return bool(json.get("error") or json.get("errors")) and not has_data
+    results = [*data.values()] if isinstance(data, dict) else [data]
+    has_errors = json.get("error") or json.get("errors") or any(map(_is_graphql_error, results))
+    return bool(has_errors) and all(result is None or _is_graphql_error(result) for result in results)
+
+
+def _is_graphql_error(result: Value) -> bool:
+    return isinstance(result, dict) and bool(
+        str(result.get("__typename")).endswith("Error") or result.get("userErrors")
+    )
 
 
 def is_outage(request: Request) -> bool:
@@ -49,7 +56,7 @@ def is_outage(request: Request) -> bool:
 
 
 def own_writes(report: ActivityReport) -> list[SeenRequest]:
-    return [seen for seen in report.requests if seen.is_own_site and is_write(seen.request)]
+    return [seen for seen in report.requests if seen.is_own_site and is_write(seen)]
 
 
 def is_active(report: ActivityReport) -> bool:
@@ -89,7 +96,7 @@ class Gathered:
             appeared, disappeared = appeared_and_disappeared(ledger, before, most)
             dialog = opened_dialog(ledger, before) if dialog is None else dialog
         return Effects(
-            requests=_requests([seen.request for report in reports for seen in report.requests], redactor, most),
+            requests=_requests([seen for report in reports for seen in report.requests], redactor, most),
             errors=[redactor.message(seen.message) for report in reports for seen in report.errors][:most],
             appeared=appeared,
             # These were redacted before the action, which may have turned up new secrets.
@@ -108,10 +115,11 @@ def url_of(url: str, redactor: Redactor) -> str:
     return redactor.message(url[: 4 * MAX_URL_LENGTH])[:MAX_URL_LENGTH]
 
 
-def _requests(requests: list[Request], redactor: Redactor, most: int) -> list[Request]:
-    by_worth = sorted(enumerate(requests), key=lambda each: (not has_failed(each[1]), not is_write(each[1])))
+def _requests(requests: list[SeenRequest], redactor: Redactor, most: int) -> list[Request]:
+    by_worth = sorted(enumerate(requests), key=lambda each: (not has_failed(each[1].request), not is_write(each[1])))
     kept, room = {}, MAX_JSON_BYTES_IN_ALL * most // MAX_LISTED
-    for place, request in by_worth[:most]:
+    for place, seen in by_worth[:most]:
+        request = seen.request
         room -= len(msgpack.encode(request.json))
         json = redactor.value(request.json) if room >= 0 else None
         kept[place] = structs.replace(request, url=url_of(request.url, redactor), json=json)

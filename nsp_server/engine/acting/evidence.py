@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 
 from nsp_server.engine.subject import Subject
 from nsp_server.model.errors import NspError
+from nsp_server.model.state import Facets
 from nsp_server.model.values import ABSENT, Value, same
 from nsp_server.screen.controls import without_digits
 from nsp_server.screen.differences import new_lines
@@ -43,8 +44,16 @@ def _changes(subject: Subject) -> set[str]:
     marks: set[str] = set()
     for source in subject.tracker.sources:
         if before := subject.before(source):
-            marks |= _marks(before.old, subject.ledger(source).values)
+            ledger = subject.ledger(source)
+            marks |= _marks(before.old, ledger.values) | _edited_past_cuts(before.facets, ledger.facets)
     return marks
+
+
+def _edited_past_cuts(old: Facets, new: Facets) -> set[str]:
+    if old.truncated is new.truncated:
+        return set()
+    was = {cut.path: cut for cut in old.truncated if cut.kind == "string"}
+    return {cut.path for cut in new.truncated if was.get(cut.path, cut) != cut}
 
 
 def _marks(old: Mapping[str, Value], new: Mapping[str, Value]) -> set[str]:
@@ -73,6 +82,7 @@ def _suspects(subject: Subject) -> tuple[set[str], set[str]]:
             ledger = subject.ledger(source)
             since, at_rest = source.rest_of(ledger)
             restless |= _marks({key: old for key, old in at_rest.old.items() if key in before.old}, before.old)
+            restless |= _edited_past_cuts(at_rest.facets, before.facets)
             if time.monotonic() - since < TICK_S and type(was := before.old.get(_TEXT)) is str:
                 now = ledger.values.get(_TEXT, "")
                 counters |= {*map(without_digits, new_lines(was, now))} & {*map(without_digits, new_lines(now, was))}

@@ -122,14 +122,14 @@ def _lost_read(report: ActivityReport) -> SeenRequest | None:
     latest = {seen.request.url: seen for seen in report.requests if seen.is_own_site}
     page = (report.navigated_to or "").partition("#")[0]
     load = next((seen for seen in reversed(report.requests) if seen.request.url == page), None)
-    if load and (load.request.status or 0) >= 400 and not effects.is_write(load.request):
+    if load and (load.request.status or 0) >= 400 and not effects.is_write(load):
         return load
     return next((seen for seen in latest.values() if effects.is_outage(seen.request)), None)
 
 
 def _trouble(seen: SeenRequest, redactor: Redactor) -> str:
     request = seen.request
-    kind = "write" if effects.is_write(request) else "request"
+    kind = "write" if effects.is_write(seen) else "request"
     came = f"failed ({request.error})" if request.error else f"got {request.status or 'no answer in time'}"
     came += ", with an answer that says that it failed" * ((request.status or 400) < 400)
     return f"its {kind} {request.method} {effects.url_of(request.url, redactor)[:300]} {came}"

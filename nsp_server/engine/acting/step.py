@@ -9,7 +9,7 @@ from msgspec import msgpack, structs
 
 from nsp_server.engine import verify
 from nsp_server.engine.acting import complaints, effects, evidence, gates, outcome, references
-from nsp_server.engine.acting.aftermath import Aftermath, unless
+from nsp_server.engine.acting.aftermath import Aftermath
 from nsp_server.engine.acting.call import Judged, call
 from nsp_server.engine.acting.effects import Gathered
 from nsp_server.engine.acting.operate import Operator
@@ -65,6 +65,7 @@ class Performance:
         self.condition: verify.Condition | None = None
         self._shared = shared
         self._already_true = False
+        self._may_resume_call = False
         self.returned: Returned | None = None
 
     def expect(self, expression: str | None) -> None:
@@ -134,6 +135,8 @@ class Performance:
                 or seen.took_value
                 or await evidence.saw_change(self.subject, aftermath.has_activity, is_patient=seen.result is None)
             )
+        if seen.executed and self._may_resume_call:
+            seen.threw = await self._thrown_by_resumed_call()
         await aftermath.name_new_tabs()
         await aftermath.await_late_writes()
         seen.report, seen.has_died = aftermath.report(), aftermath.has_died
@@ -141,6 +144,12 @@ class Performance:
             seen.complaint = self.complaint()
         seen.excuses_writes = self._shared.excuses_writes or bool(self.condition and self.condition.names_effects)
         return outcome.judge(seen, self.subject.tracker.redactor)
+
+    async def _thrown_by_resumed_call(self) -> str | None:
+        await self.aftermath.capture((ScreenSource,))
+        view = self.subject.view
+        thrown = None if view.modal or view.dialog is not None else await self.subject.tracker.held_call.thrown()
+        return thrown and f"The call that opened the dialog went on, and threw: {thrown}"
 
     @property
     def has_no_proof(self) -> bool:
@@ -202,6 +211,7 @@ class SingleStep(Performance):
             await self.check_precondition(fresh=False)
             await self.look_before()
 
+        self._may_resume_call = self.subject.tracker.held_call.is_waiting
         delivery = await operator.operate(self.request.timeout_ms, prepare, dry_run=self.request.dry_run)
         self.subject.tracker.model.acted()
         if typed is not None and operator.typed is None and typed in self._shared.secrets:
@@ -249,9 +259,8 @@ class SingleStep(Performance):
                     await self.look_before(dispatched=True)
 
         url = subject.view.url if subject.tracker.screen.exists else None
-        calling = call(subject, judge, on_before)
         has_windows = subject.tracker.connection.activity is not None
-        answer = await (unless(calling, self.aftermath.dialog_opens()) if has_windows else calling)
+        answer = await call(subject, judge, on_before, self.aftermath.dialog_opens if has_windows else None)
         subject.tracker.screen.acted()
         self._shared.done.append(DoneStep(Step(self.request.action, self.arguments), url))
         if isinstance(answer, Threw):

@@ -86,6 +86,9 @@ class Calls:
         return Exchange(before, Stale() if invoked.stale else invoked.answer(), after), True
 
     async def _result(self, sent: Sent) -> Returned | Threw:
+        if self._host.is_page:
+            # A dialog only holds it up.
+            await asyncio.wait([sent.answer])
         if (invoked := await self._invoked(sent)).stale:
             raise NspError(Code.PRECONDITION_FAILED, "Nothing was run, because the app changed first. Try again.")
         return invoked.outcome()

@@ -163,6 +163,12 @@ async def test_a_watch_sees_an_edit_past_a_strings_cut(app):
     assert event.changed_keys == ["shop.essay"]
 
 
+async def test_an_action_that_edits_past_a_strings_cut_has_changed_something(app):
+    app.ask("void (shop.furniture[0].sign = () => void (shop.essay = shop.essay.slice(0, -1) + '?'))")
+    assert (await app.session.execute("shop.furniture[0].sign")).outcome == "succeeded"
+    app.ask("delete shop.furniture[0].sign")
+
+
 async def test_any_path_runs_and_a_returned_object_can_be_passed_on(app):
     session = app.session
     assert "shop.furniture[3].setName" not in session.actions

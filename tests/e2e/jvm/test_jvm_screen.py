@@ -63,6 +63,12 @@ async def test_a_value_that_does_not_take_is_no_success(session):
     await do(session, "fill", "Count", value=70, outcome="failed")
 
 
+@pytest.mark.parametrize("app", ["swing"], indirect=True)
+async def test_a_formatted_field_must_take_all_of_a_number(session):
+    await do(session, "fill", "Weight", value="1200")
+    await do(session, "fill", "Weight", value="12.7", outcome="failed")
+
+
 async def test_a_password_is_hidden_wherever_the_app_keeps_it(session):
     await do(session, "fill", "Word", value="hunter2-swordfish")
     await do(session, "click", "Save")
@@ -94,6 +100,12 @@ async def test_what_opens_a_modal_dialog_returns_and_says_so(app, session, opene
     with pytest.raises(NSPError, match="covered by dialog"):
         await session.execute("screen.click", {"target": {"name": "Save"}}, timeout_ms=300)
     await do(session, "click", "Yes", until="screen.dialogs.length === 0")
+    assert app.tell("") == "answer true"
+
+
+async def test_a_call_that_throws_after_its_dialog_fails_the_answer(app, session):
+    await session.execute("Office.askAndBreak", **PATIENCE)
+    assert "broken after true" in (await do(session, "click", "Yes", outcome="failed")).error_message
     assert app.tell("") == "answer true"
 
 

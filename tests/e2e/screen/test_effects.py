@@ -172,13 +172,17 @@ async def test_errors_of_handlers_and_of_what_they_put_off(visit):
 
 async def test_a_function_that_opens_a_dialog_ends_the_wait_and_goes_on_after_the_answer(visit):
     tab = await visit("""<script>
-        var cart = {items: [{dish: "Soup"}], empty() { if (confirm("Sure?")) this.items = []; }}
+        var cart = {items: [{dish: "Soup"}], empty() { if (confirm("Sure?")) this.items = []; },
+          pay() { if (confirm("Pay?")) throw Error("no funds"); }}
         </script>Soup""")
     response = await tab.session.execute("cart.empty", timeout_ms=60_000)
     assert (response.success, response.effects.dialog) == (False, "Sure?")
     assert response.latency_ms < 60_000
     await tab.do("answer", accept=True)
     assert (await tab.session.verify("cart.items.length === 0", 30_000)).passed
+    await tab.session.execute("cart.pay", timeout_ms=60_000)
+    response = await tab.attempt("answer", accept=True)
+    assert (response.outcome, "no funds" in response.error_message) == ("failed", True)
 
 
 async def test_dialogs_wait_for_their_answer(visit, site):

@@ -86,7 +86,9 @@ async def test_a_form_that_the_server_draws_again(visit, site, answer, outcome):
         ({"success": False, "message": "No"}, "unverified", "unverified"),
         ({"data": {"add": None}, "errors": [{"message": "No"}]}, "unverified", "unverified"),
         ({"jsonrpc": "2.0", "id": 1, "error": {"code": 7}}, "unverified", "unverified"),
-        ({"data": {"add": {"userErrors": [{"message": "Taken"}]}}}, "succeeded", "unverified"),
+        ({"data": {"add": {"userErrors": [{"message": "Taken"}]}}}, "unverified", "unverified"),
+        ({"data": {"add": {"__typename": "ConflictError"}}}, "unverified", "unverified"),
+        ({"form": {"errors": {"title": ["Taken"]}}}, "succeeded", "unverified"),
         ({"arguments": {}, "result": "invalid or corrupt file"}, "succeeded", "unverified"),
         ({"data": {"add": {"id": 1, "errors": []}}}, "succeeded", "succeeded"),
         ({"id": 1, "title": "Build 7", "success": False, "error": "Out of memory"}, "succeeded", "succeeded"),
@@ -121,3 +123,38 @@ async def test_an_edit_is_no_success_while_the_pages_socket_is_down(visit, send)
         await tab.run(f"void ({connect})")
         await tab.until("socket.readyState === 1")
         assert (await save(3)).outcome == "succeeded"
+
+
+def graphql(site, names):
+    def answer(request):
+        sent = json.loads(request.body)
+        if "names" in sent["query"]:
+            return None if "stale" in sent["query"] and site.closing.wait() else {"data": {"names": names}}
+        is_taken = sent["variables"]["name"] in names
+        names.extend([] if is_taken else [sent["variables"]["name"]])
+        return {"data": {"createName": {"userErrors": [{"code": 7}] * is_taken}}}
+
+    site.routes["/graphql"] = answer
+    return saving("""
+        const ask = (query, variables, signal) =>
+          fetch("/graphql", {method: "POST", body: JSON.stringify({query, variables}), signal}).then((r) => r.json());
+        const name = document.querySelector("input").value;
+        ask("query stale { names }" + " ".repeat(5000), {}, AbortSignal.timeout(50)).catch(() => {});
+        await ask("mutation ($name: String!) { createName(name: $name) { userErrors { code } } }", {name});
+        await ask("{ names }");
+        out.append(Object.assign(document.createElement("p"), {textContent: name}))""")
+
+
+async def test_a_graphql_write_is_judged_by_its_mutation_and_not_by_the_queries_around_it(visit, site, daemon):
+    names = []
+    tab = await visit(graphql(site, names))
+    done = await submit(tab)
+    assert done.outcome == "succeeded"
+    try:
+        await tab.session.learn("add", [done], {"name": "Tea"})
+        for name, outcome in ((" Green  tea", "succeeded"), ("Tea", "unverified")):
+            assert (await tab.session.execute("add", {"name": name}, verify_timeout_ms=2000)).outcome == outcome
+    finally:
+        for path in (daemon.home / "signatures").glob("*.toml"):
+            path.unlink()
+    assert names == ["Tea", " Green  tea"]

@@ -12,6 +12,7 @@ from nsp_server.model.effects import MAX_JSON_BYTES, Request, SeenRequest
 from nsp_server.model.errors import NspError
 from nsp_server.model.values import MAX_NESTING, Value
 from nsp_server.probes import wire
+from nsp_server.probes.v8.activity.graphql import is_graphql_query
 from nsp_server.probes.v8.activity.polling import Polling, Sighting
 from nsp_server.probes.v8.browser.frames import GONE, Document, Frames
 from nsp_server.probes.v8.devtools import Json, Session
@@ -21,12 +22,13 @@ from nsp_server.tasks import Tasks
 _BUFFERS = {
     "maxTotalBufferSize": 64 * MAX_JSON_BYTES,
     "maxResourceBufferSize": 4 * MAX_JSON_BYTES,
-    "maxPostDataSize": 2048,
+    "maxPostDataSize": MAX_JSON_BYTES,
 }
 _REPORTED = ("Document", "XHR", "Fetch", "EventSource")
 # These are never reported, but the page may be waiting for one before it goes on.
 _CODE = ("Script", "Stylesheet")
 _MAX_OPEN = 2000
+_COMPARED_BODY = 2048
 # How long a body may take to begin, and then to go on. One that the page does not read may never come.
 _BODY_S = 0.4
 _MORE_BODY_S = 1.0
@@ -56,10 +58,11 @@ class Leg:
     is_polling: bool = False
     # It was sent while the page handled input, so it is no poll.
     is_direct: bool = False
+    is_query: bool = False
 
     @property
     def is_write(self) -> bool:
-        return self.sighting.method not in ("GET", "HEAD", "OPTIONS")
+        return self.sighting.method not in ("GET", "HEAD", "OPTIONS") and not self.is_query
 
     @property
     def is_reported(self) -> bool:
@@ -75,7 +78,7 @@ class Leg:
 
     def seen(self) -> SeenRequest:
         request = Request(self.sighting.method or "", self.sighting.url, self.status, self.error, self.json)
-        return SeenRequest(request, self.identity, self.is_own_site)
+        return SeenRequest(request, self.identity, self.is_own_site, self.is_query)
 
 
 class Requests:
@@ -133,11 +136,13 @@ class Requests:
         if kind not in (*_REPORTED, *_CODE) or not request["url"].startswith("http"):
             return
         frames, frame = self._frames, event.get("frameId", "")
-        sighting = Sighting(request["url"], event["wallTime"], None, request["method"], request.get("postData", ""))
+        body = request.get("postData", "")
+        sighting = Sighting(request["url"], event["wallTime"], None, request["method"], body[:_COMPARED_BODY])
         pages = (frames.top, frame) if frame == self.operated_frame else (frames.top,)
         is_own_site = any(site_of(request["url"]) == site_of(frames.url(page)) for page in pages)
         offset = event["wallTime"] - event["timestamp"]
         leg = Leg(sighting, kind, session, frame, frames.identity(frame), is_own_site, time.monotonic(), offset)
+        leg.is_query = is_graphql_query(body)
         self._open[event["requestId"]] = leg
         if len(self._open) > _MAX_OPEN:
             self._open.pop(next(iter(self._open))).is_over = True

@@ -45,6 +45,10 @@ public class Office {
         return isYes;
     }
 
+    public static void askAndBreak() {
+        throw new IllegalStateException("broken after " + ask());
+    }
+
     static Button button(String text, Runnable action) {
         Button button = new Button(text);
         button.setOnAction(event -> action.run());

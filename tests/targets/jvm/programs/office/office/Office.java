@@ -28,6 +28,10 @@ public class Office {
         return isYes;
     }
 
+    public static void askAndBreak() {
+        throw new IllegalStateException("broken after " + ask());
+    }
+
     static <T extends AbstractButton> T on(T button, ActionListener action) {
         button.addActionListener(action);
         return button;
@@ -61,6 +65,9 @@ public class Office {
             say("save " + frame.getName() + " " + colour.getSelectedItem() + " " + count.getValue() + " " + volume.getValue() + " " + urgent.isSelected());
             status.setText("Saved " + log.size());
         }));
+        JFormattedTextField weight = new JFormattedTextField(java.text.NumberFormat.getIntegerInstance());
+        weight.getAccessibleContext().setAccessibleName("Weight");
+        form.add(weight);
         form.add(on(new JButton("Ask"), event -> ask()));
         form.add(on(new JButton("Break"), event -> {
             throw new IllegalStateException("broken");

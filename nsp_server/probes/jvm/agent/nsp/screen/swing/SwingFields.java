@@ -69,13 +69,26 @@ final class SwingFields {
             }
         }
         if (field instanceof JFormattedTextField) {
-            try {
-                ((JFormattedTextField) field).commitEdit();
-            } catch (ParseException e) {
-                // It goes back to its value, as it would on losing the focus.
-                ((JFormattedTextField) field).setValue(((JFormattedTextField) field).getValue());
-            }
+            commit((JFormattedTextField) field, text);
         }
+    }
+
+    /** Where the field does not take all of the text, it shows its value, as it would on losing the focus. */
+    private static void commit(JFormattedTextField field, String text) {
+        try {
+            field.commitEdit();
+            if (!(field.getValue() instanceof Number) || field.getFormatter() == null
+                    || digitsOf(field.getFormatter().valueToString(field.getValue())).startsWith(digitsOf(text))) {
+                return;
+            }
+        } catch (ParseException e) {
+            // It took none of it.
+        }
+        field.setValue(field.getValue());
+    }
+
+    private static String digitsOf(String number) {
+        return number.replaceAll("\\D", "").replaceAll("^0+|0+$", "");
     }
 
     private static void fillCell(JTable table, int row, int column, String text) throws Blocked {
