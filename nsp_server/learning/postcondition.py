@@ -161,7 +161,8 @@ def _model(run: Demonstration, parameters: Parameters, values: dict[str, Value])
         came = [c for c in run.changes.values() if not c.removed and _is_value(c.after, value)]
         went = [c for c in run.changes.values() if not c.added and _is_value(c.before, value)]
         # Items that only moved up or down their list cancel out.
-        for shape in dict.fromkeys(_item_shape(change.path) for change in (*came, *went) if is_text):
+        texts = [c for c in (*came, *went) if value in (c.before, c.after)]
+        for shape in dict.fromkeys(_item_shape(change.path) for change in texts if is_text):
             gain = sum(_item_shape(c.path) == shape for c in came) - sum(_item_shape(c.path) == shape for c in went)
             if shape and gain:
                 count = f"{shape[0]}.filter(item => item{shape[1]} === {asked}).length"
@@ -184,7 +185,7 @@ def _picked_item(run: Demonstration, name: str, values: dict[str, Value]) -> Ite
         for change in run.changes.values():
             field = (_item_shape(change.path) or ("", ""))[1]
             if keys.contains(item, change.path) and field and (expected := _expected(change, values)):
-                yield f"{shape[0]}.some(item => item{shape[1]} === $params.{name} && item{field} === {expected})"
+                yield f"{shape[0]}.some(item => item{shape[1]} === $params.{name} && item{field} {expected})"
 
 
 def _sums(run: Demonstration, value: Value, asked: str) -> Iterator[str]:
@@ -197,12 +198,13 @@ def _sums(run: Demonstration, value: Value, asked: str) -> Iterator[str]:
 
 
 def _expected(change: FieldChange, values: dict[str, Value]) -> str | None:
+    """An operator and a value. The command line gives a number as text."""
     if change.removed:
         return None
-    if name := next((name for name, value in values.items() if same(change.after, value)), None):
-        return f"$params.{name}"
+    if name := next((name for name, value in values.items() if _is_value(change.after, value)), None):
+        return f"{'===' if same(change.after, values[name]) else '=='} $params.{name}"
     is_fixed = type(change.after) is bool or (type(change.after) is str and _is_constant(change.after, values))
-    return _js(change.after) if is_fixed and not _is_volatile(change.path) else None
+    return f"=== {_js(change.after)}" if is_fixed and not _is_volatile(change.path) else None
 
 
 def _constants(run: Demonstration, values: dict[str, Value], changes_page: bool) -> Iterator[str]:
@@ -220,7 +222,7 @@ def _constants(run: Demonstration, values: dict[str, Value], changes_page: bool)
             continue
         elif expected := _expected(change, values):
             is_toggle = type(change.after) is bool
-            found.append(f"{path} !== before.{path}" if is_toggle else f"{path} === {expected}")
+            found.append(f"{path} !== before.{path}" if is_toggle else f"{path} {expected}")
         elif type_name(change.before) == "number" == type_name(change.after) and change.after < 1e9:
             found.append(f"{path} {'>' if change.after > change.before else '<'} before.{path}")
     if not found and went:

@@ -119,3 +119,16 @@ async def test_what_cannot_be_learned_says_why(desk):
     ]:
         with pytest.raises(NSPError, match=why):
             await desk.session.learn("task", source, parameters)
+
+
+async def test_a_number_that_was_given_as_text_is_found_in_the_model(desk):
+    await desk.run("desk.promote = (person) => { person.role = +note.value; draw() }")
+    steps = [
+        {"action": "fill", "target": "Note", "value": "17"},
+        {"action": "click", "target": "Promote", "within": "Bob"},
+    ]
+    await desk.session.learn("rank", [await desk.session.screen.steps(steps)], {"name": "Bob", "rank": "17"})
+    assert (await desk.session.execute("rank", {"name": "Ann", "rank": "23"})).outcome == "succeeded"
+    await desk.run("desk.promote = () => { desk.people.find((p) => p.name === 'Bob').role = +note.value; draw() }")
+    missed = await desk.session.execute("rank", {"name": "Ann", "rank": "25"}, verify_timeout_ms=300)
+    assert missed.outcome == "unverified"

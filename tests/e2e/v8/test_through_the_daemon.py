@@ -74,3 +74,23 @@ async def test_two_tabs_of_one_app_and_trouble_in_a_third(serve):
                 while True:
                     await quantity(troubled)
             assert await quantity(twin) == 7
+
+
+async def test_a_factory_that_was_called_twice_shows_both_closures(start, serve, tmp_path):
+    (tmp_path / "board.js").write_text("""
+        function makeList(first) {
+          const items = [{title: first}];
+          return {add(title) { items.push({title}) }};
+        }
+        const lists = {todo: makeList("write"), done: makeList("read")};
+        setInterval(() => lists, 1000);
+        console.log("ready");""")
+    process = start([need_program("node"), "--inspect=0", "--inspect-publish-uid=http", tmp_path / "board.js"])
+    async with serve(process.pid).client() as client:
+        session = await client.wait_for_app(process.pid)
+        assert (await session.execute("board.lists.done.add", {"title": "rest"})).changed_count == 1
+        assert session.get_keys_with_prefix("board.done_items") == {
+            "board.done_items[0].title": "read",
+            "board.done_items[1].title": "rest",
+        }
+        assert session.state.objects["board.items[0].title"] == "write"

@@ -26,9 +26,7 @@ _REMEDIES = {
     "PROXY": "The proxy did not pass the request on. Check the proxy's settings.",
     "": "Check the URL, and that its server is up.",
 }
-_SIGN_IN = (
-    "Its server is up, and asks for a sign-in. Sign in in the window, or give the URL as http://USER:PASSWORD@HOST."
-)
+_SIGN_IN = "Its server is up, and asks for a sign-in. Sign in in the window, or put USER:PASSWORD@ before the host."
 
 
 async def why_not_loaded(session: Session) -> str:

@@ -43,6 +43,15 @@ function variableAbove(place) {
   return { variable: place.by === VARIABLE ? place : undefined, names };
 }
 
+// A factory that was called twice has two variables of one name. The later goes by what holds its closure.
+function nameAfterOwner(offer, { parent: user }) {
+  const holder = user.by === FIELD ? user.parent : user;
+  if (typeof offer.id !== "string" || !(holder.by === FIELD || holder.by === VARIABLE) || !isTelling(holder.name))
+    return;
+  offer.id += ` ${holder.name}`;
+  offer.path = [...offer.path.slice(0, -1), `${holder.name}_${offer.path.at(-1)}`];
+}
+
 class Leads {
   // By place.
   offers = new Map();
@@ -135,13 +144,16 @@ class Leads {
     const isOwn = (scope) => scope.origin || (!scope.isLarge && scope.seed.isAdopted && scope.hops === 1);
     const isNear = (scope) => !this.originOf && !scope.isLarge && (hosts.has(scope) || scope.parent.by === SEED);
     const isWanted = (scope) => (isOwnScopes ? isOwn(scope) : isNear(scope) && (hosts.has(scope) || scope.seed.isNear));
+    const taken = new Set();
     for (const scope of this.graph.scopes.filter(isWanted)) {
       for (const [name, value] of Object.entries(scope.value)) {
         if (this.offers.size > MAX_VARIABLES) return;
         const known = this.graph.byValue.get(value);
         if (isMadeUp(name) || name === "exports" || (isFunction(value) && !known?.adapter)) continue;
         const place = known?.parent === scope ? known : new Place(value, scope, VARIABLE, name);
-        this.add(place, isOwnScopes ? "variable" : "local");
+        const offer = this.add(place, isOwnScopes ? "variable" : "local");
+        if (taken.has(offer.id)) nameAfterOwner(offer, scope);
+        taken.add(offer.id);
       }
     }
   }

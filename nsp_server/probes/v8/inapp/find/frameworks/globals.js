@@ -9,7 +9,7 @@ const { attempt, hasMethods, isFunction, isNative, isObject, isReference, own, p
 const PLATFORM = new Set(
   `window self top parent frames document location chrome global globalThis process performance crypto navigator fetch
   atob btoa structuredClone queueMicrotask setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate
-  localStorage sessionStorage`.split(/\s+/),
+  localStorage sessionStorage requestAnimationFrame cancelAnimationFrame`.split(/\s+/),
 );
 // A function with this many properties is a library's whole interface, as jQuery is.
 const MANY_STATICS = 8;
