@@ -6,7 +6,7 @@ from msgspec import structs
 
 from nsp_server.engine.labels import Labels, renamed
 from nsp_server.model import keys
-from nsp_server.model.capture import TYPED, Capture, Mark, Marked
+from nsp_server.model.capture import Capture, Mark, Marked
 from nsp_server.model.marks import NO_MARK
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
@@ -47,7 +47,7 @@ class Marking:
             self._typed.clear()
         stale = self._typed.intersection((*capture.values, *capture.removed)) if self._typed else set()
         self._typed -= stale
-        self._typed.update(key for group in capture.marks if group.mark.kind in TYPED for key in group.keys)
+        self._typed.update(key for group in capture.marks if group.goes_with_value for key in group.keys)
         return Marked([*stale])
 
     def admit_fetched(self, capture: Capture, values: Mapping[str, Value]) -> dict[str, Mark]:

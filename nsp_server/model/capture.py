@@ -1,6 +1,6 @@
 """What a probe reads from an app, and the bounds on reading it."""
 
-from typing import Annotated, Literal, Self, TypeAlias, get_args
+from typing import Annotated, Literal, Self, TypeAlias
 
 from msgspec import Meta, Struct, field
 
@@ -12,9 +12,8 @@ CIRCULAR = "[circular]"
 
 MAX_ACTIONS = 2000
 
-Typed: TypeAlias = Literal["integer", "decimal", "label"]
+Typed: TypeAlias = Literal["integer", "decimal", "label", "unread"]
 """What a leaf is to the app, where the state can show it only as text or as a double. A label is any other type."""
-TYPED = get_args(Typed)
 
 _Text: TypeAlias = Annotated[str, Meta(max_length=1000)]
 _Positive: TypeAlias = Annotated[int, Meta(gt=0)]
@@ -57,7 +56,7 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     """What a condition must know about a value that its keys do not show."""
 
     # `map` has text keys, or reads as a list of entries. `unread` is a value that is not what the state shows.
-    kind: Literal["set", "map", "number_map", "mixed_map", "undefined", "unread"] | Typed | None = None
+    kind: Literal["set", "map", "number_map", "mixed_map", "undefined"] | Typed | None = None
     # The home of the object, where this is a copy of it, `[circular]` or a `shared` cut.
     same: str | None = None
     # What `Object.keys` gives in the app, in order. A name that has no value and is not `unread` is undefined.
@@ -75,6 +74,8 @@ class Marked(Struct):
 
     keys: list[str]
     mark: Mark = Mark()
+    # It came as the tag of a value, and ends when that changes.
+    goes_with_value: bool = False
 
 
 class Shown(Struct, frozen=True):

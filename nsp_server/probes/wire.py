@@ -5,12 +5,12 @@ A capture is an object with the fields of `Capture`. Integers travel as plain JS
 `{"$typed": [kind, shown, equals]}` carries a leaf with the mark that goes with its value.
 """
 
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import msgspec
 
 from nsp_server.model import keys
-from nsp_server.model.capture import TYPED, Capture, Mark, Marked, Typed
+from nsp_server.model.capture import Capture, Mark, Marked, Typed
 from nsp_server.model.errors import Code, NspError
 from nsp_server.model.values import INT64_MIN, MAX_NESTING, UINT64_MAX, Value
 
@@ -19,6 +19,7 @@ MAX_MESSAGE_BYTES = 256 * 1024 * 1024
 MAX_PARTS = 2_500_000
 
 _T = TypeVar("_T")
+_KINDS = get_args(Typed)
 
 
 def has_too_many_parts(text: bytes) -> bool:
@@ -82,7 +83,7 @@ def decode_result(value: Value) -> tuple[Value, list[Marked]]:
 
 class _Typed(dict[tuple[Typed, int | str | None], list[str]]):
     def groups(self) -> list[Marked]:
-        return [Marked(found, Mark(kind, equals=equals)) for (kind, equals), found in self.items()]
+        return [Marked(found, Mark(kind, equals=equals), True) for (kind, equals), found in self.items()]
 
 
 def _leaf(value: Value, key: str | tuple[str | int, ...], typed: _Typed) -> Value:
@@ -97,7 +98,7 @@ def _leaf(value: Value, key: str | tuple[str | int, ...], typed: _Typed) -> Valu
                 return float(text)
             except ValueError:
                 return None
-    if not (type(tag) is list and len(tag) > 1 and tag[0] in TYPED and type(tag[1]) in (str, float)):
+    if not (type(tag) is list and len(tag) > 1 and tag[0] in _KINDS and type(tag[1]) in (str, float)):
         return None
     equals = tag[-1] if len(tag) > 2 else None
     is_usable = type(equals) is str or (type(equals) is int and abs(equals) <= 2**53)

@@ -72,6 +72,15 @@ async def test_any_name_makes_the_same_key_and_an_expression_for_its_value(live,
     assert (await live.session.verify(" && ".join(f"{key} === 1" for key in expected), 100)).passed
 
 
+async def test_a_map_keeps_the_apps_order_as_it_changes(live, annex):
+    """That of a Java `HashMap` of letters is the alphabet's. In Go and Rust it is random."""
+    for name in "bdca":
+        live.app.tell(f"label x{name.encode().hex()}")
+        order = (await live.session.verify(f"[...{annex}.labels.keys()].join('')", 100)).computed_value
+    order = "".join(sorted(order)) if live.app.label in ("go", "rust") else order
+    assert order == ("abcd" if live.app.runtime in ("jvm", "native") else "bdca")
+
+
 async def test_a_condition_agrees_with_the_app(live, annex):
     for truth in (each.format(annex) for each in TRUTHS):
         verdicts = [await live.session.verify(text, 100) for text in (truth, f"!({truth})")]

@@ -235,6 +235,9 @@ class Plan:
                 self._add(node, key, layout, address, reader, original)
         if len(node.blocks) < items.size:
             self._starve(node, each + reserve, Cut(node.key, "values", items.kind, items.size))
+        elif items.name_at and items.mark and items.size > 1:
+            names = tuple(str(keys.split(f"_{key[len(node.key) :]}")[1]) for key in wanted)
+            self._mark(node, Mark(items.mark, names=names, lookup=items.lookup))
         return None
 
     def _places(self, key: str, items: Items) -> Iterator[tuple[str, int]]:

@@ -65,7 +65,16 @@ def floating(size: int) -> Scalar:
             raise ValueError(f"a number between -{largest:.3g} and {largest:.3g}")
         return layout.pack(value)
 
-    return Scalar(size, lambda data: layout.unpack(data)[0], encode)
+    def shortest(data: bytes) -> float:
+        """The fewest digits that spell the same `float`, so that 0.1f reads as 0.1."""
+        exact: float = layout.unpack(data)[0]
+        if abs(exact) < 1e38 and not exact.is_integer():
+            for spelling in ("%.6g", "%.7g", "%.8g", "%.9g"):
+                if layout.pack(near := float(spelling % exact)) == data:
+                    return near
+        return exact
+
+    return Scalar(size, shortest if size == 4 else lambda data: layout.unpack(data)[0], encode)
 
 
 def extended(*, is_x87: bool) -> Scalar:

@@ -27,6 +27,9 @@ class Shop {
   essay = "e".repeat(70_000);
   opened = new Date(0);
   defaults = new Proxy({ theme: "dark" }, { get: (known, name) => known[name] ?? true });
+  observed = new Proxy({ theme: "dark" }, { set: Reflect.set });
+  link = new URL("http://localhost/a?debug=1");
+  due = new Date("nonsense");
   erased = 0;
   erase() { this.erased += 1; }
   rotate() { this.token = `${this.token}!`; }
@@ -62,6 +65,7 @@ async def app(node_app):
         "shop.password && shop.password !== '' && shop.token != null",
         "Object.keys(shop.byInitial).length === 2 && shop.byInitial['😀'[0]] === '😀 Bo'",
         "export_.status === 'done'",
+        "shop.observed.theme === 'dark' && shop.link.startsWith('http://localhost')",
         "$shown(`${$shown(shop.password)} x`).split(' ').join() === '…,x'",
     ],
 )
@@ -79,6 +83,8 @@ async def test_it_agrees_with_the_app(app, truth):
         ("shop.loading", "shop.loading"),
         ("shop.erase", "shop.erase"),
         ("shop.defaults.sound", "shop.defaults.sound"),
+        ("shop.defaults.theme", "shop.defaults.theme"),
+        ("shop.due === null", "shop.due"),
         ("shop.password === shop.confirmPassword", "shop.password"),
         ("shop.password.length >= 8", "shop.password"),
         ("shop.password === '[redacted]'", "shop.password"),
@@ -107,6 +113,12 @@ async def test_a_secret_or_an_object_cannot_be_compared_with_its_past(app, condi
 async def test_a_date_is_not_taken_for_a_number(app):
     assert "Date.parse" in (await app.session.verify("!(shop.opened < Date.now())", 100)).explanation
     assert (await app.session.verify("Date.parse(shop.opened) < Date.now() && shop.opened < '1971'", 100)).passed
+
+
+async def test_a_url_is_not_taken_for_its_text_after_a_change_either(app):
+    for host in ("localhost", "127.0.0.1"):
+        app.ask(f"shop.link.hostname = '{host}'")
+        assert "cannot tell" in (await app.session.verify(f"shop.link.hostname !== '{host}'", 100)).explanation
 
 
 async def test_a_reserved_root_is_named(app):
@@ -205,6 +217,29 @@ async def test_a_small_heap_is_enough_for_a_large_list(node_app):
     assert (await app.session.verify("rows.at(-1).held === false", 30_000)).passed
     assert (await app.session.read("rows[")).truncated
     assert app.ask("rows.length") == "200000"
+
+
+@pytest.mark.parametrize("place", ["globalThis.job", "const job"])
+async def test_text_that_the_heap_has_no_room_to_join_is_cut_whole(node_app, place):
+    script = f"""
+        {place} = {{ name: "export", output: "" }};
+        for (let i = 0; i < 1440; i++) job.output += require("node:crypto").randomBytes(32768).toString("hex");
+        let log = job.output + "!";
+        globalThis.grow = () => (log += ".", job.output += ".").length;
+    """
+    app = await node_app(script, flags=["--max-old-space-size=128"], config="[walk]\ntime_ms = 20000")
+    (cut,) = [cut for cut in app.session.state.truncated if cut.path.endswith("job.output")]
+    assert (cut.reason, cut.size) == ("memory", 1440 * 65536)
+    assert "cannot tell" in (await app.session.verify(f"{cut.path}.includes('z')", 100)).explanation
+    assert app.ask("grow()") == str(cut.size + 1)
+    assert cut.size + 1 in [each.size for each in (await app.session.refresh(fresh_probe=True)).truncated]
+
+
+async def test_an_object_with_very_many_names_is_read(node_app):
+    script = "globalThis.db = {users: {}}; for (let id = 0; id < 200_000; id++) db.users[`k${id}`] = {id, held: false};"
+    app = await node_app(script, flags=["--max-old-space-size=128"], config="[walk]\ntime_ms = 20000")
+    assert [(cut.path, cut.size) for cut in app.session.state.truncated] == [("db.users", 200_000)]
+    assert (await app.session.verify("db.users.k199999.id === 199999", 30_000)).passed
 
 
 async def test_a_last_callback_is_supplied_and_awaited(node_app):

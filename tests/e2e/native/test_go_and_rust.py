@@ -60,6 +60,8 @@ async def test_a_go_programs_own_variables_are_its_state(build):
         "last": {"Base": {"ID": 9}, "Note": "rent", "Next": tea},
         "values": [None, 12, "text", 2.5, {"X": 1, "Y": -2}, {"ID": 3}, [5], {"on": True}, {"To": {"ID": 4}}],
         "stringer": tea,
+        "typedNil": None,
+        "tenth": 0.1,
         "failure": {"s": "late"},
         "byPoint": [{"key": {"X": 1, "Y": 2}, "value": "here"}],
         "wide": {"1": [0] * 19 + [5]},
@@ -80,6 +82,7 @@ async def test_a_go_programs_own_variables_are_its_state(build):
         cuts["main.values[8]"] = "unsupported"
     assert state.values == leaves("main", expected) | {"ledger_store.Count": 1, "books_store.Count": 2}
     assert reasons(state) == cuts
+    assert marks(state)["main.typedNil"].kind == "unread"
     kinds = [marks(state)[f"main.{name}"].kind for name in ("members", "wide", "nested", "byPoint")]
     assert kinds == ["set", "number_map", "map", "map"]
 

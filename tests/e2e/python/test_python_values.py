@@ -40,11 +40,46 @@ def test_values_read_as_what_they_mean_and_none_of_the_apps_code_runs(gallery):
         "frame.city[1]": "Lima",
         "frame.hot[1]": True,
         "trap[0]": 5,
+        "local": "2030-01-01T00:00:00",
+        'prices["0"]': 10,
+        "twins[1].key": "a",
+        "twins[1].value.first": 2,
     }
     assert {name: objects.get(f"{SHOP}.{name}") for name in expected} == expected
     assert gallery.session.verify(f"{SHOP}.samples[4999] === 4999 && {SHOP}.boxes[0].size === 3").passed
     assert not gallery.session.verify(f"!{SHOP}.lazy.rows", 100).passed
     assert gallery.run("pass")["gallery.ran"] == []
+
+
+@pytest.mark.parametrize(
+    ("truth", "can_tell"),
+    [
+        ("s.status === 'paid' && s.status === 'PAID' && s.by_status.PAID === 1", True),
+        ("s.prices[0] === 10 && s.twins.size === 2", True),
+        ("s.stock.tea === 2 && !s.stock.has('milk') && s.stock.get('milk') === undefined", True),
+        ("s.stock.milk < 1", False),
+        ("s.limits.x === 5", False),
+        ("s.by_status.has('paid')", False),
+        ("s.frame.shape !== undefined", False),
+        ("s.order.due.year === 2027", False),
+        ("s.local > '2000'", False),
+    ],
+)
+def test_a_condition_says_what_python_would_or_cannot_tell(gallery, truth, can_tell):
+    verdict = gallery.session.verify(f"(s => {truth})({SHOP})", 100)
+    assert verdict.passed if can_tell else "cannot tell" in verdict.explanation
+
+
+def test_a_new_order_is_seen_though_no_value_has_changed(gallery):
+    for line, order in [("shop.lru = collections.OrderedDict(z=1, a=2)", "za"), ("shop.lru.move_to_end('z')", "az")]:
+        gallery.run(line)
+        assert gallery.session.verify(f"[...{SHOP}.lru.keys()].join('')").computed_value == order
+
+
+def test_what_the_app_drops_is_freed_with_no_further_read(gallery):
+    gallery.run("pass")
+    wait = "import threading, weakref; ended = threading.Event(); weakref.finalize(shop.guests.pop(), ended.set)"
+    assert f"{SHOP}.guests[1].label" not in gallery.run(f"{wait}; assert ended.wait(8)")
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,28 @@ class Lazy:
         ran.append("rows")
 
 
+class Meta(type):
+    def __eq__(cls, other):
+        ran.append("class eq")
+
+    def __hash__(cls):
+        ran.append("class hash")
+        return 1
+
+
+class Odd(metaclass=Meta):
+    pass
+
+
+class Zone(datetime.tzinfo):
+    def utcoffset(self, moment):
+        ran.append("utcoffset")
+
+
+class Status(enum.StrEnum):
+    PAID = "paid"
+
+
 class Shop:
     opened = 0
 
@@ -81,6 +103,12 @@ class Shop:
             pandas.DataFrame({"city": ["Oslo", "Lima"], "hot": [False, True]}),
         )
         self.trap, self.lazy = Trap([5]), Lazy()
+        self.odd, self.local = Odd(), datetime.datetime(2030, 1, 1, tzinfo=Zone())
+        self.status, self.by_status = Status.PAID, {Status.PAID: 1}
+        self.stock, self.limits = collections.Counter(tea=2), collections.defaultdict(lambda: 5)
+        self.prices = pandas.Series([30, 20, 10], index=[2, 1, 0])
+        self.twins = pandas.DataFrame([[1, 2]], columns=["a", "a"], index=["first"])
+        self.guests = [Tag("ann"), Tag("bob")]
 
     def paint(
         self, colour: Colour, at: Point | None = None, *, coats: int = 1, due: datetime.date | None = None

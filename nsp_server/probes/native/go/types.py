@@ -77,6 +77,9 @@ class _Interface(Link):
             raise UnsupportedError
         require(word(described) == shape.size)
         is_direct = (described[_FLAGS_AT] | described[_KIND_AT]) & _IS_DIRECT
+        # To Go, an interface that holds a nil pointer is not nil.
+        if is_direct and isinstance(shape, Link) and not word(header, 8):
+            return Leaf(None, is_unread=True)
         return Target(shape, address + 8 if is_direct else word(header, 8))
 
 

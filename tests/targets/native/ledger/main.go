@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"math/big"
 	"os"
@@ -47,6 +48,8 @@ var (
 	last     = Entry{Base: Base{9}, Note: "rent", Next: &Entry{Note: "tea"}}
 	values   = []any{nil, 12, "text", 2.5, Point{1, -2}, &Base{3}, []int{5}, map[Name]bool{"on": true}}
 	stringer fmt.Stringer
+	typedNil any     = (*Base)(nil)
+	tenth    float32 = 0.1
 	failure  = errors.New("late")
 	byPoint  = map[Point]string{{1, 2}: "here"}
 	wide     = map[uint8][20]int64{1: {19: 5}}
@@ -70,6 +73,7 @@ var (
 
 func main() {
 	stringer = last.Next
+	fmt.Fprint(io.Discard, &typedNil, &tenth)
 	values = append(values, Boxed{&Base{4}})
 	isReady.Store(true)
 	current.Store(&Base{6})

@@ -16,6 +16,7 @@ readonly struct Contents
 
     /// <summary>The kind of a set or a map, which its keys do not show.</summary>
     public string? Mark { get; private init; }
+    public Order? Order => Mark != null && names?.Count == Size && Size > 1 ? new(names) : null;
     public bool IsList => members == null && names == null;
 
     Contents(in Value record, Member[] shown) =>

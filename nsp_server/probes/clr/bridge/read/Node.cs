@@ -72,4 +72,12 @@ sealed record Cut(Node Node, string Reason, string Kind, int Size, int Revision 
 }
 
 /// <summary>What a condition must know about a value that its keys do not show.</summary>
-record struct Mark(string? Kind, string? Same, string? Lookup = null, bool HasMembers = false);
+record struct Mark(string? Kind, string? Same, string? Lookup = null, bool HasMembers = false, Order? Order = null);
+
+/// <summary>The names of a map, in the app's order.</summary>
+sealed record Order(List<string> Names)
+{
+    public bool Equals(Order? other) => other != null && Names.SequenceEqual(other.Names);
+
+    public override int GetHashCode() => Names.Aggregate(0, (hash, name) => hash * 31 + name.GetHashCode());
+}

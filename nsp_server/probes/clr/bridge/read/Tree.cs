@@ -122,6 +122,8 @@ sealed class Tree(string rootKey)
             json.WriteString("kind", keys.Key.Kind);
             json.WriteString("same", keys.Key.Same);
             json.WriteString("lookup", keys.Key.Lookup);
+            if (keys.Key.Order is { } order)
+                json.WriteStrings("names", order.Names);
             json.WriteStrings("unread", keys.Key.HasMembers ? ["*"] : Array.Empty<string>());
             json.WriteEndObject();
             foreach (string key in keys)

@@ -211,7 +211,7 @@ sealed class Walker(
             return;
         }
         if (original == null && (contents.Mark != null || outside != null))
-            AddMark(node, value, contents.Mark);
+            AddMark(node, value, contents.Mark, contents.Order);
         if (contents.Size == 0)
         {
             Set(node, value.Shape, contents.IsList ? Leaf.EmptyList : Leaf.EmptyMap);
@@ -243,13 +243,13 @@ sealed class Walker(
             AddCut(node, isLate ? "time" : limits.Reason, contents.IsList ? "list" : "map", contents.Size);
     }
 
-    void AddMark(Node node, in Value value, string? kind)
+    void AddMark(Node node, in Value value, string? kind, Order? order)
     {
         bool isInside = node.Parent?.IsElsewhere == true;
         string? same = !isInside && value.Identity is { } target ? outside?.HomeOf(target) : null;
         node.IsElsewhere = isInside || same != null;
         if (kind != null || same != null)
-            tree.Marks[node.Key] = new Mark(kind, same, Lookups.Of(value), value.Shape.HasOwnMembers);
+            tree.Marks[node.Key] = new Mark(kind, same, Lookups.Of(value), value.Shape.HasOwnMembers, order);
     }
 
     /// <summary>

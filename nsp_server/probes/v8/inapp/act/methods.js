@@ -3,6 +3,7 @@ const { adapterOf } = require("read/adapters/index");
 const { touch } = require("wire/hangs");
 const { isMadeUp, isPlumbing } = require("keys");
 const { entriesOf, field, isList, step, unwrap, viewOf } = require("read/view");
+const { sampleOf } = require("read/large");
 const {
   attempt,
   isFunction,
@@ -50,7 +51,9 @@ function methodNamesOf(object, isWanted = isOffered) {
   // Vue 2 gives each array a prototype of its own making.
   const base = chain.findIndex((prototype) => isBase(prototype) || (isList(object) && !own(prototype, "constructor")));
   const holders = [...(isList(object) ? [] : [object]), ...chain.slice(0, base < 0 ? undefined : base)];
-  const names = new Set(holders.flatMap((holder) => Object.getOwnPropertyNames(holder).slice(0, MAX_NAMES)));
+  const names = new Set(
+    holders.flatMap((holder) => (sampleOf(holder) ?? Object.getOwnPropertyNames(holder)).slice(0, MAX_NAMES)),
+  );
   return [...names].filter((name) =>
     isWanted(
       name,

@@ -4,6 +4,7 @@ const { holdsRecords } = require("find/measure");
 const { CELL, FIELD, INNER, SCOPE, SEED, VARIABLE } = require("find/route");
 const { touch } = require("wire/hangs");
 const { isPlumbing, isTelling } = require("keys");
+const { isLarge } = require("read/large");
 const { entriesOf, isList, unwrap } = require("read/view");
 const {
   attempt,
@@ -153,7 +154,7 @@ class Graph {
         holdsRecords(value);
       for (const [name, inner] of entries) this.add(inner, place, FIELD, name);
     }
-    if (isList(value) || adapter?.isCollection) return;
+    if (isList(value) || adapter?.isCollection || isLarge(value)) return;
     const by = isFunction(value) || (adapter?.isPlatform && !this.originOf) ? FIELD : INNER;
     for (const name of Reflect.ownKeys(value).slice(0, MAX_NAMES)) {
       const inner = name === "prototype" ? undefined : own(value, name);

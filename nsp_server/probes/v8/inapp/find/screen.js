@@ -1,5 +1,6 @@
 // A sample of the text that the user sees, in its tables and lists. Data that is on the screen is the surest sign of
 // the model, and rows that the state lacks are the surest sign of a miss.
+const { canJoin } = require("read/heap");
 const { camel, isTelling } = require("keys");
 const { attempt } = require("reflect");
 const { isPage } = require("settings");
@@ -157,7 +158,7 @@ class Screen {
 
   // Adds to `indexes` the texts that show the string, as a whole or as a fair part.
   collect(string, indexes) {
-    if (!this.texts.size || string.length < 2) return indexes;
+    if (!this.texts.size || string.length < 2 || !canJoin(string)) return indexes;
     for (const line of string.length > MAX_LENGTH || string.includes("\n") ? string.split("\n", 40) : [string]) {
       const wanted = line.trim().slice(0, MAX_LENGTH);
       let text = this.texts.get(wanted);

@@ -1,6 +1,7 @@
 // Tells whether a few keys are as the last walk left them, at the cost of those keys alone. It changes no shadow.
 const { split, startsWith } = require("keys");
 const { adapterOf } = require("read/adapters/index");
+const { isSameText } = require("read/heap");
 const { encode, scalar } = require("read/json");
 const { countUnlisted } = require("read/marks");
 const { UNREAD, UNREADABLE, isShadow } = require("read/shadow");
@@ -70,7 +71,7 @@ class Comparison {
       if (mark || isBlank) return isBlank && (mark ? mark.includes("unread") === Boolean(value) : !parent.isHome);
     }
     if (old === value || (old !== old && value !== value)) return true;
-    if (typeof old === "string") return this.walker.cutStrings.get(parent.keyOf(i))?.text === value;
+    if (typeof old === "string") return isSameText(this.walker.cutStrings.get(parent.keyOf(i))?.text, value);
     if (!this.collects || rest?.length !== 0 || !isPlainScalar(old) || !isPlainScalar(value)) return false;
     this.values += `${this.values && ","}${stringify(parent.keyOf(i))}:${scalar(value)}`;
     return true;

@@ -6,6 +6,7 @@ const SHARE = 0.5;
 // At their worst, the reply's text and its copies included.
 const BYTES_PER_VALUE = 1000;
 const BYTES_PER_CHARACTER = 12;
+const LONG_TEXT = 2 ** 16;
 // The limit counts the young generation, where nothing that lasts can stay.
 const YOUNG_BYTES = 48 * 2 ** 20;
 
@@ -32,4 +33,11 @@ function heapRoom() {
   return { values: Math.floor(bytes / BYTES_PER_VALUE), text: Math.floor(bytes / BYTES_PER_CHARACTER) };
 }
 
-module.exports = { heapRoom };
+// V8 keeps a string that was built with `+` in pieces, and joins them all at the first look at any character.
+const canJoin = (text) => text.length < LONG_TEXT || 2 * text.length < SHARE * (attempt(gauge) ?? Infinity);
+
+// Two that cannot be joined are told apart by their lengths alone.
+const isSameText = (a, b) =>
+  typeof a === "string" && typeof b === "string" && a.length === b.length && (!canJoin(b) || a === b);
+
+module.exports = { canJoin, heapRoom, isSameText };

@@ -2,6 +2,7 @@
 const { adapterOf, vouchedFor } = require("read/adapters/index");
 const { liveDetailsOf } = require("wire/inspector");
 const { ENTRIES } = require("read/builtins");
+const { noted, sampleOf } = require("read/large");
 const { isMadeUp, isPlumbing } = require("keys");
 const { descriptorOf, isFunction, isObject, isPlain, isReference, own, prototypesOf, sourceOf } = require("reflect");
 
@@ -82,8 +83,8 @@ function extrasOf(instance) {
 
 function namesOf(view) {
   const prototype = getPrototypeOf(view);
-  if (prototype === null) return own(view, ENTRIES)?.names ?? keys(view);
-  const names = keys(view);
+  if (prototype === null) return own(view, ENTRIES)?.names ?? noted(view, keys(view));
+  const names = noted(view, keys(view));
   if (getPrototypeOf(prototype) === null) return names;
   const { getters, hasPrivates } = extrasOf(view);
   const privates = hasPrivates ? keys(liveDetailsOf(view)?.privates ?? {}) : [];
@@ -128,7 +129,7 @@ const isService = (value) => isObject(value) && !isPlain(value) && !isList(value
 function entriesOf(object, most = Infinity, lean = true) {
   const view = viewOf(object, most);
   if (isList(view)) return Array.from({ length: Math.min(view.length, most) }, (_, i) => [i, field(view, i)]);
-  const names = namesOf(view);
+  const names = (most < Infinity && sampleOf(view)) || namesOf(view);
   const shown = (names.length > most ? names.slice(0, most) : names).filter((name) => isShown(name, view, lean));
   return shown.map((name) => [name, field(view, name)]);
 }

@@ -1,7 +1,7 @@
 // Walks the app against a shadow of the last walk, and reports what differs. docs/agent-protocol.md has the rules.
 const { adapterOf } = require("read/adapters/index");
 const { ENTRIES } = require("read/builtins");
-const { heapRoom } = require("read/heap");
+const { canJoin, heapRoom, isSameText } = require("read/heap");
 const { countUnlisted, markOf } = require("read/marks");
 const { Difference, MAX_KEY_LENGTH, Shadow, UNREAD, UNREADABLE, hasKey, isShadow } = require("read/shadow");
 const { contentOf, hasOnlyOwnNames, isList, leafMarkOf, namesOf, slotOf, viewOf } = require("read/view");
@@ -135,10 +135,14 @@ class Walker extends Difference {
 
   cutString(key, text) {
     const old = this.oldStrings.get(key);
-    const revision = old ? old.revision + (old.text === text ? 0 : 1) : 0;
-    this.cutStrings.set(key, { text, revision });
-    this.cut(key, "string_length", "string", text.length, revision);
-    return text.slice(0, Math.max(0, Math.min(this.limits.string_length, this.mostText - this.text)));
+    const isJoinable = canJoin(text);
+    const isSame = isSameText(old?.text, text);
+    const revision = old ? old.revision + (isSame ? 0 : 1) : 0;
+    const most = Math.max(0, Math.min(this.limits.string_length, this.mostText - this.text));
+    const start = isJoinable ? text.slice(0, most) : isSame ? old.start : "";
+    this.cutStrings.set(key, { text, start, revision });
+    this.cut(key, isJoinable || start ? "string_length" : "memory", "string", text.length, revision);
+    return start;
   }
 
   putObject(parent, i, object, copy) {

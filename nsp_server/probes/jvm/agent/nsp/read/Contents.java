@@ -2,6 +2,7 @@ package nsp.read;
 
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 
 /** What an object, list or map held when it was looked at, or the start of that. */
@@ -86,6 +87,11 @@ public final class Contents {
     Contents marked(String given) {
         mark = given;
         return this;
+    }
+
+    /** The names of a whole map, if it has enough to have an order. Else null. */
+    List<String> order() {
+        return kind == Kind.MAP && count > 1 && count == size ? Arrays.asList(Arrays.copyOf(names, count)) : null;
     }
 
     int roleOf(int index) {

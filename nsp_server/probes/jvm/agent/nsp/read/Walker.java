@@ -238,6 +238,7 @@ public final class Walker {
             }
             if (contents.mark != null || object instanceof Set && contents.kind == Contents.Kind.LIST) {
                 marks.add(node, "kind", contents.mark == null ? "set" : contents.mark);
+                marks.add(node, "names", contents.order());
                 marks.add(node, "lookup", contents.lookup);
                 marks.add(node, "unread", contents.hasHiddenFields ? List.of("*") : null);
             }

@@ -82,7 +82,7 @@ def class_data(cls: type, kinds: Kinds) -> dict[str, Any]:
         name: value
         for name, value in members(cls).copy().items()  # type: ignore[attr-defined]
         if not (name.startswith("__") or name in fields or name.isupper())
-        and (type(value) in shown or kinds.of(value).is_own)
+        and (any(type(value) is each for each in shown) or kinds.of(value).is_own)
     }
 
 

@@ -17,7 +17,7 @@ def number(value: float) -> object:
 
 def typed(kind: str, shown: object, *equals: object) -> object:
     """A leaf that shows as text or as a double, with what it is to the app."""
-    return {"$typed": [kind, shown, *equals]} if type(shown) in (str, float) else shown
+    return {"$typed": [kind, shown, *equals]} if type(shown) is str or type(shown) is float else shown
 
 
 def shown(leaf: Any) -> Any:
@@ -49,7 +49,21 @@ def _member(value: Any) -> object:
     return typed("label", fields.get("_name_") or fields.get("_value_"), *member_value(value))
 
 
-def converter(module: str, name: str, base: Any, bases: tuple[type, ...]) -> Callable[[Any], object] | None:
+def _moment(base: Any, is_own: Callable[[object], bool]) -> Callable[[Any], object]:
+    def convert(value: Any) -> object:
+        """The offset of the app's own time zone is left out, as only its code knows that."""
+        zone = base.tzinfo.__get__(value)
+        if zone is not None and is_own(zone):
+            return typed("unread", base.isoformat(base.replace(value, tzinfo=None)))
+        text = base.isoformat(value)
+        return text if "T" in text else typed("label", text)
+
+    return convert
+
+
+def converter(
+    module: str, name: str, base: Any, bases: tuple[type, ...], is_own: Callable[[object], bool]
+) -> Callable[[Any], object] | None:
     """For one of the classes that a value's class derives from."""
     if any(type.__repr__(each) == "<class 'enum.Enum'>" for each in bases):
         return _member
@@ -62,10 +76,10 @@ def converter(module: str, name: str, base: Any, bases: tuple[type, ...]) -> Cal
             return lambda value: number(float.__float__(value))
         case "builtins", "str":
             return str.__str__
-        case "datetime", "datetime" | "date":
+        case "datetime", "datetime" | "time":
+            return _moment(base, is_own)
+        case "datetime", "date":
             return lambda value: base.isoformat(value)
-        case "datetime", "time":
-            return lambda value: typed("label", base.isoformat(value))
         case "datetime", "timedelta":
             return lambda value: typed("decimal", base.total_seconds(value))
         case "decimal", "Decimal":

@@ -92,7 +92,7 @@ class Kinds:
         is_own = self._is_own_module(module)
         merged = {name: member for base in reversed(bases) for name, member in members(base).items()}
         for base in bases:
-            if convert := scalars.converter(module_of(base), name_of(base), base, bases):
+            if convert := scalars.converter(module_of(base), name_of(base), base, bases, self._is_own):
                 return Kind(cls, "scalar", to_scalar=convert)
         for base, name in ((types.ModuleType, "module"), (type, "class"), (bytes, "bytes"), (bytearray, "bytes")):
             if issubclass(cls, base):
@@ -115,7 +115,7 @@ class Kinds:
                 )
         getters = (members(base).get("__dict__") for base in bases)
         natives = (types.GetSetDescriptorType, types.MemberDescriptorType)
-        getter = next((each for each in getters if type(each) in natives), None)
+        getter = next((each for each in getters if any(type(each) is native for native in natives)), None)
         slots = tuple(
             (name, member.__get__)
             for name, member in merged.items()
@@ -130,6 +130,9 @@ class Kinds:
         )
         dict_of = getter and getter.__get__
         return Kind(cls, "object", is_own=is_own, is_data=is_data, dict_of=dict_of, slots=slots, computed=computed)
+
+    def _is_own(self, value: object) -> bool:
+        return self.of(value).is_own
 
     def _computes(self, name: str, member: object) -> bool:
         """A library's descriptor, such as an ORM's column, is taken to give what it stored."""

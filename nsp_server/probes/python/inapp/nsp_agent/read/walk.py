@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from types import SimpleNamespace
 from typing import Any, TypedDict
@@ -21,7 +22,6 @@ MAX_OWNERS_ALIKE = 8
 
 Json = dict[str, Any]
 _NUMBERED = re.compile(r'\["?[0-9]')
-_PLAIN = (type(None), bool)
 _SHAPES = {"list": "list", "set": "list", "bytes": "list", "array": "unknown"}
 
 
@@ -81,6 +81,12 @@ class Walk:
         self._roots = self._model.roots()
         for key, value in self._roots.items():
             self._visit(value, key, len(keys.split(key)))
+        self._roots, self._old_homes = {}, {}
+
+    def let_go(self) -> None:
+        """Of the app's objects. Their homes are kept by id, and checked before they are used."""
+        self.homes = {number: (None, key) for number, (_, key) in self.homes.items()}
+        self.owners, self.watchlist = [], Watchlist()
 
     def read(self, key: str) -> None:
         self._top = key
@@ -107,7 +113,7 @@ class Walk:
     def _visit(self, value: Any, key: str, depth: int) -> bool:
         """Whether it is a plain value, so that another in its place changes just this key."""
         cls = type(value)
-        if not (cls is str or cls in _PLAIN or (cls is int and -(2**63) < value < 2**63)):
+        if not (cls is str or value is None or cls is bool or (cls is int and -(2**63) < value < 2**63)):
             kind = self._kinds.of(value)
             if kind.to_scalar is None:
                 self._container(value, kind, key, depth)
@@ -154,8 +160,9 @@ class Walk:
             home = old if old != key and self._reaches(old, value) else None if self._copying else key
             if home == key:
                 self.homes[id(value)] = value, key
-                _, outer = (self._outer_homes or {}).get(id(value), (None, key))
-                if not keys.contains(self._top, outer) and outer != key:
+                held, outer = (self._outer_homes or {}).get(id(value), (None, key))
+                is_outside = outer != key and not keys.contains(self._top, outer)
+                if is_outside and (held is value or self._model.resolve(outer) is value):
                     self.marks[key] = (("same", outer),)
         if self._copying and home and keys.contains(self._copying[0], home):
             return None
@@ -204,7 +211,8 @@ class Walk:
                 case "record":
                     self._children(key, depth, map(self._step, kind.fields), [*tuple.__iter__(value)], {})
                 case "class":
-                    found = self._poll(lambda: modules.class_data(value, self._kinds))
+                    # A cycle through `self` would keep the app's objects until the next collection.
+                    found = self._poll(partial(modules.class_data, value, self._kinds))
                     self._children(key, depth, map(self._step, found), [*found.values()], {})
                 case "array":
                     most = self._limits["values"] if self._top else arrays.HEAD_VALUES
@@ -263,19 +271,23 @@ class Walk:
     def _entries(self, key: str, depth: int, items: list[tuple[Any, Any]], size: int) -> list[str | None]:
         names = [name for name, _ in items]
         is_text = all(type(name) is str and name.isascii() for name in names)
+        if is_text and type(items) is arrays.Labelled:
+            is_text = len({*names}) == len(names)
         spelt = names if is_text else self._model.map_names(names)
         if spelt is None:
             self._items(key, depth, [SimpleNamespace(key=name, value=item) for name, item in items], size)
             self._mark(key, ("kind", "map"))
             return []
         plain = self._children(key, depth, map(self._step, spelt), [item for _, item in items], {}, size)
-        numbers = 0 if is_text else sum(type(name) in (int, float) for name in names)
+        numbers = 0 if is_text else sum(type(name) is int or type(name) is float for name in names)
         self._mark(key, ("kind", "map" if not numbers else "number_map" if numbers == len(names) else "mixed_map"))
+        if 1 < size == len(plain):
+            self._mark(key, ("names", tuple(spelt)))
         # A member of an `IntEnum` or a `StrEnum` is found by its value too.
         if not is_text and any(
             str(value) != text
             for name, text in zip(names, spelt, strict=True)
-            if type(name) not in (int, str)
+            if type(name) is not int and type(name) is not str
             for value in scalars.member_value(name)
         ):
             self._mark(key, ("lookup", "own"))
@@ -293,9 +305,11 @@ class Walk:
             self._poll(lambda: dict(enumerate(kind.base.__iter__(value))))
 
     def _bytes(self, value: Any, kind: Kind, key: str, depth: int) -> None:
+        asked = self._limits["values"] if self._top else 0
+
         def read() -> tuple[list[int], int]:
             size = kind.base.__len__(value)
-            most = self._limits["values"] if self._top else size if size <= MAX_SHOWN_BYTES else 0
+            most = asked or (size if size <= MAX_SHOWN_BYTES else 0)
             return [*islice(kind.base.__iter__(value), most)], size
 
         self._items(key, depth, *(found := read()))

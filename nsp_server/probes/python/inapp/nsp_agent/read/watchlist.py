@@ -65,7 +65,7 @@ class Watchlist:
         for found, length in zip(vars(self).values(), size, strict=True):
             del found[length:]
 
-    def replaced(self) -> dict[str, Any] | None:
+    def replaced(self, *, takes_note: bool = True) -> dict[str, Any] | None:
         """What now stands in the place of plain values, by key. None if anything else has changed."""
         try:
             held = [*chain.from_iterable(self._containers)]
@@ -83,5 +83,6 @@ class Watchlist:
         except RuntimeError:
             return None
         found = {self._keys[place]: held[place] for place in compress(count(), map(is_not, held, self._held))}
-        self._held = held
+        if takes_note:
+            self._held = held
         return None if None in found else found  # type: ignore[return-value]

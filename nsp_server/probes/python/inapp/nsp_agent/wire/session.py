@@ -60,7 +60,11 @@ class Session:
         return {}
 
     def _on_capture(self, request: Json) -> Json:
-        if request.get("full"):
+        with self._shadow.lock:
+            return self._capture(full=request.get("full", False))
+
+    def _capture(self, *, full: bool) -> Json:
+        if full:
             self._shadow.forget()
         capture = self._shadow.capture()
         capture["unresolved"] = self._unresolved = self._model.unresolved

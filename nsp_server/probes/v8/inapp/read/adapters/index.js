@@ -18,6 +18,7 @@
 // (likewise, for one value), `isInternal` (never looked into) and `hidesOwnMethods` (only `methods` and `actions` are
 // offered).
 const { builtinOf } = require("read/builtins");
+const { isLarge } = require("read/large");
 const { descriptorOf, isFunction } = require("reflect");
 
 const LIBRARIES = [
@@ -52,6 +53,7 @@ function adapterOf(object) {
     const adapter = candidates[i];
     if ((!adapter.marker || adapter.marker in object) && adapter.is(object)) return adapter;
   }
+  if (isLarge(object)) return null;
   const symbols = getOwnPropertySymbols(object);
   for (let i = 0; i < symbols.length; i++) {
     const adapter = bySymbol.get(symbols[i].description);
