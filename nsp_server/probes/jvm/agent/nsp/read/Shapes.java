@@ -69,7 +69,11 @@ public final class Shapes extends ClassValue<Shape> {
     public Object unwrapped(Object value) {
         Object inner = value;
         for (int i = 0; i < MOST_WRAPPERS && of(inner).kind == Shape.Kind.WRAPPER; i++) {
-            inner = of(inner).converter.apply(inner);
+            try {
+                inner = of(inner).converter.apply(inner);
+            } catch (IllegalStateException tooLongToCopy) {
+                return Cut.Gap.UNREADABLE;
+            }
         }
         return inner;
     }
