@@ -29,10 +29,10 @@ function same(a, b) {
     checkText(a + b);
     if (a !== b && a.length === b.length && a.toWellFormed() === b.toWellFormed())
       notes.cannotTell("half a character is read as U+FFFD");
-    return a === b || equalsTyped(a, b);
+    return a === b || (notes.hasMetTyped && equalsTyped(a, b));
   }
   if (a === b) return true;
-  if (typeof a === "number" && typeof b === "number") return (checkNumbers(a, b), false);
+  if (typeof a === "number" && typeof b === "number") return (notes.hasMetTyped && checkNumbers(a, b), false);
   const [p, q] = [behind(a), behind(b)];
   if (p instanceof Secret) p.compare(b);
   else if (q instanceof Secret) q.compare(a);
@@ -69,23 +69,29 @@ function keyed(value) {
   return value;
 }
 
-const ORDERS = { "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b };
-const ARITHMETIC = "+ - * / % ** & | ^ << >> >>>".split(" ");
-
-function arithmetic(operator) {
-  const compute = new Function("a", "b", `return a ${operator} b`);
-  return (a, b) => computed(operator, compute, a, b);
-}
-
 const OPERATORS = Object.freeze({
   __proto__: null,
   "===": same,
   "!==": (a, b) => !same(a, b),
   "==": alike,
   "!=": (a, b) => !alike(a, b),
-  ...Object.fromEntries(Object.entries(ORDERS).map(([name, compare]) => [name, (a, b) => ordered(compare, a, b)])),
-  ...Object.fromEntries(ARITHMETIC.map((operator) => [operator, arithmetic(operator)])),
-  tested,
+  "<": (a, b) => (notes.hasMetTyped ? ordered("<", a, b) : a < b),
+  "<=": (a, b) => (notes.hasMetTyped ? ordered("<=", a, b) : a <= b),
+  ">": (a, b) => (notes.hasMetTyped ? ordered(">", a, b) : a > b),
+  ">=": (a, b) => (notes.hasMetTyped ? ordered(">=", a, b) : a >= b),
+  "+": (a, b) => (notes.hasMetTyped ? computed("+", a, b) : a + b),
+  "-": (a, b) => (notes.hasMetTyped ? computed("-", a, b) : a - b),
+  "*": (a, b) => (notes.hasMetTyped ? computed("*", a, b) : a * b),
+  "/": (a, b) => (notes.hasMetTyped ? computed("/", a, b) : a / b),
+  "%": (a, b) => (notes.hasMetTyped ? computed("%", a, b) : a % b),
+  "**": (a, b) => (notes.hasMetTyped ? computed("**", a, b) : a ** b),
+  "&": (a, b) => (notes.hasMetTyped ? computed("&", a, b) : a & b),
+  "|": (a, b) => (notes.hasMetTyped ? computed("|", a, b) : a | b),
+  "^": (a, b) => (notes.hasMetTyped ? computed("^", a, b) : a ^ b),
+  "<<": (a, b) => (notes.hasMetTyped ? computed("<<", a, b) : a << b),
+  ">>": (a, b) => (notes.hasMetTyped ? computed(">>", a, b) : a >> b),
+  ">>>": (a, b) => (notes.hasMetTyped ? computed(">>>", a, b) : a >>> b),
+  tested: (value) => (notes.hasMetTyped ? tested(value) : value),
   keyed,
   typeOf: (value) => (behind(value) instanceof Secret ? behind(value).doubt() : typeof value),
 });
@@ -95,10 +101,9 @@ function checkedSearch(search, name) {
   return function (wanted, ...rest) {
     const found = Reflect.apply(search, this, [wanted, ...rest]);
     const isSure = typeof wanted === "string" ? wanted.isWellFormed() : !behind(wanted) && typeof wanted !== "bigint";
-    const hasMetOthers = notes.hasMetSecret || notes.hasMetDate || notes.hasMetInteger || notes.typed.size > 0;
     if (found === true) return found;
     const isMiss = found === false || found < 0;
-    if (!isSure || hasMetOthers || notes.largestDecimal) {
+    if (!isSure || notes.hasMetSecret || notes.hasMetTyped) {
       const [from, to] = isMiss ? [0, this.length] : name === "indexOf" ? [0, found] : [found + 1, this.length];
       for (let i = from; i < to; i++) {
         if (!same(this[i], wanted) || this[i] === wanted) continue;

@@ -19,6 +19,7 @@ class Notes {
   reached = new Table();
   hasMetSecret = false;
   // What typed.js must know again: the text that stands for another type, and the doubles that are decimals.
+  hasMetTyped = false;
   typed = new Table();
   decimals = new Names();
   largestDecimal = 0;

@@ -3,38 +3,43 @@
 /* global notes */
 /* exported checkKeys, checkMember, checkNumbers, computed, equalsTyped, isZero, ordered, tested, typedValue */
 
-const DATE = /^[+-]?\d{4,6}-\d\d-\d\d(?:T|$)/;
-const INSTANT = /^([+-]?\d{4,6}-\d\d-\d\d)?T?(?:(\d\d:\d\d)(:\d\d)?(\.\d+)?(Z|[+-]\d\d:\d\d)?)?$/;
+const DATE = /^\d{4}-\d\d-\d\d(?:T|$)/;
+const INSTANT = /^(\d{4}-\d\d(?:-\d\d)?)?T?(?:(\d\d:\d\d)(:\d\d)?(\.\d+)?(Z|[+-]\d\d:\d\d)?)?$/;
 const DURATION = /^(-?)P(?=.*\d)(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?\d+(?:\.\d+)?)S)?)?$/;
 const NUMBER = /^(-?\d+)(?:\.(\d+))?(?:e([+-]?\d{1,4}))?(?:\/(\d+))?$/i;
 const AS_DATE = "a date is read as text; give it to `Date.parse` first";
 // So many digits survive in a double.
 const EXACT_DIGITS = 15;
 
-const isDate = (value) => typeof value === "string" && DATE.test(value);
+const NATIVE = Object.fromEntries(
+  "< <= > >= + - * / % ** & | ^ << >> >>>".split(" ").map((each) => [each, new Function("a, b", `return a ${each} b`)]),
+);
+
+const isDate = (value) => typeof value === "string" && value[4] === "-" && DATE.test(value);
 const typeOf = (value) => (typeof value === "string" ? notes.typed.get(value) : undefined);
 const isNumeric = (value) => typeof value === "number" || typeof value === "bigint";
 
 function doubt({ place, name, kind }) {
   const remedy = kind === "decimal" ? "give it to `Number` for a near value" : "compare it with the text that it shows";
-  place.doubt(name, `is read as text, and is none to the app; ${remedy}`);
+  place.doubt(name, `is read as text, but is not text in the app; ${remedy}`);
 }
 
-// What an expression gets for a leaf.
+// What an expression gets for a leaf that has a mark, or may be a date.
 function typedValue(place, name, { value, mark }) {
-  const kind = mark?.kind;
-  if (kind === undefined) notes.hasMetDate ||= typeof value === "string" && value[4] === "-" && DATE.test(value);
-  else if (kind === "integer" && /^-?\d+$/.test(value)) {
+  if (!mark && !DATE.test(value)) return value;
+  notes.hasMetTyped = true;
+  if (!mark) notes.hasMetDate = true;
+  else if (mark.kind === "integer" && /^-?\d+$/.test(value)) {
     notes.hasMetInteger = true;
     return BigInt(value);
   } else if (typeof value === "number") notes.decimals.add(value);
   else if (typeof value === "string") {
-    // Two enums may give one name different numbers.
     const known = notes.typed.get(value);
-    const equals = !known || known.equals === mark.equals ? mark.equals : undefined;
-    notes.typed.set(value, { place, name, kind, equals });
+    if (!known) notes.typed.set(value, { place, name, kind: mark.kind, equals: mark.equals });
+    // Two enums may give one name different numbers.
+    else if (known.equals !== mark.equals) known.equals = undefined;
   }
-  if (kind === "decimal") notes.largestDecimal = Math.max(notes.largestDecimal, Math.abs(value) || 0);
+  if (mark?.kind === "decimal" && Math.abs(value) > notes.largestDecimal) notes.largestDecimal = Math.abs(value);
   return value;
 }
 
@@ -106,7 +111,8 @@ function equalsTyped(a, b) {
 const spelling = (text) => text.toLowerCase().replace(text.includes(":") ? /\b0+|:|\/$/g : /[-{}]|\/$/g, "");
 
 // `<` and its like.
-function ordered(compare, a, b) {
+function ordered(operator, a, b) {
+  const compare = NATIVE[operator];
   if (typeof a === "number" && typeof b === "number") return (checkNumbers(a, b), compare(a, b));
   const type = typeOf(a) ?? typeOf(b);
   if (type) return compare(a === b ? 0n : (differenceOf(a, b) ?? doubt(type)), 0n);
@@ -127,16 +133,24 @@ function operandOf(value) {
   return !type ? value : typeof type.equals === "number" ? type.equals : doubt(type);
 }
 
+// The digits after its point.
+function placesOf(number) {
+  const text = `${number}`;
+  if (text.includes("e")) return `${numberMeasure(text)[2]}`.length - 1;
+  return text.includes(".") ? text.length - text.indexOf(".") - 1 : 0;
+}
+
 // Arithmetic. On decimals it is exact while a double has the digits.
-function computed(operator, compute, a, b) {
+function computed(operator, a, b) {
+  const compute = NATIVE[operator];
   if (typeof a !== "number" || typeof b !== "number") {
     const isText = (value) => typeof value === "string" && !typeOf(value) && !isDate(value);
     return operator === "+" && (isText(a) || isText(b)) ? a + b : compute(operandOf(a), operandOf(b));
   }
   const result = compute(a, b);
   if (!notes.decimals.has(a) && !notes.decimals.has(b)) return result;
-  const [m, n] = [a, b].map((number) => `${numberMeasure(number)?.[2] ?? ""}`.length - 1);
-  const places = { "+": Math.max(m, n), "-": Math.max(m, n), "%": Math.max(m, n), "*": m + n }[operator];
+  const [m, n] = [placesOf(a), placesOf(b)];
+  const places = operator === "*" ? m + n : "+-%".includes(operator) ? Math.max(m, n) : undefined;
   const size = Math.max(Math.abs(a), Math.abs(b), Math.abs(result));
   if (!(size * 10 ** places < 10 ** EXACT_DIGITS) || places > 100) {
     if (places !== undefined && Number.isFinite(size) && [a, b].every((each) => `${each}`.length <= EXACT_DIGITS + 1))
