@@ -149,7 +149,7 @@ class Place {
       if (typeof value !== "string") return mark ? typedValue(this, name, node) : value;
       if (value === STAND_INS[0] || value === STAND_INS[1]) this.doubt(name, "was not read");
       if (isPart || value.includes(REDACTED)) return secretOf(node, this.tree, this.shown(name));
-      return mark || value[4] === "-" ? typedValue(this, name, node) : value;
+      return mark || value.charAt(4) === "-" ? typedValue(this, name, node) : value;
     }
     const place = this.inner(node, name).home();
     notes.reach(place);

@@ -15,7 +15,7 @@ const NATIVE = Object.fromEntries(
   "< <= > >= + - * / % ** & | ^ << >> >>>".split(" ").map((each) => [each, new Function("a, b", `return a ${each} b`)]),
 );
 
-const isDate = (value) => typeof value === "string" && value[4] === "-" && DATE.test(value);
+const isDate = (value) => typeof value === "string" && value.charAt(4) === "-" && DATE.test(value);
 const typeOf = (value) => (typeof value === "string" ? notes.typed.get(value) : undefined);
 const isNumeric = (value) => typeof value === "number" || typeof value === "bigint";
 

@@ -204,8 +204,8 @@ class Walk:
                 case "map":
                     self._map(value, kind, key, depth)
                 case "list" if type(value) is arrays.Labelled:
-                    self._entries(key, depth, value, value.size)
-                    self._mark(key, *HAS_MEMBERS)
+                    labels, held = [label for label, _ in value], [item for _, item in value]
+                    self._entries(key, depth, labels, held, value.size, HAS_MEMBERS, is_text=False)
                 case "list" | "set":
                     self._list(value, kind, key, depth)
                 case "record":
@@ -263,34 +263,26 @@ class Walk:
     def _map(self, value: Any, kind: Kind, key: str, depth: int) -> None:
         items = [*islice(kind.base.items(value), self._room() + 1)]
         size = max(len(items), dict.__len__(value))
-        plain = self._entries(key, depth, items, size)
-        self._mark(key, *kind.mark)
-        self.watchlist.items(kind.base.keys(value), [name for name, _ in items], [], size)
-        self.watchlist.items(kind.base.values(value), [item for _, item in items], plain, size)
-
-    def _entries(self, key: str, depth: int, items: list[tuple[Any, Any]], size: int) -> list[str | None]:
-        names = [name for name, _ in items]
+        names, held = [name for name, _ in items], [item for _, item in items]
         is_text = all(type(name) is str and name.isascii() for name in names)
-        if is_text and type(items) is arrays.Labelled:
-            is_text = len({*names}) == len(names)
+        plain = self._entries(key, depth, names, held, size, kind.mark, is_text=is_text)
+        self.watchlist.items(kind.base.keys(value), names, [], size)
+        self.watchlist.items(kind.base.values(value), held, plain, size)
+
+    def _entries(
+        self, key: str, depth: int, names: list[Any], held: list[Any], size: int, mark: Mark, *, is_text: bool
+    ) -> list[str | None]:
+        """With `is_text`, the names are distinct and need no spelling."""
         spelt = names if is_text else self._model.map_names(names)
         if spelt is None:
-            self._items(key, depth, [SimpleNamespace(key=name, value=item) for name, item in items], size)
-            self._mark(key, ("kind", "map"))
+            entries = [SimpleNamespace(key=name, value=item) for name, item in zip(names, held, strict=True)]
+            self._items(key, depth, entries, size)
+            self._mark(key, ("kind", "map"), *mark)
             return []
-        plain = self._children(key, depth, map(self._step, spelt), [item for _, item in items], {}, size)
-        numbers = 0 if is_text else sum(type(name) is int or type(name) is float for name in names)
-        self._mark(key, ("kind", "map" if not numbers else "number_map" if numbers == len(names) else "mixed_map"))
+        plain = self._children(key, depth, map(self._step, spelt), held, {}, size)
         if 1 < size == len(plain):
-            self._mark(key, ("names", tuple(spelt)))
-        # A member of an `IntEnum` or a `StrEnum` is found by its value too.
-        if not is_text and any(
-            str(value) != text
-            for name, text in zip(names, spelt, strict=True)
-            if type(name) is not int and type(name) is not str
-            for value in scalars.member_value(name)
-        ):
-            self._mark(key, ("lookup", "own"))
+            mark += (("names", tuple(spelt)),)
+        self._mark(key, *((("kind", "map"),) if is_text else _keyed_by(names, spelt)), *mark)
         return plain
 
     def _list(self, value: Any, kind: Kind, key: str, depth: int) -> None:
@@ -360,6 +352,19 @@ class Walk:
 
     def _cut(self, key: str, reason: str, shape: str = "unknown", size: int = 0) -> None:
         self.cuts[key] = {"path": key, "reason": reason, "kind": shape, "size": size}
+
+
+def _keyed_by(names: list[Any], spelt: list[str]) -> Mark:
+    numbers = sum(type(name) is int or type(name) is float for name in names)
+    kind = "map" if not numbers else "number_map" if numbers == len(names) else "mixed_map"
+    # A member of an `IntEnum` or a `StrEnum` is found by its value too.
+    has_aliases = any(
+        str(value) != text
+        for name, text in zip(names, spelt, strict=True)
+        if type(name) is not int and type(name) is not str
+        for value in scalars.member_value(name)
+    )
+    return (("kind", kind), ("lookup", "own")) if has_aliases else (("kind", kind),)
 
 
 def grouped(marks: dict[str, Mark]) -> list[Json]:
