@@ -11,6 +11,7 @@ globalThis.store = {
   flush(k, complete) { setTimeout(() => complete(null, k), 5); },
   wipe(...args) { const end = args.pop(); setTimeout(() => end(null, args.length), 5); },
   send({ to, callback }) { setTimeout(() => callback(to), 5); },
+  *migrate() { store.rows.push("migrated"); },
   wrapped: (...args) => void later(...args),
   waiting: (...args) => new Promise(() => later(...args)),
 };
@@ -31,6 +32,11 @@ async def test_a_callback_is_known_by_its_use(app, action, result):
 async def test_a_field_that_is_called_is_refused(app):
     with pytest.raises(NSPInvalidRequestError, match="needs a function as `callback`"):
         await app.session.execute("store.send", {"arg1": {"to": "ann"}})
+
+
+async def test_a_generator_that_nobody_iterates_is_no_success(app):
+    done = await app.session.execute("store.migrate")
+    assert (done.outcome, "has not run" in done.error_message) == ("failed", True)
 
 
 async def test_the_app_outlives_a_callback_that_the_source_hides(app):

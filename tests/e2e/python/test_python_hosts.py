@@ -38,6 +38,28 @@ def test_the_worker_is_the_app_and_calls_run_in_its_context(server, serve):
         assert (done.outcome, done.result, get(port)["todos"]) == ("succeeded", "todos", ["Tea"])
 
 
+@pytest.mark.parametrize(
+    ("factory", "command"),
+    [
+        ("make_flask", "flask --app factories:make_flask run --port"),
+        ("make_fastapi", "uvicorn --factory factories:make_fastapi --port"),
+    ],
+)
+def test_what_a_factory_left_behind_is_the_state(factory, command, serve):
+    port, scope = free_port(), f"factories.{factory}"
+    with running(*command.split(), port, folder=HERE / "server") as process:
+        until(lambda: get(port), "the server")
+        session = serve(process.pid).blocking().attach(process.pid)
+        added = session.execute(f"{scope}.store.add", {"title": "Tea"})
+        served = get(port)
+        assert (added.outcome, served["items"]) == ("succeeded", ["Tea"])
+        assert session.verify(f"{scope}.hits === {served['hits']} && {scope}.archive.items.length === 0").passed
+        if factory == "make_fastapi":
+            assert added.result == "AnyIO worker thread"
+            assert session.execute("factories.export").result == "exported"
+            assert session.execute(f"{scope}.store.wake").result is True
+
+
 @pytest.mark.parametrize("toolkit", ["tk", "qt"])
 def test_calls_run_on_the_windows_thread(toolkit, serve):
     with display() as screen, running("python", "windows.py", toolkit, DISPLAY=screen["DISPLAY"]) as process:

@@ -56,6 +56,8 @@ function keep(object) {
 }
 
 function returned(result) {
+  if (["Generator", "AsyncGenerator"].includes(attempt(() => peek(result, Symbol.toStringTag))))
+    return threw("It returned a generator, whose body has not run. Call a function that iterates over it instead.");
   const { value, cuts, marks } = readResult(result, limits);
   return `{"returned":${value},"cuts":${cuts},"marks":${marks},"key":${encode(isReference(result) ? keep(result) : null)}}`;
 }

@@ -31,7 +31,7 @@ function survivable(call, name, values, count) {
   if (!isNode || !mayLack) return call;
   return () => {
     if (!latest) process.on("uncaughtExceptionMonitor", onUncaught);
-    const watched = (latest = { name, until: Date.now() + WATCH_MS, fail: (_) => {} });
+    const watched = (latest = { name, until: Date.now() + WATCH_MS, fail: /** @type {Function} */ (() => {}) });
     const result = call();
     if (!(result instanceof NativePromise)) return result;
     return new NativePromise((resolve, reject) => {

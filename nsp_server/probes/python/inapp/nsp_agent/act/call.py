@@ -1,6 +1,7 @@
 """One call: checked and made on the right thread, at most once."""
 
 import inspect
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,8 @@ PROMPT_S = 0.02
 # The daemon must hear that nothing ran before its own time is up.
 START_SHARE = 0.8
 
+_NOT_ITERATED = "It returned a generator, whose body has not run. Call a function that iterates over it instead."
+
 
 class Call:
     def __init__(self, model: Model, request: Json, is_stale: Callable[[], bool], limits: Limits) -> None:
@@ -29,7 +32,7 @@ class Call:
 
     def start(self) -> Json | None:
         """The answer, if it comes promptly."""
-        threads.run(self._job, is_async=inspect.iscoroutinefunction(self._function()))
+        threads.run(self._job, self._function())
         if not self._begun.acquire(timeout=START_SHARE * self._request["timeout_ms"] / 1000):
             if self._claim.acquire(blocking=False):
                 raise RefusalError("Nothing was run, because the app's thread is busy. Try again.", "execution_timeout")
@@ -65,7 +68,7 @@ class Call:
         except BaseException as error:
             self._end({"threw": _message(error)})
         else:
-            self._end(self._returned(value))
+            self._end({"threw": _NOT_ITERATED} if self._is_put_off(value) else self._returned(value))
 
     def _prepare(self) -> Callable[[], Any] | Json:
         if self._is_stale():
@@ -92,6 +95,12 @@ class Call:
             raise RefusalError(f"`$key` must name an object, a list or a map in the state, and {key} does not.")
         return found
 
+    def _is_put_off(self, value: object) -> bool:
+        """Also inside a library's object, such as a context manager or a streamed response."""
+        kind = self._model.kinds.of(value)
+        held = self._model.fields(value, kind).values() if kind.name == "object" and not kind.is_data else ()
+        return any(map(_has_not_begun, (value, *held)))
+
     def _returned(self, value: object) -> Json:
         walk = Walk(self._model, self._limits)
         walk.result(value)
@@ -115,6 +124,12 @@ class Call:
         self._ended.release()
         if listener:
             listener(answer)
+
+
+def _has_not_begun(value: Any) -> bool:
+    if type(value) is types.GeneratorType:
+        return inspect.getgeneratorstate(value) == inspect.GEN_CREATED
+    return type(value) is types.AsyncGeneratorType and value.ag_frame is not None
 
 
 def _with_lists(value: Any) -> Any:

@@ -5,7 +5,7 @@ import types
 from collections import deque
 from typing import Any
 
-from ..find import modules
+from ..find import modules, wrappers
 from ..find.model import ABSENT, Model, Namespace
 from ..read import keys
 from ..read.types import lineage, members, module_of
@@ -41,10 +41,8 @@ def find(model: Model, path: str, *, bound: bool) -> Any:
     """The function at this path, bound to its owner; or None."""
     key, _, wanted = path.rpartition(".")
     owner = _owner(model, key, bound=bound)
-    for name, function, takes_owner in _functions(model, owner, inherited=True):
-        if name == wanted:
-            return getattr(owner, name) if takes_owner else function
-    return None
+    is_there = any(name == wanted for name, *_ in _functions(model, owner, inherited=True))
+    return getattr(owner, wanted) if is_there else None
 
 
 def schema(name: str, function: Any, takes_owner: bool) -> dict[str, Any]:
@@ -66,11 +64,13 @@ def _owner(model: Model, key: str, *, bound: bool = True) -> Any:
 def _functions(model: Model, owner: Any, *, inherited: bool) -> list[Offer]:
     if namespace := modules.globals_of(owner):
         return [
-            (name, value, False)
+            (name, layers[0], False)
             for name, value in namespace.copy().items()
-            if _is_function(name, value) and name != "main" and value.__module__ == namespace.get("__name__")
+            if (layers := _layers(name, value, is_listed=not inherited))
+            and name != "main"
+            and any(layer.__module__ == namespace.get("__name__") for layer in layers)
         ]
-    if type(owner) in _CONTAINER_METHODS:
+    if type(type(owner)) is type and type(owner) in _CONTAINER_METHODS:
         return [(name, getattr(type(owner), name), True) for name in _CONTAINER_METHODS[type(owner)]]
     if owner is ABSENT or not model.kinds.of(owner).is_own:
         return []
@@ -81,11 +81,16 @@ def _functions(model: Model, owner: Any, *, inherited: bool) -> list[Offer]:
     found = []
     for name, member in merged.items():
         function = member.__func__ if type(member) in (staticmethod, classmethod) else member
-        if _is_function(name, function):
-            found.append((name, function, type(member) is not staticmethod))
+        if layers := _layers(name, function, is_listed=not inherited):
+            is_bound = any("__get__" in members(base) for base in lineage(type(member)))
+            found.append((name, layers[0], is_bound and type(member) is not staticmethod))
     return found
 
 
-def _is_function(name: str, value: Any) -> bool:
-    is_public = not name.startswith("_") and keys.step(name).startswith(".")
-    return is_public and type(value) is types.FunctionType and not value.__code__.co_flags & _NOT_CALLED_BY_HAND
+def _layers(name: str, value: Any, *, is_listed: bool) -> list[types.FunctionType]:
+    """Nothing unless it is a public function. A decorated generator runs by its path, as the decorator may iterate."""
+    if not callable(value) or type(value) is types.MethodType or name.startswith("_") or keys.step(name)[0] != ".":
+        return []
+    layers = wrappers.layers(value, name)
+    is_generator = any(layer.__code__.co_flags & _NOT_CALLED_BY_HAND for layer in layers[: None if is_listed else 1])
+    return [] if is_generator else layers

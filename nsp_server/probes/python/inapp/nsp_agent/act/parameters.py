@@ -87,7 +87,7 @@ def _choices(annotation: Any, function: Any) -> list[str] | None:
 def bind(function: Any, given: dict[str, Any], resolve: Callable[[str], Any]) -> tuple[list[Any], dict[str, Any]]:
     """Positional and keyword arguments. One that is left out keeps its default."""
     try:
-        hints = typing.get_type_hints(function)
+        hints = typing.get_type_hints(inspect.unwrap(function))
     except Exception:
         hints = {}
     signature = _signature(function)

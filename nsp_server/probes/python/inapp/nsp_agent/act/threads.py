@@ -1,13 +1,14 @@
 """Runs a call where the app's own code would: on its window's thread, on its event loop, or in its context."""
 
-import gc
+import inspect
 import sys
 import threading
-import weakref
+import types
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
+from ..find import modules, servers, wrappers
 from ..wire.listener import start_new_thread
 
 Job = Callable[[bool], Coroutine[Any, Any, None]]
@@ -15,10 +16,9 @@ Job = Callable[[bool], Coroutine[Any, Any, None]]
 _QT = ("PySide6.QtCore", "PyQt6.QtCore", "PySide2.QtCore", "PyQt5.QtCore")
 # An event loop and Qt both hold their work weakly.
 _under_way: set[object] = set()
-_flask_app: Callable[[], Any] = lambda: None  # noqa: E731
 
 
-def run(job: Job, *, is_async: bool) -> None:
+def run(job: Job, function: Any) -> None:
     """The job is told whether it is on an event loop. One that is not never awaits."""
 
     def plainly() -> None:
@@ -27,27 +27,40 @@ def run(job: Job, *, is_async: bool) -> None:
         except StopIteration:
             return
 
-    def on_loop() -> None:
-        _under_way.add(task := loop.create_task(job(True)))
+    def alone() -> None:
+        plainly()
+        # Logging lists a thread that `threading` did not start. Before 3.13 it stays listed, and cannot be joined.
+        vars(threading)["_active"].pop(threading.get_ident(), None)
+
+    def on_loop(is_pooled: bool) -> None:
+        work = sys.modules["starlette.concurrency"].run_in_threadpool(plainly) if is_pooled else job(True)
+        _under_way.add(task := loop.create_task(work))
         task.add_done_callback(_under_way.discard)
 
-    loop = _running_loop()
+    loop, layers = _running_loop(), wrappers.layers(function)
+    is_async = any(map(inspect.iscoroutinefunction, layers))
     if not is_async and (_post_to_tk(plainly) or _post_to_qt(plainly)):
         return
     # Django refuses to use its database from an event loop.
     if loop and (is_async or "django.db" not in sys.modules):
-        loop.call_soon_threadsafe(on_loop)
+        loop.call_soon_threadsafe(on_loop, not is_async and _is_pooled(layers))
     else:
-        start_new_thread(plainly, ())
+        start_new_thread(alone, ())
+
+
+def _is_pooled(layers: list[types.FunctionType]) -> bool:
+    """Starlette runs a plain endpoint or dependency in its pool, and with it what only such ones call."""
+    handlers = [wrappers.layers(each) for each in servers.STARLETTE.handlers(is_urgent=True)] if layers else []
+    if any(layers[-1] in handler for handler in handlers):
+        return True
+    own = [code for each in handlers if each and not modules.is_installed((code := each[-1].__code__).co_filename)]
+    callers = [code for code in own if layers[-1].__name__ in code.co_names]
+    is_async = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+    return bool(callers) and not any(caller.co_flags & is_async for caller in callers)
 
 
 def app_context() -> AbstractContextManager[object]:
-    global _flask_app
-    if (flask := sys.modules.get("flask")) and _flask_app() is None:
-        # A factory's app is in no global.
-        apps = [each for each in gc.get_objects() if issubclass(type(each), flask.Flask)]
-        _flask_app = weakref.ref(max(apps, key=lambda app: len(app.view_functions))) if apps else _flask_app
-    if app := _flask_app():
+    if (app := servers.FLASK.app(is_urgent=True)) is not None:
         context: AbstractContextManager[object] = app.app_context()
         return context
     return _closing_django_connections() if "django.db" in sys.modules else nullcontext()

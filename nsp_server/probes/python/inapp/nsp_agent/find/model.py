@@ -8,7 +8,7 @@ from typing import Any
 
 from ..read import arrays, keys, scalars
 from ..read.types import Kind, Kinds
-from . import modules
+from . import modules, servers
 
 ABSENT: Any = object()
 MAX_RETURNED = 64
@@ -49,7 +49,7 @@ class Model:
     def landmarks(self) -> list[object]:
         """While these are the same objects, so are the roots."""
         bound = [self.resolve(source, bound=False) for source in self._bindings.values()]
-        return [self.modules.current(), *bound, *(value for *_, found in self._locals() for value in found.values())]
+        return [self.modules.current(), *bound, *(value for *_, found in self._scopes() for value in found.values())]
 
     def entries(self, namespace: Namespace) -> dict[str, Any]:
         found = modules.globals_of(namespace.module).copy()
@@ -134,6 +134,9 @@ class Model:
     def _take_up(self, signature: dict[str, Any]) -> None:
         self.modules = modules.Modules(signature.get("probe", {}).get("packages", []))
         self.kinds = Kinds(self.modules.is_own)
+        self._factories = [
+            servers.Factory(each, self.modules, self.kinds) for each in (servers.FLASK, servers.STARLETTE)
+        ]
         self.discovers: bool = signature.get("discover", True)
         self.declared = {action["name"]: action for action in signature.get("actions", ())}
         self._bindings = {binding["key"]: binding["source"] for binding in signature.get("bindings", ())}
@@ -146,20 +149,23 @@ class Model:
             for part in (keys.root(first, self._reserved), *rest):
                 place = place.children.get(part) or place.children.setdefault(part, Namespace())
             place.module, by_globals[id(modules.globals_of(module))] = module, place
-        for namespace, function, found in self._locals():
+        for namespace, function, found in self._scopes():
             if (place := by_globals.get(id(namespace), top)) is not top and found:
                 place.children.setdefault(function, Namespace()).children.update(found)
         return top.children
 
-    def _locals(self) -> list[tuple[dict[str, Any], str, dict[str, Any]]]:
+    def _scopes(self) -> list[servers.Scope]:
+        return [*(scope for factory in self._factories for scope in factory.scopes()), *self._locals()]
+
+    def _locals(self) -> list[servers.Scope]:
         """Many programs keep their model in a variable of `main`, or of what that runs for good."""
         frame, frames = sys._current_frames().get(threading.main_thread().ident or 0), []
         while frame:
             frames.append(frame)
             frame = frame.f_back
-        found: list[tuple[dict[str, Any], str, dict[str, Any]]] = []
+        found: list[servers.Scope] = []
         has_begun, seen = False, set[int]()
-        for frame in reversed(frames):
+        for frame in self._with_main_coroutine(frames[::-1]):
             # What a library calls back is one request or event, which will soon be over.
             is_own = self.modules.is_own(frame.f_globals.get("__name__", ""))
             if len(found) == MAX_FRAMES or (has_begun and not is_own):
@@ -171,6 +177,21 @@ class Model:
                 found.append((frame.f_globals, frame.f_code.co_name, held))
         return found
 
+    def _with_main_coroutine(self, frames: list[types.FrameType]) -> list[types.FrameType]:
+        """While it waits, what `asyncio.run` runs is on no stack."""
+        own = [frame for frame in frames if self.modules.is_own(frame.f_globals.get("__name__", ""))]
+        for at, frame in enumerate(frames):
+            if frame.f_code.co_qualname in ("Runner.run", "BaseEventLoop.run_until_complete"):
+                task: Any = frame.f_locals.get("task") or frame.f_locals.get("future")
+                coroutine = task.get_coro() if type(task) is getattr(sys.modules.get("asyncio"), "Task", None) else None
+                waiting = []
+                while type(coroutine) is types.CoroutineType and (inner := coroutine.cr_frame):
+                    waiting += [inner] if self.modules.is_own(inner.f_globals.get("__name__", "")) else []
+                    coroutine = coroutine.cr_await
+                if waiting:
+                    return [*(each for each in frames[:at] if each in own), *waiting]
+        return frames
+
     def _is_model(self, value: object) -> bool:
         kind = self.kinds.of(value)
-        return kind.is_own or type(value) in (list, dict, set)
+        return kind.is_own or (type(type(value)) is type and type(value) in (list, dict, set))
