@@ -14,6 +14,7 @@ class Trait(IntFlag):
     # Its text runs on in its parent's line. Every other node begins and ends a line.
     INLINE = 2
     DISABLED = 4
+    # On an alert: it tells of an error.
     INVALID = 8
     # A dialog that keeps input from all that is outside it. Of several, the last in reading order is on top.
     MODAL = 16

@@ -177,9 +177,11 @@ class View:
         return "\n".join([*order, " ".join(refs)]), landmarks
 
     def _list(self, key: str, field: str, nodes: list[Node], last: str | None = None) -> dict[str, Value]:
-        texts = [text for node in nodes if (text := self.tree.text(node.id) or node.name) or node.role in DIALOGS]
-        texts += [] if last is None else [last]
-        return {f"{key}[{index}]{field}": self.shown(text) for index, text in enumerate(texts)} or {key: []}
+        nodes = [node for node in nodes if self.tree.text(node.id) or node.name or node.role in DIALOGS]
+        texts = [self.tree.text(node.id) or node.name for node in nodes] + ([] if last is None else [last])
+        values: dict[str, Value] = {f"{key}[{index}]{field}": self.shown(text) for index, text in enumerate(texts)}
+        errors = (index for index, node in enumerate(nodes) if node.role in ALERTS and node.traits & INVALID)
+        return values | {f"{key}[{index}].error": True for index in errors} or {key: []}
 
     def _write_tables(self, found: list[Node], change: Change, values: dict[str, Value], *, everything: bool) -> None:
         was, was_ids, was_rows = self._tables, [*self._tables], self._rows

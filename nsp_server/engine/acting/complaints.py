@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import count
 
 from nsp_server.engine.acting import effects
 from nsp_server.engine.subject import Subject
@@ -13,6 +14,7 @@ from nsp_server.screen.differences import MAX_LINE, new_lines
 # More new lines than this are a new view, with hints and data that may have any words in them.
 FEW_LINES = 4
 MAX_LINES = 2000
+MAX_ERRORS = 10
 
 # These count in any new line...
 _PLAIN = re.compile(
@@ -20,6 +22,7 @@ _PLAIN = re.compile(
         | failed\ to | (?:could\ not|couldn.t|unable\ to)\ \w+ | went\ wrong | try\ again | sorry
         | please\ (?:correct|fix) | already\ (?:exists?|(?:been\ )?taken|in\ use|registered)
         | (?:is|are)\ (?:invalid|incorrect|not\ valid) | ^(?:invalid|incorrect|wrong)\ \w+
+        | exists\ already | ^0\ \w+\ (?:\w+\ ){0,2}(?:affected|changed|deleted|updated)
         | (?:permission|access)\ (?:is\ )?denied | (?:not|n.t)\ (?:been\ )?saved
         | fehlgeschlagen | a\ échoué | ha\ fallado | не\ удалось)""",
     re.VERBOSE | re.IGNORECASE,
@@ -33,13 +36,15 @@ _POSSIBLE = re.compile(
         | 错误 | 失败 | 失敗 | エラー""",
     re.VERBOSE | re.IGNORECASE,
 )
-_DONE = re.compile(r"\b(?:success\w*|saved|created|added|updated|deleted|removed|sent|thank\w*)\b", re.IGNORECASE)
+_DONE = re.compile(
+    r"\b(?:success\w*|saved|created|added|inserted|updated|deleted|removed|sent|thank\w*)\b", re.IGNORECASE
+)
 _ERROR_FIELD = re.compile(r"(?:user|field|validation)?_?errors|error_?(?:code|message)", re.IGNORECASE)
 _CONTROLS = "screen.controls."
 
 
 def find(subject: Subject, report: ActivityReport, arguments: list[dict[str, Value]]) -> str | None:
-    """What the app has said, as the end of a sentence. It is not yet redacted."""
+    """What the app has said, as the end of a sentence. It is not yet redacted. The last arguments are the input's."""
     writes = [seen.request for seen in effects.own_writes(report)]
     given = [*_texts(arguments)]
     for write in writes:
@@ -48,20 +53,36 @@ def find(subject: Subject, report: ActivityReport, arguments: list[dict[str, Val
     if report.dialog and _complains(report.dialog, given, is_prominent=True):
         return f"a dialog says {report.dialog[:MAX_LINE]!r}"
     before = subject.before(subject.tracker.screen)
-    if not (before and before.old) or (report.navigated_to and not writes):
+    is_taken = any(write.status == 201 or (write.method, write.status) == ("DELETE", 204) for write in writes)
+    if is_taken or not (before and before.old) or (report.navigated_to and not writes):
         return None
     old, now = before.old, subject.ledger(subject.tracker.screen).values
     given += _texts([value for key, value in old.items() if key.endswith(".value")])
     was = old.get("screen.text")
     lines = new_lines(was, now.get("screen.text", "")) if type(was) is str else []
-    is_drawn_again = bool(writes) and writes[-1].url == (report.navigated_to or "").partition("#")[0]
+    page = (report.navigated_to or "").partition("#")[0]
+    is_drawn_again = bool(writes) and (writes[-1].url, writes[-1].status) == (page, 200)
+    errors = _styled_as_errors(lines, now)
+    if errors and (writes or len(lines) <= FEW_LINES + len(errors)):
+        return f"the screen now says {errors[0][:MAX_LINE]!r}"
     if line := _in_lines(lines, old, now, given, is_prominent=is_drawn_again or len(lines) <= FEW_LINES):
         return f"the screen now says {line[:MAX_LINE]!r}"
     if key := next((key for key in old if key.endswith(".invalid") and key in now), None):
         return f"the field {now[key.removesuffix('invalid') + 'name']!r} is marked as invalid"
-    if is_drawn_again and _has_same_form(old, now) and not any(map(_DONE.search, lines)):
+    if is_drawn_again and _has_same_form(old, now, arguments[-1].get("target")) and not any(map(_DONE.search, lines)):
         return "the server answered with the same form, as it does when it refuses one"
     return None
+
+
+def _styled_as_errors(lines: list[str], now: Mapping[str, Value]) -> list[str]:
+    """In any language. Many of them are a log."""
+    found, text = [], "\n".join(lines[:MAX_LINES])
+    for index in count():
+        if (alert := now.get(f"screen.alerts[{index}].text")) is None:
+            break
+        if now.get(f"screen.alerts[{index}].error") and alert.partition("\n")[0] in text:
+            found.append(alert)
+    return found if len(found) <= MAX_ERRORS else []
 
 
 def _in_lines(
@@ -104,11 +125,15 @@ def _in_answer(json: Value, given: list[str], depth: int = 3) -> Iterator[str]:
             yield from _in_answer(value, given, depth - 1)
 
 
-def _has_same_form(old: Mapping[str, Value], now: Mapping[str, Value]) -> bool:
+def _has_same_form(old: Mapping[str, Value], now: Mapping[str, Value], target: Value) -> bool:
+    """Or another with the button that was pressed, as where a wiki asks which of two versions to keep."""
+
     def form(values: Mapping[str, Value]) -> Counter[tuple[str, Value]]:
         roles = ((key.removesuffix("role"), values.get(key)) for key in old if key.endswith(".role"))
         return Counter((role, values.get(f"{key}name")) for key, role in roles if role in ("textbox", "button"))
 
+    if isinstance(target, dict) and ("button", target.get("name")) in form(now):
+        return True
     return any(role == "textbox" for role, _ in form(old)) and form(old) <= form(now)
 
 

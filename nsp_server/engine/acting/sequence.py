@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from urllib.parse import unquote_plus, urljoin
 
 from msgspec import structs
 
-from nsp_server.engine.acting import effects, gates, outcome
+from nsp_server.engine.acting import effects, evidence, gates, outcome
 from nsp_server.engine.acting.step import Performance, SingleStep
 from nsp_server.engine.sources.model import ModelSource
 from nsp_server.engine.sources.screen import ScreenSource
@@ -49,7 +50,7 @@ class Sequence(Performance):
             self.seen.result = {"steps_done": count}
             try:
                 check_key()
-                last = await self._take(step, home, is_last=count == len(steps) - 1)
+                last = await self._take(step, home, earlier=steps[:-1] if count == len(steps) - 1 else None)
             except NspError as error:
                 if not count:
                     raise NspError(error.code, self._stopped(steps, 0, error.message, tells_screen)) from None
@@ -79,7 +80,8 @@ class Sequence(Performance):
         url = self.subject.view.url
         return bool(start and url) and unquote_plus(urljoin(url or "", start)) != unquote_plus(url or "")
 
-    async def _take(self, step: Step, home: str | None, *, is_last: bool = False) -> outcome.Verdict:
+    async def _take(self, step: Step, home: str | None, *, earlier: list[Step] | None = None) -> outcome.Verdict:
+        """`earlier` is given with the last step."""
         tracker = self.subject.tracker
         tracker.check_alive()
         if home not in (None, tracker.app.identity):
@@ -98,10 +100,16 @@ class Sequence(Performance):
                 return await self._take_nested(request, schema, subject, home)
             single = SingleStep(request, subject, self._shared, gates.arguments(schema, step.parameters))
             single.expect(step.verify_expression or gates.postcondition(schema.name, tracker))
-            verdict = await single.run(schema, verifies=False, is_alone=False)
-            if is_last and self.has_no_proof and single.has_no_proof:
+            is_judged = earlier is not None and self.has_no_proof and single.has_no_proof
+            actions = {each.action for each in earlier or ()}
+            sends_form = is_judged and step.action == "screen.click" and actions == {"screen.fill"}
+            verdict = await single.run(schema, verifies=False, is_alone=sends_form)
+            if is_judged and verdict.outcome == Outcome.SUCCEEDED:
                 await single.aftermath.capture((ScreenSource,))
                 self._last_complaint = single.complaint()
+                has_activity = partial(effects.is_active, single.seen.report)
+                if sends_form and not await evidence.saw_change(subject, has_activity, is_patient=True):
+                    self._last_complaint = "its last click changed nothing, so the fields are only filled in"
         self.seen.took_value = single.seen.took_value
         self._has_result = self._has_result or single.seen.result is not None or bool(verdict.verification)
         return verdict

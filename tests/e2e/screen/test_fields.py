@@ -136,12 +136,14 @@ def editors(tmp_path_factory):
     return built
 
 
-@pytest.mark.parametrize("editor", ["plain", "prosemirror", "lexical", "quill", "codemirror", "monaco"])
+@pytest.mark.parametrize("editor", ["plain", "prosemirror", "lexical", "quill", "codemirror", "monaco", "ace"])
 async def test_rich_text_editors(visit, site, editors, editor):
     site.routes |= {f"/{file.name}": file.read_text() for file in editors.glob(f"{editor}.*")}
     tab = await visit(f"""<link rel="stylesheet" href="/{editor}.css"><div id="editor" style="height: 200px"></div>
         <script src="/{editor}.js"></script>""")
-    long = "\n".join(f"  line({number}) {{" for number in range(150 if editor in ("codemirror", "monaco") else 0))
+    long = "\n".join(
+        f"  line({number}) {{" for number in range(150 if editor in ("codemirror", "monaco", "ace") else 0)
+    )
     for text in ["First (line)\nSecond <b>", "x", long or "y", ""]:
         response = await tab.attempt("fill", {"role": "textbox"}, value=text)
         assert (await tab.run("ownText()"), response.outcome) == (text, "succeeded")
@@ -208,3 +210,16 @@ async def test_a_switch_that_moves_only_when_the_server_agrees(visit, site):
 async def test_a_label_that_is_plain_text_under_its_field(visit):
     tab = await visit("<div><input><div>Genre</div></div><div><input><div>Year</div></div>")
     assert await tab.names() == {("textbox", "Genre"), ("textbox", "Year")}
+
+
+async def test_a_list_whose_items_have_no_role(visit):
+    tab = await visit('<div role=listbox><div onclick="log.push(1)">Home</div><div onclick="log.push(2)">Labels</div>')
+    assert ("button", "Labels") in await tab.names()
+
+
+async def test_an_editor_that_listens_to_keys_alone_and_a_header_with_a_script(visit):
+    tab = await visit("""<pre contenteditable aria-label=Query onkeyup="log.push(this.innerText)"></pre>
+        <table><thead><tr><td><script>log.length = 0</script>Pick</thead><tr><td><input type=checkbox></table>""")
+    await tab.fill("Query", "select 1")
+    assert (await tab.run("log"))[-1] == "select 1"
+    assert ("checkbox", "Pick") in await tab.names()

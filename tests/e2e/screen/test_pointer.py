@@ -193,3 +193,13 @@ async def test_the_dialog_on_top_need_not_be_the_last_in_the_page(visit, mark):
     for _ in range(2):
         await tab.do("click", "Cancel")
     assert await tab.run("log") == ["form", "ask", "form"]
+
+
+@pytest.mark.parametrize("closed", ["position: absolute; top: -100%", "position: fixed; top: 0; translate: 100vw"])
+async def test_a_dialog_that_is_closed_by_its_position_alone(visit, closed):
+    tab = await visit(f"""<style>div {{ {closed}; left: 0; width: 100%; height: 100%; transition: 0.2s }}
+          div:target {{ top: 0; translate: 0 }}</style>
+        <a href="#ask">Open</a><div id=ask role=dialog>Sure? <a href="#">No</a></div>""")
+    assert await tab.lines() == ["Open"]
+    assert (await tab.do("click", "Open")).dialog == "Sure? No"
+    await tab.do("click", "No", proof="screen.dialogs.length === 0")

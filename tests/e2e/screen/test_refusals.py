@@ -35,6 +35,7 @@ async def submit(tab, title="Tea"):
         (saving("alert('Error adding it')"), "Error adding it"),
         (showing(f"<p role=alert>That name cannot be used</p>{HINTS}"), "That name cannot be used"),
         (showing("Title is required"), "Title is required"),
+        (showing("<table><tr><td>Nimi<td><span class='invalid-feedback'>Ei kelpaa</span></table>"), "Ei kelpaa"),
         (showing(f"A group of that name already exists{HINTS}"), "already exists"),
         (saving("document.querySelector('input').ariaInvalid = 'true'"), "'Title' is marked as invalid"),
     ],
@@ -51,6 +52,7 @@ async def test_a_complaint_on_the_screen_is_no_success(visit, page, said):
         saving("confirm('This cannot be undone. Go on?')"),
         showing("<p role=status>Checked, with no errors</p>"),
         showing(HINTS),
+        showing("<p class='text-error'>Three days late"),
         showing("<table><tr><td>Build 7<td>Failed to start</table>"),
         saving("out.textContent = `Added: ${document.querySelector('input').value}`"),
     ],
@@ -58,6 +60,12 @@ async def test_a_complaint_on_the_screen_is_no_success(visit, page, said):
 async def test_hints_data_and_the_users_own_words_are_no_complaint(visit, page):
     response = await submit(await visit(page), "Sorry, could not sign in")
     assert response.outcome == "succeeded", response.error_message
+
+
+async def test_filling_in_a_form_is_no_success_if_its_button_does_nothing(visit):
+    response = await submit(await visit(saving("")))
+    assert (response.outcome, response.result) == ("unverified", {"steps_done": 2})
+    assert (await submit(await visit(saving("log.push({saved: true})")))).outcome == "succeeded"
 
 
 async def test_a_condition_outweighs_a_complaint_unless_it_held_beforehand(visit):
@@ -72,11 +80,13 @@ async def test_a_condition_outweighs_a_complaint_unless_it_held_beforehand(visit
         (f"<p>Ei kelpaa</p>{FORM}", "unverified"),
         (f"<p>Tickets must have a summary</p>{HINTS}", "unverified"),
         (f"<p>Settings saved</p>{FORM}", "succeeded"),
+        ("<h1>A newer version exists</h1><button>Save</button><button>Cancel</button>", "unverified"),
         (redirect("/again"), "succeeded"),
+        (redirect("/flash"), "unverified"),
     ],
 )
 async def test_a_form_that_the_server_draws_again(visit, site, answer, outcome):
-    site.routes |= {"/save": answer, "/again": FORM}
+    site.routes |= {"/save": answer, "/again": FORM, "/flash": f"<p class='flash-error'>Ei kelpaa</p>{HINTS}"}
     assert (await submit(await visit(FORM))).outcome == outcome
 
 

@@ -91,7 +91,8 @@ async def _type(attempt: Attempt, view: View, input: Fill, plan: Step) -> _Readi
         return await _slide(attempt, view, float(plan.text))
     if plan.kind == "editor":
         await _select_all(attempt, view)
-        await attempt.send([_insert(plan.text)] if plan.text else strokes("Backspace"))
+        # The key that changes nothing is for editors that listen to keys and not to `input`.
+        await attempt.send([_insert(plan.text), *strokes("Shift")] if plan.text else strokes("Backspace"))
     elif plan.kind == "text":
         await attempt.send(_typing(plan.text))
     elif keys:

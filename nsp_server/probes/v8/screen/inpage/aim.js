@@ -72,7 +72,9 @@ function reaches(hit, element, surface) {
   if (around.includes(element)) return true;
   const control = controlAround(hit);
   const isOthers = control && !isWithin(element, control) && !labelsOf(element).includes(control);
-  if (isOthers) return false;
+  // An editor that draws its own text has handlers on that, which are not another control's.
+  const isItsText = isOthers && isInputOnly(element) && around.includes(surface) && !liveRecord(control).role;
+  if (isOthers && !isItsText) return false;
   if (around.includes(surface) || labelsOf(element).some((label) => around.includes(label))) return true;
   // Text that ignores the pointer leaves it to its button.
   if (control && control === controlAround(element) && control !== element) return true;

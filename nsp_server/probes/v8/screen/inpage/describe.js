@@ -13,6 +13,9 @@ const CONTAINER =
 const NAMED = /^(?:alertdialog|dialog|grid|group|img|radiogroup|table|treegrid)$/;
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
 const DIALOG_CLASS = /modal|dialog|popup|overlay/i;
+const ERROR_CLASS =
+  /(?:^|\s)(?!(?:text|bg|border|color|btn|badge|icon|no|has)\b)(?:\S*error(?:s|list|note|[-_]?(?:message|msg|text))?|invalid-feedback|alert-danger)(?:\s|$)/i;
+const MAX_MESSAGE = 500;
 // These may have a button of their own, such as the one that closes a tab.
 const HAS_PARTS = /^(?:combobox|listbox|menuitem|option|tab|textbox|treeitem)$/;
 const KEEPS_ROLE = /^(?:cell|columnheader|gridcell|heading|listitem|row|rowheader|alert|status)$/;
@@ -129,6 +132,18 @@ function isUnmarkedDialog(element, read) {
   return isModal(element);
 }
 
+// Most pages tell an error by its style alone. A class that only names a colour may be on any text.
+function isErrorMessage(element, role) {
+  const classes = element.getAttribute("class");
+  if (!classes || !ERROR_CLASS.test(classes) || !/^(?:|alert|list|paragraph|status)$/.test(role)) return false;
+  const text = element.textContent.trim();
+  return (
+    text.length < MAX_MESSAGE &&
+    /\p{L}\S*\s+\S|\p{Lo}{4}/u.test(text) &&
+    !element.querySelector("input, select, textarea")
+  );
+}
+
 // Whether an element with no operable role is there to be clicked.
 function isBareControl(record, role) {
   const { element } = record;
@@ -144,10 +159,11 @@ function isBareControl(record, role) {
   if (!text && element.parentElement?.querySelector(":scope > input:is([type=checkbox], [type=radio])")) return false;
   if (outer) {
     const isSmall = element.getBoundingClientRect().width < outer.element.getBoundingClientRect().width / 2;
+    const isItem = outer.role === "listbox" && !record.hasControls;
     return (
       record.hasHandler &&
       HAS_PARTS.test(outer.role) &&
-      isSmall &&
+      (isSmall || isItem) &&
       !(text && text === squeeze(outer.element.textContent))
     );
   }
@@ -175,6 +191,7 @@ function describe(record, content, read) {
   const isOperable = OPERABLE.has(role);
   if (isSpare || (!isOperable && !isBareControl(record, role))) {
     if (!role && record.hasControls && isUnmarkedDialog(element, read)) role = "dialog";
+    if (isErrorMessage(element, role)) [role, traits] = ["alert", traits | INVALID];
     if (role === "dialog" || role === "alertdialog") {
       read(null);
       if (isModal(element) && !isUnderAnother(element)) traits |= MODAL;
@@ -185,7 +202,8 @@ function describe(record, content, read) {
   if (!isOperable && record.tag !== "canvas" && !KEEPS_ROLE.test(role)) role = record.tag === "a" ? "link" : "button";
   traits |= CONTROL;
   if (isDisabled(element)) traits |= DISABLED;
-  if (element.matches(":user-invalid, [aria-invalid]:not([aria-invalid=false], [aria-invalid=''])")) traits |= INVALID;
+  if (element.matches(":user-invalid, .is-invalid, [aria-invalid]:not([aria-invalid=false], [aria-invalid=''])"))
+    traits |= INVALID;
   if (/^(?:input|select|textarea)$/.test(element.localName)) {
     record.field = element;
     record.state = liveState(element);

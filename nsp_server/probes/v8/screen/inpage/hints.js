@@ -52,7 +52,7 @@ function nearbyLabel(element, role, read, withHeadings) {
   }
   // A floating label follows its field.
   const after = element.nextElementSibling;
-  if (after?.localName === "label" && !after.control) return tidy(after.textContent);
+  if (after?.localName === "label" && !after.control) return textOf(after);
   const isPair = after && element.parentElement?.childElementCount === 2;
   return (isPair && textBeside(element, "nextSibling", withHeadings)) || "";
 }
@@ -92,12 +92,16 @@ function className(element) {
   return DEEDS.exec(classes)?.[0] ?? (/^[a-z]{3,}$/.test(classes) && !ICON_STYLE.test(classes) ? classes : "");
 }
 
+function textOf(element) {
+  return tidy(element.querySelector("script, style") ? (element.innerText ?? "") : element.textContent);
+}
+
 function columnHeader(element, read) {
   const cell = element.closest("td");
   const header = cell?.closest("table")?.tHead?.rows[0];
   if (!header || header.cells.length !== cell.parentElement.cells.length) return "";
   read(header.cells[cell.cellIndex]);
-  return tidy(header.cells[cell.cellIndex].textContent).slice(0, MAX_LABEL);
+  return textOf(header.cells[cell.cellIndex]).slice(0, MAX_LABEL);
 }
 
 function fieldHint(field, role, read) {
@@ -122,7 +126,7 @@ function hintOf(element, role, read) {
   return (
     first(tooltip) ||
     (wrapper && tooltip(wrapper)) ||
-    tidy(element.textContent).slice(0, MAX_LABEL) ||
+    textOf(element).slice(0, MAX_LABEL) ||
     wordsOf(first(icon) || first(picture)) ||
     identifier(element) ||
     className(element) ||

@@ -13,6 +13,16 @@ const isAppearing = (element) =>
     .getAnimations()
     .some(({ playState, effect }) => playState === "running" && effect.getComputedTiming().endTime < 2000);
 
+// Some closed dialogs are only put where no scrolling reaches.
+function isPutAway(element) {
+  const { position } = getComputedStyle(element);
+  if (position !== "fixed" && position !== "absolute") return false;
+  const { top, right, bottom, left, width, height } = element.getBoundingClientRect();
+  if (!width || !height) return false;
+  if (position === "fixed") return bottom <= 0 || right <= 0 || top >= innerHeight || left >= innerWidth;
+  return element.offsetTop + height <= 0 && bottom + scrollY <= 0;
+}
+
 // Sets the record's `sight`, and what else it takes from the element's style.
 function readStyle(record, parent) {
   const { element } = record;
@@ -24,7 +34,9 @@ function readStyle(record, parent) {
   record.isContents = display === "contents";
   record.exposure = null;
   record.clips = record.isCollapsed = record.isTransparent = false;
-  if (!record.hasBox && (!record.isContents || parent?.sight === GONE)) {
+  record.isDialog = record.isSeen && element.getAttribute("role") === "dialog";
+  record.isPutAway = record.isDialog && isPutAway(element);
+  if (record.isPutAway || (!record.hasBox && (!record.isContents || parent?.sight === GONE))) {
     record.sight = GONE;
     return;
   }
@@ -49,6 +61,7 @@ function readStyle(record, parent) {
 // A quick check that `readStyle` would find the same `sight`.
 function isAsItWas(record) {
   const { element } = record;
+  if (record.isDialog && record.isPutAway !== isPutAway(element)) return false;
   if (record.isSeen)
     return (
       element.checkVisibility(SEEN) && !record.isPassing && (!record.clips || record.hasNoSize === hasNoSize(element))
