@@ -13,8 +13,10 @@ from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.state import Context
 from nsp_server.model.values import Value
+from nsp_server.redaction.names import secrecy_of
 from nsp_server.redaction.redactor import Redactor
 from nsp_server.redaction.rules import Rules
+from nsp_server.redaction.secrecy import is_hidden
 from nsp_server.redaction.state import StateFilter
 from nsp_server.redaction.text import MIN_BYTES, is_printable
 from nsp_server.signatures.model import Signature
@@ -130,6 +132,10 @@ class Intake:
 
     def without_secrets(self, action: ActionSchema) -> ActionSchema:
         hide = self._redactor.value
+        for p in action.parameters:
+            # The function may quote its default in a result or an error.
+            if type(p.default_value) is str and is_hidden(p.default_value, secrecy_of(p.name)):
+                self._redactor.hide(p.default_value, p.name)
         parameters = tuple(
             structs.replace(
                 p,

@@ -1,6 +1,10 @@
 """Secrets that were hidden once, so that they can be found again in other text, in time linear in that text."""
 
+import base64
+import html
+import json
 import re
+from urllib.parse import quote, quote_plus
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
@@ -11,6 +15,8 @@ MAX_PER_PLACE = 500
 MAX_REMEMBERED = 2000
 # A shorter secret is hidden only where it is a whole line, or in quotes.
 MIN_INSIDE_TEXT = 4
+# Only a secret of such a length is looked for in Base64 too.
+ENCODED_LENGTHS = range(8, 129)
 _EDGES = ("", "\n", '"', "'")
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
@@ -19,6 +25,19 @@ _INSIDE_WORD = re.compile(r"(?<=\w)\w")
 def encodable(text: str) -> str:
     """Of the same length, without the lone surrogates that a file name or a command line can hold."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def spellings(secret: str) -> set[str]:
+    """As it is, and as a URL, a form, JSON, HTML and Base64 write it."""
+    found = {secret := encodable(secret)}
+    if not (secret.isascii() and secret.isalnum()):
+        found |= {quote(secret, safe) for safe in ("", "/", "!'()*", "!'()*;/?:@&=+$,#")}
+        found |= {quote_plus(secret), quote_plus(secret, "*").replace("~", "%7E"), html.escape(secret, quote=False)}
+        found |= {json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)}
+    if len(secret) in ENCODED_LENGTHS:
+        encoded = base64.b64encode(secret.encode()).decode().rstrip("=")
+        found |= {encoded, encoded.replace("+", "-").replace("/", "_")}
+    return found
 
 
 def _stands_alone(text: str, start: int, end: int, shortest: int) -> bool:
@@ -33,7 +52,7 @@ class KnownSecrets:
         self._shortest = shortest
         self._whole_words = whole_words
         # Both levels are oldest first.
-        self._places: dict[str, dict[str, None]] = {}
+        self._places: dict[str, dict[str, set[str]]] = {}
         self._count = 0
         self._matcher: AhoCorasick | None = None
 
@@ -45,7 +64,7 @@ class KnownSecrets:
         kept = self._places.setdefault(place, {})
         if secret in kept:
             return False
-        kept[secret], self._matcher = None, None
+        kept[secret], self._matcher = spellings(secret), None
         if len(kept) > MAX_PER_PLACE:
             del kept[next(iter(kept))]
         else:
@@ -84,7 +103,7 @@ class KnownSecrets:
 
     def _matches(self, text: str) -> list[tuple[int, int, int]]:
         if self._matcher is None:
-            secrets = {encodable(secret) for kept in self._places.values() for secret in kept}
+            secrets = {each for kept in self._places.values() for spelt in kept.values() for each in spelt}
             # The longest, since a password that was seen as it was typed is known by each of its beginnings too.
             self._matcher = AhoCorasick(secrets, MatchKind.LeftmostLongest, False, Implementation.NoncontiguousNFA)
         return self._matcher.find_matches_as_indexes(encodable(text))

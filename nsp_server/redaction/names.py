@@ -14,7 +14,7 @@ MAX_NAME_LENGTH = 100
 # Every name that can be a secret's holds one of these.
 HINTS = tuple(
     """pass pw psw secret token key cookie auth cred card ccn cc_ cvv cvc ssn secur pin otp jwt sess sid mnem seed
-    _pat bearer code csrf xsrf salt pepper psk sig hmac licen kennwort senha contrase""".split()  # noqa: SIM905
+    _pat bearer code csrf xsrf salt pepper psk sig hmac licen kennwort senha contrase community tkn""".split()  # noqa: SIM905
 )
 
 _HINT = re.compile("|".join(HINTS))
@@ -38,7 +38,20 @@ _PAIRS = {
         Secrecy.TEXT,
     ),
     **dict.fromkeys(("credit card", "secret id", "license cert"), Secrecy.MIXED),
-    **dict.fromkeys(("seed words", "wallet seed", "digest auth", "proxy auth", "http auth"), Secrecy.TEXT),
+    **dict.fromkeys(
+        (
+            "seed words",
+            "wallet seed",
+            "snmp community",
+            "de passe",
+            "connect sid",
+            "digest auth",
+            "proxy auth",
+            "http auth",
+        ),
+        Secrecy.TEXT,
+    ),
+    **dict.fromkeys(("otp seed", "totp seed", "hotp seed", "mfa seed", "fa seed", "factor seed"), Secrecy.TEXT),
     "card no": Secrecy.PIN,
     "account sid": Secrecy.NONE,
 }
@@ -125,7 +138,7 @@ def _meaning(name: str, parent: str) -> _Meaning:
 @lru_cache(maxsize=8192)
 def _parsed(name: str, outer: str) -> _Meaning:
     """The last word that can name a secret decides, along with the word before it and those after it."""
-    found = [word.lower() for word in _WORDS.findall(name.replace("ñ", "n"))]
+    found = [word.lower().replace("tkn", "token") for word in _WORDS.findall(name.replace("ñ", "n"))]
     for at in reversed(range(len(found))):
         before = "onetime" if found[max(at - 2, 0) : at] == ["one", "time"] else found[at - 1] if at else ""
         meaning = _term(found[at], before, outer)

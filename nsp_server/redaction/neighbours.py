@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nsp_server.model.values import Value
 from nsp_server.redaction.names import MAX_NAME_LENGTH, Place, is_descriptor, secrecy_of
@@ -15,9 +16,34 @@ def _spellings(names: str) -> frozenset[str]:
 
 NAMING_FIELDS = _spellings("name key type id label header field param variable inputType autocomplete first")
 VALUE_FIELDS = _spellings("value values val defaultValue currentValue second")
+# A record of a change, such as an audit row or a JSON Patch, has a name and two values.
+_SUBJECT_FIELDS = _spellings("name key field fieldName field_name path column property attribute setting")
+_CHANGE_FIELDS = frozenset(
+    "old new from to before after previous current oldValue newValue old_value new_value OldValue NewValue".split()  # noqa: SIM905
+)
+# `ParameterKey` names `ParameterValue`.
+_ENDINGS = {"Key": "Value", "Name": "Value", "_key": "_value", "_name": "_value"}
 
 _NAME = re.compile(r"[\w.:/\[\] -]++")
 _IDENTIFIER = re.compile(r"[A-Za-z_ .-]++")
+
+
+@lru_cache(maxsize=8192)
+def fields_named_by(field: str) -> frozenset[str]:
+    own = {field.removesuffix(ending) + other for ending, other in _ENDINGS.items() if field.endswith(ending)}
+    if field in _SUBJECT_FIELDS:
+        return VALUE_FIELDS | _CHANGE_FIELDS | own
+    return VALUE_FIELDS if field in NAMING_FIELDS else frozenset(own)
+
+
+def _may_be_named(field: str) -> bool:
+    return field in VALUE_FIELDS or field in _CHANGE_FIELDS or field.endswith(("Value", "_value"))
+
+
+def spelt(value: Value) -> Value:
+    """The text that a short list of bytes spells, as ASGI gives a header's name. Anything else stays as it is."""
+    is_short = type(value) is list and 0 < len(value) <= MAX_NAME_LENGTH
+    return bytes(value).decode() if is_short and all(type(b) is int and 32 <= b < 127 for b in value) else value
 
 
 def named_secrecy(name: Value) -> Secrecy:
@@ -47,20 +73,21 @@ def children(value: list[Value] | dict[str, Value], place: Place) -> Iterator[tu
         for index, item in enumerate(value):
             said = named_secrecy(previous) and secrecy_after(str(previous), item, is_pair=len(value) == 2)
             yield index, item, _raised(item_place, said)
-            previous = item
+            previous = spelt(item)
         return
+    said_of: dict[str, Secrecy] = {}
+    for field, item in value.items():
+        if type(item) in (str, list) and (named := fields_named_by(field)) and (said := named_secrecy(spelt(item))):
+            said_of |= {each: max(said, said_of.get(each, said)) for each in named if each in value}
     for field, item in value.items():
         child = place.child(field)
-        if field in VALUE_FIELDS:
-            said = max((named_secrecy(value[name]) for name in NAMING_FIELDS & value.keys()), default=Secrecy.NONE)
-            child = _raised(child, said)
-        yield field, item, child
+        yield field, item, _raised(child, said_of[field]) if field in said_of else child
 
 
 def with_siblings(key: str) -> str:
     """What must be read to tell whether the value at `key` is named by a field beside it."""
     parent, _, field = key.removesuffix("[0]").rpartition(".")
-    return parent if parent and field in VALUE_FIELDS else key
+    return parent if parent and _may_be_named(field) else key
 
 
 def secrets_in(value: Value, place: Place) -> Iterator[Value]:

@@ -1,8 +1,8 @@
 """Keeps one app's secrets out of text, parameters and results, and remembers them to catch their copies."""
 
+import base64
 import hmac
 import itertools
-import json
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,7 +17,8 @@ from nsp_server.redaction.names import Place, is_descriptor, secrecy_of
 from nsp_server.redaction.neighbours import NAMING_FIELDS, VALUE_FIELDS, children
 from nsp_server.redaction.rules import Rules
 from nsp_server.redaction.secrecy import Secrecy, is_hidden
-from nsp_server.redaction.text import as_text, scrub
+from nsp_server.redaction.tables import secret_cells
+from nsp_server.redaction.text import MIN_BYTES, as_text, scrub
 
 MAX_MESSAGE_LENGTH = 4000
 MAX_REMEMBERED_LENGTH = 4096
@@ -53,6 +54,12 @@ def _is_keyed_by_secrets(name: str) -> bool:
 
 def _stand_in(name: str) -> str:
     return f"[redacted:{hmac.digest(_SALT, name.encode(errors='replace'), 'sha256').hex()[:12]}]"
+
+
+def _without_cells(table: list[Value] | dict[str, Value]) -> Value:
+    for row, at in secret_cells(table):
+        row[at] = REDACTED
+    return table
 
 
 def _nothing_given() -> KnownSecrets:
@@ -99,6 +106,13 @@ class Redactor:
             if is_certain or not (text.istitle() and secrecy_of(text)):
                 self._learn(text, place, self._certain if is_certain else self._words)
         return REDACTED
+
+    def hide_bytes(self, items: list[Value], place: str) -> None:
+        """Remembers a secret that is held as bytes, in the ways that an app writes those."""
+        if len(items) >= MIN_BYTES and all(type(item) is int and -128 <= item < 256 for item in items):
+            data = bytes(item & 255 for item in items)
+            for text in (as_text(items), data.hex(), base64.b64encode(data).decode().rstrip("="), repr(data)[2:-1]):
+                self.hide(text, place)
 
     def note_passwords(self, texts: list[str]) -> bool:
         """Takes what password fields hold now, and says whether any of it is new."""
@@ -223,13 +237,15 @@ class Redactor:
         if isinstance(value, list):
             if (text := as_text(value)) and self._reply(text) != text:
                 return REDACTED
-            return [self._at(item, child) for _, item, child in children(value, place)]
+            return _without_cells([self._at(item, child) for _, item, child in children(value, place)])
         if isinstance(value, dict):
             ruled = VALUE_FIELDS if self.rules and self._names_a_rule(value.get(n) for n in NAMING_FIELDS) else ()
-            return {
-                self._safe_field(str(field), place.name): REDACTED if field in ruled else self._at(item, child)
-                for field, item, child in children(value, place)
-            }
+            return _without_cells(
+                {
+                    self._safe_field(str(field), place.name): REDACTED if field in ruled else self._at(item, child)
+                    for field, item, child in children(value, place)
+                }
+            )
         if is_hidden(value, place.secrecy):
             self._note_given(str(value))
             return REDACTED
@@ -252,8 +268,11 @@ class Redactor:
         return text
 
     def _safe_field(self, field: str, parent: str) -> str:
-        is_known = self._distinctive and self._distinctive.spans(field)
+        is_known = (self._distinctive and self._distinctive.spans(field)) or self._is_ruled(field)
         return _stand_in(field) if is_known else safe_name(field, parent)
+
+    def _is_ruled(self, text: str) -> bool:
+        return bool(self.rules) and self._certain.has(text)
 
     def _learn(self, text: str, place: str, if_plain: KnownSecrets) -> bool:
         if len(text) > MAX_REMEMBERED_LENGTH or text in ("", REDACTED):
@@ -266,8 +285,6 @@ class Redactor:
 
     def _note_given(self, text: str) -> None:
         is_new = len(text) <= MAX_REMEMBERED_LENGTH and text != REDACTED and self._given.add(text, "")
-        if is_new:
-            self._given.add(json.dumps(text, ensure_ascii=False)[1:-1], "")
         if is_new and self._is_dispatched:
             self._keep(text)
 

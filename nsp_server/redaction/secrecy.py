@@ -43,7 +43,9 @@ _REFERENCE = re.compile(
 )
 _ORDINARY = re.compile(
     r"""\#[0-9a-fA-F]{3,8} | [\w.+-]++@(?>(?:[a-z0-9-]++\.)+)[a-z]{2,}+ | [a-z]++://.* | /[a-z][a-z0-9/._-]*+
-      | [\d.,:TZ+%-]{1,32}+[a-z]{0,4} | [a-z-]++\(.*\) | 0x[0-9a-fA-F]{40} | [$@\#][A-Za-z_.-]++""",
+      | [\d.,:TZ+%-]{1,32}+[a-z]{0,4} | [a-z-]++\(.*\) | 0x[0-9a-fA-F]{40} | [$@\#][A-Za-z_.-]++
+      | (?:[\w-]++/)++[\w-]++(?:\.[a-z][a-z0-9]{1,3}+){1,2}
+      | [a-z]{2,20}+(?:\.[a-z_]{2,20}+(?:[A-Z][a-z]{2,12}+)*+)++\d?""",
     re.VERBOSE,
 )
 # A sentence, a ticker, an address, a quantity or a class's name.
@@ -53,10 +55,11 @@ _SAYING = re.compile(
     re.VERBOSE,
 )
 _ALGORITHM = re.compile(r"argon2(?:id)?|[bs]crypt|pbkdf2\w{0,8}|sha-?(?:1|256|512)|md5", re.IGNORECASE)
-# Switches, and the names of ways to sign in.
+# Switches, the names of ways to sign in, and a lexer's tokens.
 _SETTINGS = frozenset(
     """true false null none nil undefined yes no on off auto enabled disabled required optional include omit same-origin
-    basic bearer digest oauth oauth2 oidc ldap saml jwt plain login anonymous need want requested lax strict""".split()  # noqa: SIM905
+    basic bearer digest oauth oauth2 oidc ldap saml jwt plain login anonymous need want requested lax strict
+    if else for while return function class const def import identifier keyword number string operator eof""".split()  # noqa: SIM905
 )
 _PIN = re.compile(r"[0-9]{4,19}|[0-9]{3,4}(?:[ -][0-9]{1,6}){1,4}")
 

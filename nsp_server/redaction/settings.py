@@ -12,6 +12,7 @@ from nsp_server.redaction.hinted import Hinted
 from nsp_server.redaction.names import Place, secrecy_of
 from nsp_server.redaction.neighbours import secrets_in
 from nsp_server.redaction.secrecy import Secrecy, is_hidden, is_mixed
+from nsp_server.redaction.tables import without_csv_columns
 
 _NAME_HINTS = (*names.HINTS, "ticket")
 _COMMAND_HINTS = ("identified ", "curl ", "mysql", "mariadb", "redis-cli", "docker login", "ldap")
@@ -51,6 +52,11 @@ _ELEMENT = re.compile(
         (?:<!\[CDATA\[((?>(?:[^\]]++|\](?!\]>))*)) | ([^<]++)(?=</|\Z))""",
     re.VERBOSE,
 )
+_FORM_PART = re.compile(
+    r"""(?i:form-data);\ ?name="?(?P<name>[\w.\[\]-]{2,80}+)"?\r?\n(?>(?:[\w-]{1,40}+:[^\n]{0,200}+\n){0,4})\r?\n
+        ((?>(?:[^\r\n]++|(?!\r?\n--)[\r\n])*))""",
+    re.VERBOSE,
+)
 _VALUE = re.compile(r"""\\"((?>(?:[^"\\]++|\\[^"])*))|"((?>(?:[^"\\]++|\\.)*))|'([^']*+)|([^\s&;"'<>]*+)""")
 _VALUE_IN_JSON = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"')
 # All that follows one of these on its line is secret.
@@ -79,10 +85,12 @@ _SWITCHES = ("true", "false", "yes", "no", "null", "none", "undefined")
 
 def without_settings(text: str) -> str:
     # Prose has many words such as "author" and "design", which only hold a hint.
-    if not (_SYNTAX.search(text) or any(map(secrecy_of, text.split()))):
+    if not (_SYNTAX.search(text) or any(map(secrecy_of, text.replace(",", " ").split()))):
         return text
     named = _named_in_json(text)
     text = _COMMAND.sub(lambda command: command[1] + REDACTED, _HEADER.sub(lambda _: REDACTED, text))
+    if "\n" in text:
+        text = without_csv_columns(_FORM_PART.sub(_without_content, text) if "form-data" in text else text)
     if "</" in text:
         text = _ELEMENT.sub(_without_content, text)
     if any(sign in text for sign in ("alue", "<string>", "content=", "</")):

@@ -54,6 +54,8 @@ _PROSE = re.compile(r"[A-Z]?[a-z]++(?>(?:[-/][A-Z]?[a-z]++)*)|[\d.,/-]{1,11}")
 _BASIC = re.compile(r"(?<=Basic )[A-Za-z0-9+/]{6,}+={0,2}")
 
 _URL_USER = re.compile(r"://([^\s/:@?#]*+:)?[^\s/?@]++(?>(?:@[^\s/?#@]++(?=@))*)(?=@)")
+# A password with a slash in it, which a port before a path is not.
+_URL_LOGIN = re.compile(r"://[\w.%+-]{0,64}+:(?![\d${<])[^\s/@\"']{1,64}+/[^\s@\"']{1,128}+(?=@[\w\[])")
 # Go's and Oracle's connection strings, and one that lacks its scheme.
 _DSN_USER = Hinted(
     r"""(?<![\w.:/@%+-])(?!(?:mailto|sips?|xmpp|npm):)[A-Za-z_][\w.%+-]{0,63}+:(?!//)[^\s"']{1,128}?
@@ -82,6 +84,7 @@ def without_tokens(text: str) -> str:
 
 
 def without_logins(text: str) -> str:
+    text = _URL_LOGIN.sub(f"://{REDACTED}", text)
     return _DSN_USER.sub(lambda _: REDACTED, _URL_USER.sub(_unless_public_user, text))
 
 
@@ -108,7 +111,9 @@ def _unless_prose(token: re.Match[str]) -> str:
 
 def _unless_public_user(user: re.Match[str]) -> str:
     # A short name with no password, as in ssh://git@host, is no credential.
-    return f"://{REDACTED}" if user[1] or len(user[0].removeprefix("://")) >= 16 else user[0]
+    name = user[0].removeprefix("://")
+    is_secret = name != "USER:PASSWORD" and (user[1] or len(name) >= 16 or is_generated(name))
+    return f"://{REDACTED}" if is_secret else user[0]
 
 
 def _is_card(card: re.Match[str]) -> bool:

@@ -1,5 +1,6 @@
 """Redaction of a state as it changes: by names, by neighbours, and by following a secret's value."""
 
+import base64
 import json
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsp_server.engine.intake import Intake
-from nsp_server.model.actions import ActionSchema
+from nsp_server.model.actions import ActionSchema, Parameter
 from nsp_server.model.capture import Capture
 from nsp_server.model.ledger import Ledger
 from nsp_server.model.secrets import REDACTED
@@ -66,6 +67,18 @@ class App:
         {"body": '{"otp": {"code": "sesame"}}'},
         {"body": json.dumps(json.dumps({"password": "sesame"}))},
         {"command": "curl -u ann:sesame https://shop"},
+        {"upload": '--b\r\nContent-Disposition: form-data; name="user[password]"\r\n\r\nsesame\r\n--b--'},
+        {"audit": [{"field": "password", "old": "", "new": "sesame"}]},
+        {"patch": [{"op": "replace", "path": "/db/password", "value": "sesame"}]},
+        {"stack": [{"ParameterKey": "DBPassword", "ParameterValue": "sesame"}]},
+        {"options": [{"option_name": "smtp_pass", "option_value": "sesame"}]},
+        {"query": {"columns": ["user", "password"], "rows": [["ann", "sesame"]]}},
+        {"query": {"data": [["sesame", 1]], "fields": [{"name": "api_key"}, {"name": "id"}]}},
+        {"sheet": [["user", "password"], ["ann", "sesame42"]]},
+        {"csv": 'user,password,city\n"Lee, Ann",sesame,Oslo\n'},
+        {"totpSeed": "sesame"},
+        {"remote": "https://sesame9Xk2Lq8Z@git/shop.git"},
+        {"broker": "amqp://guest:a/sesame@localhost/"},
     ],
 )
 def test_a_secret_is_hidden_alike_in_the_state_and_in_a_result(tree):
@@ -89,6 +102,12 @@ def test_a_secret_is_hidden_alike_in_the_state_and_in_a_result(tree):
         {"columns": ["username", "password", "email"], "required": ["password", "confirmPassword"]},
         {"credentials": "same-origin", "cacheKey": "a9f3c2e17b", "tlsKey": "/etc/ssl/shop.key"},
         {"argv": ["psql", "--no-password", "--list"], "pixels": list(range(32, 127))},
+        {"s3Key": "uploads/2024/a1b2c3.png", "i18nKey": "home.title2", "lex": {"token": "while"}},
+        {"audit": {"field": "city", "old": "Oslo1", "new": "Lima2"}, "url": "http://localhost:8080/a/b@2x.png"},
+        {
+            "pairs": [["cookie", ""], ["x-b3-flags", "1"]],
+            "query": {"columns": ["id", "password"], "rows": [["a1", None]]},
+        },
     ],
 )
 def test_plain_data_with_a_secretive_name_is_shown(tree):
@@ -108,6 +127,55 @@ def test_bytes_are_hidden_while_they_spell_a_secret():
     assert len(app.become(body=[*body[:-3], *b'x"}'])) == len(body)
     assert not app.become(body=list(b'{"user": "ann"}'))
     assert Redactor().value({"type": "Buffer", "data": body}) == {"type": "Buffer", "data": REDACTED}
+
+
+@pytest.mark.parametrize("pair", [lambda *both: [*both], lambda key, value: {"key": key, "value": value}])
+def test_bytes_are_named_by_the_bytes_beside_them(pair):
+    app, cookie = App(), list(b"theme=Hh72kkPq91zz")
+    headers = [pair(list(b"accept"), list(b"text/html")), pair(list(b"cookie"), cookie)]
+    assert len(app.become(headers=headers)) == len(cookie)
+    assert str(cookie)[1:20] not in str(Redactor().value(headers))
+
+
+@pytest.mark.parametrize("key", [b"Kk29ssLq01mmz", bytes(range(0, 256, 16))])
+def test_a_secret_that_is_held_as_bytes_is_hidden_as_text(key):
+    app = App()
+    app.become(app={"SECRET_KEY": list(key)})
+    for text in (key.hex(), repr(key), base64.b64encode(key).decode()):
+        assert REDACTED in app.redactor.value(f"signing with {text}")
+
+
+def test_a_column_is_hidden_once_it_has_a_secrets_name_and_past_a_cut():
+    app, rows = App(), [["ann", "sesame"]]
+    assert not app.become(table={"columns": ["user", "note"], "rows": rows})
+    assert app.become(table={"columns": ["user", "password"], "rows": rows}) == {"table.rows[0][1]"}
+    assert app.intake.admit_fetched(Capture(values={"table.rows[900][1]": "open"}))[0] == {
+        "table.rows[900][1]": REDACTED
+    }
+
+
+def test_a_secret_default_is_hidden_in_what_the_function_says():
+    app = App()
+    app.intake.actions([ActionSchema("connect", (Parameter("password", "string", default_value="Dd91llWq72cc"),))])
+    with app.redactor.calling():
+        assert app.redactor.message("cannot log in with 'Dd91llWq72cc'") == "cannot log in with '[redacted]'"
+
+
+@pytest.mark.parametrize(
+    ("typed", "copy"),
+    [
+        ("Summer@2026!", "Summer%402026%21"),
+        ("Summer@2026!", "Summer%402026!"),
+        ("Summer@2026!", "U3VtbWVyQDIwMjYh"),
+        ("open sesame", "open+sesame"),
+        ('Sommer"ü2026', 'Sommer\\"\\u00fc2026'),
+    ],
+)
+def test_a_typed_password_is_hidden_however_it_is_encoded(typed, copy):
+    app = App()
+    app.become(sent=f"/login?p={copy}")
+    app.redactor.hide(typed)
+    assert app.ledger.values["sent"] == app.redactor.message(f"/login?p={copy}") == "/login?p=[redacted]"
 
 
 def test_methods_that_would_spell_out_bytes_are_not_offered():

@@ -11,7 +11,7 @@ let trees = [];
 let reported = "";
 
 const isPassword = (input) =>
-  input.type === "password" || (input.type === "text" && /-password/.test(input.autocomplete));
+  input.type === "password" || (input.type === "text" && /-password|one-time-code/.test(input.autocomplete));
 // A document keeps this list until its elements change, while a selector would search it every time.
 const inputsOf = (tree) => tree.getElementsByTagName?.("input") ?? tree.querySelectorAll("input");
 
