@@ -56,7 +56,7 @@ async def test_an_argument_that_would_lose_something_is_refused(gallery, call):
 
 
 async def test_tasks_are_awaited_and_iterators_run(call):
-    assert (await call("Later")).result == 42
+    assert (await call("Later")).result == (await call("Nested")).result == 42
     assert (await call("Soon")).result == "soon"
     assert (await call("Count", to=3)).result == [1, 2, 3]
     assert (await call("Sour")).error_message.startswith("InvalidOperationException: sour")

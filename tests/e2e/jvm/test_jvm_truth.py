@@ -75,6 +75,23 @@ async def test_a_call_is_stale_if_what_was_checked_has_changed(app, mirror):
         app.tell("swap")
 
 
+async def test_a_call_gets_the_object_that_was_checked(app, mirror):
+    call = Call("Market.idOf", {"cart": {"$key": "Market.queue[0]"}}, 60_000, guard=Guard(("Market.queue[0].id",)))
+    app.tell("turn")
+    try:
+        ran = 0
+        while ran < 50:
+            checked = (await mirror.capture())["Market.queue[0].id"]
+            exchange = await mirror.connection.invoke(call)
+            for capture in filter(None, (exchange.before, exchange.after)):
+                mirror._absorb(capture)
+            if isinstance(exchange.answer, Returned):
+                assert exchange.answer.value == checked
+                ran += 1
+    finally:
+        app.tell("rest")
+
+
 async def test_sets_maps_and_shared_objects_are_marked(mirror):
     marks = {key: marked.mark for marked in mirror.last.marks for key in marked.keys}
     assert marks["Market.tags"] == Mark(kind="set")

@@ -67,6 +67,7 @@ public class Desk
     public string Repeat(int times) => new('x', times);
 
     public async Task<int> Later(CancellationToken cancel) { await Task.Delay(20, cancel); return 42; }
+    public Task<Task<int>> Nested() => Task.Factory.StartNew(() => Later(default));
     public async ValueTask<string> Soon() { await Task.Yield(); return "soon"; }
     public async Task Sour() { await Task.Yield(); throw new InvalidOperationException("sour"); }
     public async void Careless() { await Task.Delay(10); throw new InvalidOperationException("careless"); }

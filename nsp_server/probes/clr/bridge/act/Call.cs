@@ -30,7 +30,8 @@ sealed class Call(Plan plan, int mostItems)
         var declared = method.ReturnType;
         if (returned?.GetType() is { Name: "ValueTask" or "ValueTask`1" } type)
             returned = type.GetMethod(nameof(ValueTask.AsTask))!.Invoke(returned, null);
-        if (returned is Task task)
+        // `StartNew(async …)` gives a task whose result is the task that does the work.
+        while (returned is Task task)
         {
             await task;
             var result = task.GetType().GetProperty(nameof(Task<object>.Result));

@@ -47,8 +47,10 @@ public final class Arguments {
     int cost;
 
     private final Model model;
+    private final Map<String, Object> referenced;
 
-    Arguments(Model model) {
+    Arguments(Model model, Map<String, Object> referenced) {
+        this.referenced = referenced;
         this.model = model;
     }
 
@@ -70,7 +72,11 @@ public final class Arguments {
         if (value instanceof Map
                 && ((Map<?, ?>) value).size() == 1
                 && JsonReader.get(value, REFERENCE) instanceof String) {
-            Object object = model.at(JsonReader.get(value, REFERENCE));
+            String key = JsonReader.get(value, REFERENCE);
+            if (!referenced.containsKey(key)) {
+                referenced.put(key, model.at(key));
+            }
+            Object object = referenced.get(key);
             // A holder such as `Optional` is passed as it is only to a parameter of its own type.
             Object inner = boxed != Object.class && boxed.isInstance(object) ? object : Methods.receiver(model, object);
             boolean isObject = inner != null && !model.shapes.isScalar(object);

@@ -1,6 +1,7 @@
 package nsp.act;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -18,6 +19,9 @@ import nsp.wire.Refusal;
 
 /** Chooses among overloads, and calls the app on the right thread. */
 public final class Caller {
+    /** What the key of each `$key` argument has led to. */
+    final Map<String, Object> referenced = new HashMap<>();
+
     private final Model model;
     private final long startBy;
 
@@ -106,7 +110,7 @@ public final class Caller {
         List<String> faults = new ArrayList<>();
         for (Overload overload : overloads) {
             List<Object> values = arranged.apply(overload);
-            Arguments arguments = new Arguments(model);
+            Arguments arguments = new Arguments(model, referenced);
             List<Callable<Object>> parts = new ArrayList<>();
             try {
                 for (int i = 0; values != null && i < values.size(); i++) {

@@ -154,11 +154,17 @@ public final class Invocation {
     private Void walkAndCall(Path path, Callable<Object> direct) throws Exception {
         Map<String, Object> walked = capturer.walk(false, guard);
         isStale = !capturer.holds(guard, walked);
-        before.complete(walked);
         try {
+            boolean isDeclared = !isDirect && model.calls.containsKey(action);
+            Callable<Object> call;
+            try {
+                call = isStale || isDirect || isDeclared ? direct : discovered(path);
+            } finally {
+                before.complete(walked);
+            }
             if (!isStale) {
-                Callable<Object> call =
-                        isDirect ? direct : model.calls.containsKey(action) ? declared(path) : discovered(path);
+                // A signature's path may run the app's code, which must not hold up the reply.
+                call = isDeclared ? declared(path) : call;
                 if (System.nanoTime() - deadline > 0) {
                     throw Refusal.busy("Nothing was run, because the app was too slow to get to it. Try again.");
                 }
@@ -196,7 +202,8 @@ public final class Invocation {
     }
 
     private Callable<Object> discovered(Path path) throws Exception {
-        Object owner = Methods.receiver(model, new PathResolver(model, null, Map.of()).follow(path.withoutLast()));
+        Object held = new PathResolver(model, null, Map.of()).follow(path.withoutLast());
+        Object owner = Methods.receiver(model, held);
         List<Overload> overloads = owner == null
                 ? List.of()
                 : capturer.actions.overloads(action, owner, path.last().name.toString());
@@ -204,7 +211,11 @@ public final class Invocation {
             throw Refusal.unavailable(
                     "The object that had `" + action + "` is gone or was replaced. List the actions again.");
         }
-        return caller.byName(owner, overloads, given);
+        Callable<Object> call = caller.byName(owner, overloads, given);
+        // The app's threads run on, so a key may by now lead to another object than the one that was checked.
+        isStale = capturer.hasMoved(guard, path.withoutLast(), held);
+        caller.referenced.forEach((key, object) -> isStale |= capturer.hasMoved(guard, Path.parse(key), object));
+        return call;
     }
 
     /** The parameters that the path does not use itself are passed on, each in its declared place. */

@@ -10,9 +10,11 @@ import java.util.Set;
 import nsp.Model;
 import nsp.act.Actions;
 import nsp.find.Root;
+import nsp.find.Statics;
 import nsp.jmx.MBeans;
 import nsp.screen.Desktop;
 import nsp.wire.Limits;
+import nsp.wire.Path;
 
 /** Walks the whole state for one connection, and tells how it differs from the walk before. */
 public final class Capturer {
@@ -56,6 +58,13 @@ public final class Capturer {
             }
         }
         return true;
+    }
+
+    /** Whether the app has put another of its objects at a key since the walk that the guard was checked on. */
+    public synchronized boolean hasMoved(Guard guard, Path path, Object present) {
+        Object object = present == Contents.MISSING ? null : model.shapes.unwrapped(present);
+        boolean isKept = object != null && !(object instanceof Statics) && model.shapes.of(object).isModel;
+        return guard.hasKeys() && isKept && walker != null && walker.root.hadAnotherAt(path, object);
     }
 
     /** Runs on any thread, once the roots have been refreshed on one of ours. */

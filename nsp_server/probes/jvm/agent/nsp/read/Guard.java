@@ -32,6 +32,10 @@ public final class Guard implements Consumer<CharSequence> {
         }
     }
 
+    boolean hasKeys() {
+        return !keys.isEmpty();
+    }
+
     void breakOutright() {
         isBroken = true;
     }

@@ -87,17 +87,33 @@ public final class Node implements JsonWriter.Part {
     boolean isMachineryAt(Path path) {
         Node node = this;
         for (Path.Step step : path.steps) {
-            Node outer = node.home == null ? node : node.home;
-            node = null;
-            for (int i = 0; i < outer.count && node == null; i++) {
-                Node child = outer.children[i];
-                node = step.name.equals(child.name == null ? (Object) i : child.name) ? child : null;
-            }
+            node = node.child(step);
             if (node == null || node.cut != null && node.cut.reason.equals("machinery")) {
                 return node != null;
             }
         }
         return false;
+    }
+
+    /** Whether the walk met an object other than this one at the key. */
+    boolean hadAnotherAt(Path path, Object present) {
+        Node node = this;
+        for (int i = 0; i < path.steps.size() && node != null; i++) {
+            node = node.child(path.steps.get(i));
+        }
+        node = node == null || node.home == null ? node : node.home;
+        return node != null && node.isHome && node.object != null && node.object.get() != present;
+    }
+
+    private Node child(Path.Step step) {
+        Node outer = home == null ? this : home;
+        for (int i = 0; i < outer.count; i++) {
+            Node child = outer.children[i];
+            if (step.name.equals(child.name == null ? (Object) i : child.name)) {
+                return child;
+            }
+        }
+        return null;
     }
 
     boolean isWithin(Node outer) {

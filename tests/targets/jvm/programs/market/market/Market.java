@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.fake.Headers;
 
 /** Drops and replaces its objects on request, and has methods that only look harmless. */
@@ -17,6 +18,8 @@ public class Market {
     static final List<Cart> rows = Collections.synchronizedList(new ArrayList<>(List.of(new Cart(1), new Cart(2))));
     static Cart selected = rows.get(1);
     static final Request request = new Request();
+    static volatile List<Cart> queue = List.of(new Cart(1), new Cart(2));
+    static volatile boolean isTurning;
     static String essay = "a".repeat(70_000);
 
     static class Request {
@@ -68,6 +71,17 @@ public class Market {
         return cart.total;
     }
 
+    public static int idOf(Cart cart) {
+        return cart.id;
+    }
+
+    static void turn() {
+        while (isTurning) {
+            queue = List.of(queue.get(1), queue.get(0));
+            LockSupport.parkNanos(100_000);
+        }
+    }
+
     public static Object large() {
         List<Integer> shared = new ArrayList<>(Collections.nCopies(300, 1));
         return List.of("x".repeat(100_000), Collections.nCopies(150_000, 0), shared, shared);
@@ -84,6 +98,11 @@ public class Market {
                 case "logout" -> Headers.CURRENT = null;
                 case "login" -> Headers.CURRENT = new Session();
                 case "swap" -> Collections.reverse(rows);
+                case "turn" -> {
+                    isTurning = true;
+                    new Thread(Market::turn).start();
+                }
+                case "rest" -> isTurning = false;
                 case "edit" -> essay = essay.substring(1) + "b";
                 default -> dropped.size();
             }
