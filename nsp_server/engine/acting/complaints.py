@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import count
+from itertools import count, takewhile
 
 from nsp_server.engine.acting import effects
 from nsp_server.engine.subject import Subject
@@ -14,6 +14,7 @@ from nsp_server.screen.differences import MAX_LINE, new_lines
 # More new lines than this are a new view, with hints and data that may have any words in them.
 FEW_LINES = 4
 MAX_LINES = 2000
+# More errors than this are a log.
 MAX_ERRORS = 10
 
 # These count in any new line...
@@ -44,45 +45,47 @@ _CONTROLS = "screen.controls."
 
 
 def find(subject: Subject, report: ActivityReport, arguments: list[dict[str, Value]]) -> str | None:
-    """What the app has said, as the end of a sentence. It is not yet redacted. The last arguments are the input's."""
+    """What the app has said, as the end of a sentence. The last arguments are those of the input that is judged."""
+
+    def quoted(text: str) -> str:
+        return repr(subject.tracker.redactor.message(text)[:MAX_LINE])
+
     writes = [seen.request for seen in effects.own_writes(report)]
     given = [*_texts(arguments)]
-    for write in writes:
-        if said := next(_in_answer(write.json, given), None):
-            return f"the answer to its write says {said[:MAX_LINE]!r}"
+    if said := next((said for write in writes for said in _in_answer(write.json, given)), None):
+        return f"the answer to its write says {quoted(said)}"
     if report.dialog and _complains(report.dialog, given, is_prominent=True):
-        return f"a dialog says {report.dialog[:MAX_LINE]!r}"
+        return f"a dialog says {quoted(report.dialog)}"
     before = subject.before(subject.tracker.screen)
     is_taken = any(write.status == 201 or (write.method, write.status) == ("DELETE", 204) for write in writes)
-    if is_taken or not (before and before.old) or (report.navigated_to and not writes):
+    if is_taken or not before or (report.navigated_to and not writes):
         return None
     old, now = before.old, subject.ledger(subject.tracker.screen).values
     given += _texts([value for key, value in old.items() if key.endswith(".value")])
     was = old.get("screen.text")
-    lines = new_lines(was, now.get("screen.text", "")) if type(was) is str else []
+    lines = new_lines(was, now.get("screen.text", ""))[:MAX_LINES] if type(was) is str else []
     page = (report.navigated_to or "").partition("#")[0]
     is_drawn_again = bool(writes) and (writes[-1].url, writes[-1].status) == (page, 200)
-    errors = _styled_as_errors(lines, now)
-    if errors and (writes or len(lines) <= FEW_LINES + len(errors)):
-        return f"the screen now says {errors[0][:MAX_LINE]!r}"
-    if line := _in_lines(lines, old, now, given, is_prominent=is_drawn_again or len(lines) <= FEW_LINES):
-        return f"the screen now says {line[:MAX_LINE]!r}"
+    is_prominent = is_drawn_again or len(lines) <= FEW_LINES
+    line = _styled(lines, now, has_written=bool(writes), is_unchanged=was is None)
+    if line := line or _in_lines(lines, old, now, given, is_prominent=is_prominent):
+        return f"the screen now says {quoted(line)}"
     if key := next((key for key in old if key.endswith(".invalid") and key in now), None):
-        return f"the field {now[key.removesuffix('invalid') + 'name']!r} is marked as invalid"
+        return f"the field {quoted(now[key.removesuffix('invalid') + 'name'])} is marked as invalid"
     if is_drawn_again and _has_same_form(old, now, arguments[-1].get("target")) and not any(map(_DONE.search, lines)):
         return "the server answered with the same form, as it does when it refuses one"
     return None
 
 
-def _styled_as_errors(lines: list[str], now: Mapping[str, Value]) -> list[str]:
-    """In any language. Many of them are a log."""
-    found, text = [], "\n".join(lines[:MAX_LINES])
-    for index in count():
-        if (alert := now.get(f"screen.alerts[{index}].text")) is None:
-            break
-        if now.get(f"screen.alerts[{index}].error") and alert.partition("\n")[0] in text:
-            found.append(alert)
-    return found if len(found) <= MAX_ERRORS else []
+def _styled(lines: list[str], now: Mapping[str, Value], *, has_written: bool, is_unchanged: bool) -> str | None:
+    """An error in any language. An old one counts if a write has changed nothing, as when it is refused again."""
+    alerts = takewhile(lambda key: f"{key}.text" in now, (f"screen.alerts[{index}]" for index in count()))
+    errors: list[str] = [now[f"{key}.text"] for key in alerts if f"{key}.error" in now]
+    if not (has_written and is_unchanged):
+        text = "\n".join(lines)
+        errors = [error for error in errors if error.partition("\n")[0] in text]
+    stands_out = has_written or len(lines) <= FEW_LINES + len(errors)
+    return errors[0] if stands_out and 0 < len(errors) <= MAX_ERRORS else None
 
 
 def _in_lines(
@@ -95,7 +98,7 @@ def _in_lines(
     alerts = new("screen.alerts")
     # A job that has failed is news in a table or a link, and no complaint.
     data = [text for text in new("screen.tables") | new(_CONTROLS, ".name") if _complains(text, [], is_prominent=True)]
-    for line in sorted(lines[:MAX_LINES], key=lambda line: line not in alerts):
+    for line in sorted(lines, key=lambda line: line not in alerts):
         if line in alerts:
             if _complains(line, given, is_prominent=True):
                 return line

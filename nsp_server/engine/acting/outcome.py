@@ -106,7 +106,7 @@ def _doubt(seen: Seen, redactor: Redactor) -> str | None:
     if socket and is_judged and not (seen.excuses_writes or seen.took_value):
         url = effects.url_of(socket.url, redactor)[:300]
         return f"the page has lost its WebSocket to {url}, so what it shows may not be stored"
-    return seen.complaint and redactor.message(seen.complaint)
+    return seen.complaint
 
 
 def _uncaught(report: ActivityReport) -> SeenError | None:

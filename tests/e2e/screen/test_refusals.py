@@ -62,6 +62,11 @@ async def test_hints_data_and_the_users_own_words_are_no_complaint(visit, page):
     assert response.outcome == "succeeded", response.error_message
 
 
+async def test_a_write_that_is_refused_again_in_the_same_words(visit):
+    tab = await visit(saving("await post(); out.innerHTML = '<p class=error>Ei kelpaa'"))
+    assert [(await tab.attempt("click", "Save")).outcome for _ in range(2)] == ["unverified"] * 2
+
+
 async def test_filling_in_a_form_is_no_success_if_its_button_does_nothing(visit):
     response = await submit(await visit(saving("")))
     assert (response.outcome, response.result) == ("unverified", {"steps_done": 2})
