@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
 
-from nsp_server.engine.labels import Label, Labels, renamed
+from nsp_server.engine.labels import Label, Labels
 from nsp_server.model import keys
 from nsp_server.model.actions import ActionSchema
 from nsp_server.model.capture import MAX_ACTIONS, Capture, Cut
@@ -24,6 +24,8 @@ from nsp_server.signatures.model import Signature
 MAX_URL_LENGTH = 8192
 MAX_TITLE_LENGTH = 1024
 MAX_ACTIONS_TEXT = 600_000
+# Past this many texts, splitting every key is quicker than a search for each.
+MAX_SOUGHT = 100
 
 _BYTES_METHODS = (".inspect", ".toString", ".toLocaleString", "Slice", ".toHex", ".toBase64")
 
@@ -40,7 +42,7 @@ class Admitted(Struct):
 class Intake:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._labels = Labels()
+        self.labels = Labels()
         self.signature: Signature | None = None
         # From signature files that do not load. A change takes effect at the next full capture.
         self.salvaged_rules: tuple[str, ...] = ()
@@ -61,7 +63,10 @@ class Intake:
         if capture.passwords:
             redactor.note_passwords(capture.passwords)
         removed = [key for key in map(self._drop, capture.removed) if key]
-        raw, new = self._labelled(capture.values, self.labelled)
+        texts = redactor.rules.telling_texts(capture.values) if redactor.rules else set()
+        moved = self._named_by(self.labels.rule(texts, anew=capture.full), held)
+        removed += [key for key in moved if self.labelled.pop(key, None)]
+        raw, new = self._labelled(moved | capture.values if moved else capture.values, self.labelled)
         self.labelled.update(new)
         if capture.full:
             removed = [key for key in held if key not in raw]
@@ -121,7 +126,7 @@ class Intake:
         return actions
 
     def _names_a_secret(self, name: str) -> bool:
-        label = self._labels.of(keys.leading(name))
+        label = self.labels.of(keys.leading(name))
         if self._redactor.text(name) != name or (label is not None and label.needs_renaming):
             return True
         # The methods of bytes, such as a Buffer's `inspect`, spell them out in ways that cannot be recognised.
@@ -153,12 +158,12 @@ class Intake:
         new: dict[str, Label] = {}
         irregular: dict[str, str | None] = {}
         for key in [key for key in raw if key not in known]:
-            if (label := self._labels.of(key)) is None:
+            if (label := self.labels.of(key)) is None:
                 irregular[key] = None
                 continue
             if label.needs_renaming:
                 self._redactor.note_names(key)
-                irregular[key] = stand_in = renamed(key)
+                irregular[key] = stand_in = self.labels.renamed(key)
                 if (key := stand_in) in known:
                     continue
             new[key] = label
@@ -166,19 +171,28 @@ class Intake:
             raw = {seen: value for key, value in raw.items() if (seen := irregular.get(key, key))}
         return raw, new
 
+    def _named_by(self, texts: set[str], held: dict[str, Value]) -> dict[str, Value]:
+        """What is held under keys that have turned out to spell a secret."""
+        if not texts:
+            return {}
+        joined = "\n".join(self.labelled)
+        if len(texts) < MAX_SOUGHT and not any(keys.child("_", text)[1:] in joined for text in texts):
+            return {}
+        return {key: held[key] for key in self.labelled if key in held and not texts.isdisjoint(keys.split(key)[1:])}
+
     def _drop(self, key: str) -> str | None:
-        if key not in self.labelled and (label := self._labels.of(key)) and label.needs_renaming:
-            key = renamed(key)
+        if key not in self.labelled and (label := self.labels.of(key)) and label.needs_renaming:
+            key = self.labels.renamed(key)
         return key if self.labelled.pop(key, None) else None
 
     def _checked(self, cuts: list[Cut], values: Mapping[str, Value]) -> tuple[Cut, ...]:
         kept = []
         for cut in cuts:
-            if (label := self._labels.of(cut.path)) is None:
+            if (label := self.labels.of(cut.path)) is None:
                 continue
             # A redacted string is whole as it is, and its length is nobody's business.
             if not (cut.kind == "string" and values.get(cut.path) == REDACTED):
-                kept.append(structs.replace(cut, path=renamed(cut.path)) if label.needs_renaming else cut)
+                kept.append(structs.replace(cut, path=self.labels.renamed(cut.path)) if label.needs_renaming else cut)
         return tuple(kept)
 
 

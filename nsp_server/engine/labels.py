@@ -1,15 +1,19 @@
 """What a key's names tell: whether it is well formed or secret, and which shape it has."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from nsp_server.model import keys
 from nsp_server.redaction.names import Place
-from nsp_server.redaction.redactor import safe_name
+from nsp_server.redaction.redactor import safe_name, stand_in
 
 MAX_CACHED = 200_000
 MAX_DOTS = 300
+
+# From a name and its parent's to what clients see.
+Renaming = Callable[[str, str], str]
 
 _INDEX = re.compile(r"\[(?:0|[1-9][0-9]{0,9})\]")
 # A name that is data, such as an id in a map, and so no part of the shape.
@@ -29,6 +33,24 @@ class Labels:
 
     def __init__(self) -> None:
         self._cached: dict[str, Label] = {}
+        # Texts under a signature's rule, which are secrets as a map's keys too.
+        self.ruled: set[str] = set()
+
+    def rule(self, texts: set[str], *, anew: bool = False) -> set[str]:
+        """Gives those that are new."""
+        new = texts if anew else texts - self.ruled
+        if new or (anew and self.ruled):
+            self._cached.clear()
+        if anew:
+            self.ruled = set()
+        self.ruled |= new
+        return new
+
+    def safe(self, name: str, parent: str) -> str:
+        return stand_in(name) if name in self.ruled else safe_name(name, parent)
+
+    def renamed(self, key: str) -> str:
+        return renamed(key, self.safe)
 
     def of(self, key: str) -> Label | None:
         """None for a malformed key."""
@@ -45,21 +67,21 @@ class Labels:
         if (label := self._cached.get(key)) is None:
             parent, _, name = key.rpartition(".")
             if not key.endswith("]"):
-                label = _extended(self._label(parent) if parent else None, name)
+                label = _extended(self._label(parent) if parent else None, name, self.safe)
             else:
                 *leading, last = keys.split(key)
-                label = _extended(self._walk(leading), last)
+                label = _extended(self._walk(leading), last, self.safe)
             self._cached[key] = label
         return label
 
     def _walk(self, segments: list[keys.Segment]) -> Label | None:
         label = None
         for segment in segments:
-            label = _extended(label, segment)
+            label = _extended(label, segment, self.safe)
         return label
 
 
-def _extended(parent: Label | None, segment: keys.Segment) -> Label:
+def _extended(parent: Label | None, segment: keys.Segment, safe: Renaming) -> Label:
     if parent is None:
         return Label(str(segment), Place().child(segment), False)
     place = parent.place.child(segment)
@@ -69,14 +91,14 @@ def _extended(parent: Label | None, segment: keys.Segment) -> Label:
     return Label(
         f"{parent.shape}[*]" if is_data else f"{parent.shape}.{segment}",
         place,
-        parent.needs_renaming or safe_name(segment, parent.place.name) != segment,
+        parent.needs_renaming or safe(segment, parent.place.name) != segment,
     )
 
 
-def renamed(key: str) -> str:
+def renamed(key: str, safe: Renaming = safe_name) -> str:
     """The key with a stand-in for each name that is a secret."""
     segments, parent = keys.split(key), ""
     for position, segment in enumerate(segments):
         if isinstance(segment, str):
-            segments[position], parent = safe_name(segment, parent) if position else segment, segment
+            segments[position], parent = safe(segment, parent) if position else segment, segment
     return keys.join(segments)

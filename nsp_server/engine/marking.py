@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import structs
 
-from nsp_server.engine.labels import Labels, renamed
+from nsp_server.engine.labels import Labels
 from nsp_server.model import keys
 from nsp_server.model.capture import Capture, Mark, Marked
 from nsp_server.model.marks import NO_MARK
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.values import Value
-from nsp_server.redaction.redactor import safe_name
 from nsp_server.signatures.model import Signature
 
 _UNREAD = Mark(kind="unread")
@@ -18,8 +17,8 @@ _MAP = Mark(kind="map")
 
 
 class Marking:
-    def __init__(self) -> None:
-        self._labels = Labels()
+    def __init__(self, labels: Labels | None = None) -> None:
+        self._labels = labels or Labels()
         # The keys that have a mark because of what their redaction hides.
         self._hidden: set[str] = set()
         # The agent's keys whose marks came with their values, and go with them.
@@ -62,16 +61,16 @@ class Marking:
                 if key.startswith(root) and (label := self._labels.of(key.replace(root, "result", bool(root)))):
                     name = label.place.name
                     mark = by_parent.get(name) or by_parent.setdefault(name, self._safe(group.mark, name, root))
-                    marks[renamed(key) if label.needs_renaming else key] = mark
+                    marks[self._labels.renamed(key) if label.needs_renaming else key] = mark
         return marks
 
     def _safe(self, mark: Mark, parent: str, root: str) -> Mark:
         if mark.same is not None:
             if (home := self._labels.of(mark.same.replace(root, "result", bool(root)))) is None:
                 return _UNREAD
-            return Mark(same=renamed(mark.same) if home.needs_renaming else mark.same)
-        names = mark.names and tuple(safe_name(name, parent) for name in mark.names)
-        unread = tuple(safe_name(name, parent) for name in mark.unread)
+            return Mark(same=self._labels.renamed(mark.same) if home.needs_renaming else mark.same)
+        names = mark.names and tuple(self._labels.safe(name, parent) for name in mark.names)
+        unread = tuple(self._labels.safe(name, parent) for name in mark.unread)
         if (names, unread) == (mark.names, mark.unread):
             return mark
         return structs.replace(mark, names=names, unread=(*unread, "*"))

@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 from msgspec import structs
 
 from nsp_server.engine.fetching import Fetches
-from nsp_server.engine.labels import renamed
 from nsp_server.engine.sources.source import Source
 from nsp_server.engine.subject import Subject
 from nsp_server.expression.messages import Evaluation, Missing, Patch, Question
@@ -78,7 +77,8 @@ class Condition:
         if returned and (returned.key or returned.marks or returned.cuts):
             marks = self.subject.tracker.model.marking.checked(returned.marks, "$result")
             valid = (cut for cut in returned.cuts if keys.is_valid(cut.path.replace("$result", "result", 1)))
-            cuts = [structs.replace(cut, path=renamed(cut.path)) for cut in valid]
+            labels = self.subject.tracker.model.intake.labels
+            cuts = [structs.replace(cut, path=labels.renamed(cut.path)) for cut in valid]
             self._about_result = Patch(cuts=cuts, marks=grouped(marks))
 
     async def look(self, *, fresh: bool, wants_touched: bool = False) -> Evaluation:

@@ -41,7 +41,7 @@ def safe_name(name: str, parent: str) -> str:
     """A map's key, unless that is itself a secret, as in a table of sessions by their token."""
     if len(name) < 16 or (scrub(name) == name and not (_is_keyed_by_secrets(parent) and _is_token(name))):
         return name
-    return _stand_in(name)
+    return stand_in(name)
 
 
 def _is_token(name: str) -> bool:
@@ -52,7 +52,7 @@ def _is_keyed_by_secrets(name: str) -> bool:
     return secrecy_of(name) >= Secrecy.MIXED or name.lower().endswith("sessions")
 
 
-def _stand_in(name: str) -> str:
+def stand_in(name: str) -> str:
     return f"[redacted:{hmac.digest(_SALT, name.encode(errors='replace'), 'sha256').hex()[:12]}]"
 
 
@@ -269,7 +269,7 @@ class Redactor:
 
     def _safe_field(self, field: str, parent: str) -> str:
         is_known = (self._distinctive and self._distinctive.spans(field)) or self._is_ruled(field)
-        return _stand_in(field) if is_known else safe_name(field, parent)
+        return stand_in(field) if is_known else safe_name(field, parent)
 
     def _is_ruled(self, text: str) -> bool:
         return bool(self.rules) and self._certain.has(text)

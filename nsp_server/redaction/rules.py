@@ -1,10 +1,14 @@
 """A signature's `[redact]` table, as it applies to keys and to names that have no key."""
 
 import re
+from collections.abc import Mapping
 
 from nsp_server.model import keys
+from nsp_server.model.values import Value
+from nsp_server.redaction.known import MIN_INSIDE_TEXT
 from nsp_server.signatures.model import Signature, matches
 
+_FIELD = re.compile(r"[a-z_$][A-Za-z_$]*")
 _ACCESSOR = re.compile(r"^[gs]et(?=[A-Z_])")
 _TRAILING_WILDCARDS = re.compile(r"(?:\.\*|\[\*?\]?)+$")
 _LAST_IDENTIFIER = re.compile(r"[\w$]+(?=[^\w$]*\Z)")
@@ -37,6 +41,7 @@ class Rules:
             for binding in (signature.bindings if signature else ())
             if self.of(binding.key) and (source := _LAST_IDENTIFIER.search(binding.source[-200:]))
         }
+        self._words = {word for rule in (*add, *exempt) for word in re.split(r'[.\[\]"]', rule)}
         self._names = (*(field_name(_TRAILING_WILDCARDS.sub("", rule)) for rule in add), *self._sources.values())
 
     def __bool__(self) -> bool:
@@ -47,6 +52,11 @@ class Rules:
         if self._added and matches(self._added, key):
             return True
         return False if self._exempt and matches(self._exempt, key) else None
+
+    def telling_texts(self, values: Mapping[str, Value]) -> set[str]:
+        """The texts that the rules hide, but for those that could be a field's name, on which a rule may rest."""
+        texts = {value for key, value in values.items() if type(value) is str and self.of(key)}
+        return {text for text in texts - self._words if len(text) >= MIN_INSIDE_TEXT and not _FIELD.fullmatch(text)}
 
     def covers_name(self, name: str) -> bool:
         """A result has no keys, so there a rule applies to any field with the rule's last name."""

@@ -47,7 +47,7 @@ class ModelSource(Source):
         self.intake = Intake(tracker.redactor)
         self.confidence = Confidence(tracker.redactor.text)
         self.ledger = Ledger(Facets(tracker.app_id, "", app.pid, app.runtime))
-        self.marking = Marking()
+        self.marking = Marking(self.intake.labels)
         self.unresolved: list[str] = []
         self._schema = schema
         self._loaded_at = float("-inf")

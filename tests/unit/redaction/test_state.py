@@ -270,6 +270,20 @@ def test_a_signatures_rule_follows_the_value_to_its_other_keys(rule):
     assert list(app.intake.admit_fetched(past_cut)[0].values()) == [REDACTED, 1]
 
 
+@pytest.mark.parametrize("is_known_later", [False, True])
+def test_a_signatures_rule_follows_the_value_into_a_maps_keys(is_known_later):
+    app, totals = App('[redact]\nadd = "sales[].customer"'), {"Ann Lee": 5, "Shop": 9}
+    if is_known_later:
+        app.become(sales=[], totals=totals)
+    sales = [{"customer": name} for name in ("Ann Lee", "customer")]
+    for amount in (5, 6):
+        app.become(sales=sales, totals=totals | {"Ann Lee": amount})
+        assert "Ann" not in repr((app.ledger.values, app.redactor.value(totals)))
+        assert list(app.ledger.values.values()).count(amount) == 1
+    app.become(sales=sales, totals={"Shop": 9})
+    assert app.ledger.values.keys() == app.raw.keys()
+
+
 def test_a_rule_for_a_maps_ids_holds_however_a_key_spells_them():
     app = App('[redact]\nadd = "staff[*].pay"')
     assert len(app.become(staff={"u1234": {"pay": 1}, "7": {"pay": 2}})) == 2
