@@ -112,6 +112,11 @@ async def test_a_large_result_is_whole(mirror):
     assert (len(text), len(items), len(shared), len(again)) == (100_000, 150_000, 300, 300)
 
 
+async def test_a_result_that_is_too_long_to_copy_is_cut(mirror):
+    answer = await answer_to(mirror.connection, Call("Market.tooLongToCopy", {}, 60_000), mirror._absorb)
+    assert [(cut.path, cut.reason) for cut in answer.cuts] == [("$result", "unreadable")]
+
+
 async def test_a_returned_object_is_called_and_passed_on(mirror):
     key = (await answer_to(mirror.connection, Call("Market.open", {"id": 7}, 60_000), mirror._absorb)).key
     assert f"{key}.add" in [action.name for action in await mirror.connection.methods(key)]

@@ -103,7 +103,7 @@ class Shop:
             pandas.DataFrame({"city": ["Oslo", "Lima"], "hot": [False, True]}),
         )
         self.trap, self.lazy = Trap([5]), Lazy()
-        self.odd, self.local = [Odd()], datetime.datetime(2030, 1, 1, tzinfo=Zone())
+        self.odd, self.local = Odd(), datetime.datetime(2030, 1, 1, tzinfo=Zone())
         self.status, self.by_status = Status.PAID, {Status.PAID: 1}
         self.stock, self.limits = collections.Counter(tea=2), collections.defaultdict(lambda: 5)
         self.prices = pandas.Series([30, 20, 10], index=[2, 1, 0])

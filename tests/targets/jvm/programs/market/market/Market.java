@@ -82,6 +82,12 @@ public class Market {
         }
     }
 
+    public static StringBuilder tooLongToCopy() {
+        StringBuilder text = new StringBuilder();
+        text.setLength((int) (Runtime.getRuntime().maxMemory() / 32) + 1);
+        return text;
+    }
+
     public static Object large() {
         List<Integer> shared = new ArrayList<>(Collections.nCopies(300, 1));
         return List.of("x".repeat(100_000), Collections.nCopies(150_000, 0), shared, shared);
