@@ -163,6 +163,16 @@ def test_other_runtimes_and_the_permission_model_still_run_inside_npm_scripts(ru
     assert (done.returncode, done.stdout) == (0, "ran\n"), done.stderr
 
 
+def test_the_permission_model_costs_a_scripts_other_commands_no_agent(settings, tmp_path):
+    is_stable = b" --permission" in subprocess.check_output([need_program("node"), "--help"])
+    restricted = f"node --{'' if is_stable else 'experimental-'}permission -e 1"
+    write(tmp_path / "app.js", 'console.log(Symbol.for("nsp.node") in process)')
+    write(tmp_path / "package.json", json.dumps({"scripts": {"start": f"{restricted} && node app.js"}}))
+    launch = [*NSP, "launch", "--", need_program("npm"), "--silent", "start"]
+    done = subprocess.run(launch, cwd=tmp_path, env=settings, capture_output=True, text=True, input="")
+    assert (done.returncode, done.stdout) == (0, "true\n"), done.stderr
+
+
 async def test_npm_start_gives_an_electron_apps_windows_the_pipe(site, start, lookout, settings, tmp_path):
     """Chromium stands in for Electron, laid out and started as the `electron` package does."""
     dist = tmp_path / "node_modules/electron/dist"

@@ -119,13 +119,26 @@ function isElectron(file) {
   return path.isAbsolute(file) && places.some((place) => fs.existsSync(path.join(place, "default_app.asar")));
 }
 
+// In a script such as `node --permission a.js && node b.js`, only the first must do without the preload. A script with
+// quotes or other syntax is not taken apart.
+function sparingOtherCommands([shell, flag, script, ...rest], envPairs) {
+  if (IS_WINDOWS || flag !== "-c" || !/^[\w ./=,:@*+&;-]+$/.test(script)) return null;
+  const commands = script.split(/(&&|;)/);
+  const isRestricted = (command) => PERMISSION.test(command);
+  if (!commands.filter(isRestricted).every((command) => /^ *node /.test(command))) return null;
+  const options = envPairs.find((pair) => pair.startsWith("NODE_OPTIONS=")) ?? "NODE_OPTIONS=";
+  const spared = commands.map((each) => (isRestricted(each) ? ` NODE_OPTIONS="$NSP_NODE_OPTIONS" ${each}` : each));
+  const pairs = [...envPairs, `NSP_${options.replace(PRELOAD, "")}`];
+  return { args: [shell, flag, spared.join(""), ...rest], envPairs: pairs };
+}
+
 // `options` is what child_process hands to the system: `file`, `args` with the program's name first, and `envPairs`.
 function adapted(options) {
   const { file, args, envPairs, stdio } = options;
   // Before 22.17, Node dies of a preload that its permissions do not let it read.
   if (args.some((word) => PERMISSION.test(word))) {
     const withoutPreload = (pair) => (pair.startsWith("NODE_OPTIONS=") ? pair.replace(PRELOAD, "") : pair);
-    return { envPairs: envPairs.map(withoutPreload) };
+    return sparingOtherCommands(args, envPairs) ?? { envPairs: envPairs.map(withoutPreload) };
   }
   // The relay passes on no descriptor but the first three, as the debugging pipe takes the next two.
   const isTaken = (Array.isArray(stdio) && stdio.length > 3) || args.some((word) => word.startsWith("--remote-debug"));

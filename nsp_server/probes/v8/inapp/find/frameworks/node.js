@@ -77,8 +77,9 @@ const origins = new WeakMap();
 function originOf(fn) {
   if (!origins.has(fn)) {
     const source = sourceOf(fn);
-    // A very short function could be anyone's.
-    const found = source.length > 12 && [...texts].find(([, text]) => text.includes(source));
+    // A very short function could be anyone's, but a class has its name.
+    const isDistinct = source.length > 12 || /^class \w{3}/.test(source);
+    const found = isDistinct && [...texts].find(([, text]) => text.includes(source));
     origins.set(fn, found ? { name: moduleNameOf(found[0]), file: found[0] } : null);
   }
   return origins.get(fn);
