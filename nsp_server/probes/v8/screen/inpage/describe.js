@@ -210,6 +210,7 @@ function describe(record, content, read) {
     if (element.validity?.valid === false && !element.validity.valueMissing) traits |= INVALID;
     if (
       element.type === "password" ||
+      /one-time-code/.test(element.autocomplete) ||
       (role === "textbox" && getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none")
     )
       traits |= SECRET;
