@@ -112,7 +112,7 @@ def _unless_prose(token: re.Match[str]) -> str:
 def _unless_public_user(user: re.Match[str]) -> str:
     # A short name with no password, as in ssh://git@host, is no credential.
     name = user[0].removeprefix("://")
-    is_secret = name != "USER:PASSWORD" and (user[1] or len(name) >= 16 or is_generated(name))
+    is_secret = user[1] or len(name) >= 16 or is_generated(name)
     return f"://{REDACTED}" if is_secret else user[0]
 
 

@@ -223,3 +223,9 @@ async def test_an_editor_that_listens_to_keys_alone_and_a_header_with_a_script(v
     await tab.fill("Query", "select 1")
     assert (await tab.run("log"))[-1] == "select 1"
     assert ("checkbox", "Pick") in await tab.names()
+
+
+async def test_a_one_time_code_is_a_secret(visit):
+    tab = await visit('<input aria-label=Digits autocomplete=one-time-code oninput="echo.append(value)"><p id=echo>')
+    await tab.fill("Digits", "481516")
+    assert "481516" not in str(await tab.screen())
