@@ -12,7 +12,7 @@ _HEADS = frozenset({"columns", "cols", "fields", "header", "headers", "columnNam
 _BODIES = ("rows", "data", "values", "records", "results", "Rows")
 _HEAD_KEY = re.compile(rf"(.*)(?:\.(?:{'|'.join(_HEADS)})\[(\d+)\](?:\.name)?|\[0\]\[([1-9]\d*)\])", re.DOTALL)
 _CELL_KEY = re.compile(r"(.*)\[(\d+)\]\[(\d+)\]", re.DOTALL)
-_FIRST_LINE = re.compile(r'"?[\w .-]{1,60}+"?([,;\t])(?:"?[\w .-]{1,60}+"?(?:\1|(?=\r?\n))){1,200}+\r?\n')
+_FIRST_LINE = re.compile(r'"?[\w .-]{1,60}+"?([,;\t])(?>(?:"?[\w .-]{1,60}+"?(?:\1|(?=\r?\n))){1,200})\r?\n')
 
 
 def _in_first_row(name: Value) -> Secrecy:
@@ -88,5 +88,5 @@ def without_csv_columns(text: str) -> str:
         column = column + 1 if cell[2] == separator else 0
         return REDACTED + cell[2] if is_secret else cell[0]
 
-    cells = re.compile(rf'((?:"[^"]*+")*+[^{separator}\r\n]*+)({separator}|\r?\n|\r|\Z)')
+    cells = re.compile(rf'((?>(?:"[^"]*+")*)[^{separator}\r\n]*+)({separator}|\r?\n|\r|\Z)')
     return head[0] + cells.sub(hide, text[head.end() :])

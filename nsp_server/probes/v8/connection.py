@@ -34,6 +34,8 @@ GRACE_MS = 1500
 FIRST_GRACE_MS = 200
 # A reload costs one try, and so does each proxy that hangs.
 TRIES = 6
+# News of a dialog that a call opens may overtake the reply to the walk before that call.
+WALK_REPLY_S = 2.0
 MAX_ROUNDS = 300
 # After this long, discovery is reported as slow work, which lengthens the engine's deadline.
 SLOW_S = 1.0
@@ -205,7 +207,8 @@ class V8Connection:
             for attempt in range(TRIES):
                 self._check_usable()
                 try:
-                    return await self._host.unless_blocked(self._attempt(work), may_write=may_write)
+                    grace_s = WALK_REPLY_S if may_write else 0
+                    return await self._host.unless_blocked(self._attempt(work), may_write=may_write, grace_s=grace_s)
                 except ClosedError as error:
                     raise NspError(Code.PROBE_DETACHED, error.reason) from None
                 except (DevToolsError, ScriptError) as error:

@@ -43,14 +43,14 @@ class Host:
         if self._blocked:
             raise NspError(Code.EXECUTION_TIMEOUT, self._blocked)
 
-    async def unless_blocked(self, work: Awaitable[_T], *, may_write: bool = False) -> _T:
+    async def unless_blocked(self, work: Awaitable[_T], *, may_write: bool = False, grace_s: float = 0) -> _T:
         """Gives up on the work as soon as the app is known to be blocked."""
 
         def error() -> Exception:
             reason = self._blocked or "The tab opened a dialog, which has been answered since. Try again."
             return NoAnswerError(reason) if may_write else NspError(Code.EXECUTION_TIMEOUT, reason)
 
-        return await self._waits.on(work, error)
+        return await self._waits.on(work, error, grace_s)
 
     def _block(self, reason: str | None) -> None:
         self._blocked = reason

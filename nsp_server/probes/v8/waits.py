@@ -9,22 +9,23 @@ _T = TypeVar("_T")
 
 class Waits:
     def __init__(self) -> None:
-        self._open: set[asyncio.Timeout] = set()
+        self._open: dict[asyncio.Timeout, float] = {}
 
-    async def on(self, work: Awaitable[_T], error: Callable[[], Exception]) -> _T:
-        """The work's result. Raises `error()` if it is interrupted."""
+    async def on(self, work: Awaitable[_T], error: Callable[[], Exception], grace_s: float = 0) -> _T:
+        """The work's result. Raises `error()` if it is interrupted, and does not end within `grace_s` of that."""
         wait = asyncio.timeout(None)
         try:
             async with wait:
-                self._open.add(wait)
+                self._open[wait] = grace_s
                 return await work
         except TimeoutError:
             if wait.expired():
                 raise error() from None
             raise
         finally:
-            self._open.discard(wait)
+            self._open.pop(wait, None)
 
     def interrupt(self) -> None:
         while self._open:
-            self._open.pop().reschedule(0)
+            wait, grace_s = self._open.popitem()
+            wait.reschedule(asyncio.get_running_loop().time() + grace_s)

@@ -226,6 +226,6 @@ async def test_an_editor_that_listens_to_keys_alone_and_a_header_with_a_script(v
 
 
 async def test_a_one_time_code_is_a_secret(visit):
-    tab = await visit('<input aria-label=Digits autocomplete=one-time-code oninput="echo.append(value)"><p id=echo>')
+    tab = await visit('<input aria-label=Digits autocomplete=one-time-code oninput="p.innerText = value"><p id=p>')
     await tab.fill("Digits", "481516")
     assert "481516" not in str(await tab.screen())

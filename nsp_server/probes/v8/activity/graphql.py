@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-_QUERY = re.compile(r"(?:\s|#.*)*+(?:query\b|fragment\s|\{\s*\w)")
+_QUERY = re.compile(r"(?>(?:\s|#.*)*)(?:query\b|fragment\s|\{\s*\w)")
 _MUTATION = re.compile(r"\bmutation\b")
 
 
