@@ -9,8 +9,9 @@ TREE = "#NEXUS\nbegin trees;\ntree one = [&R] ((ant:1,(bee:1,wasp:1):1):1,moth:3
 
 def start():
     def command(home):
-        (home / "insects.tree").write_text(TREE)
-        return [need_program("figtree"), home / "insects.tree"]
+        (home / "first.tree").write_text(TREE)
+        # Anew at each start, since FigTree cannot open the file that it has saved.
+        return ["sh", "-c", 'cp first.tree "$1" && exec "$0" "$1"', need_program("figtree"), home / "insects.tree"]
 
     return desktop.program(command, "insects")
 
