@@ -168,7 +168,7 @@ async def test_a_graphql_write_is_judged_by_its_mutation_and_not_by_the_queries_
     try:
         await tab.session.learn("add", [done], {"name": "Tea"})
         for name, outcome in ((" Green  tea", "succeeded"), ("Tea", "unverified")):
-            assert (await tab.session.execute("add", {"name": name}, verify_timeout_ms=2000)).outcome == outcome
+            assert (await tab.session.execute("add", {"name": name}, verify_timeout_ms=30_000)).outcome == outcome
     finally:
         for path in (daemon.home / "signatures").glob("*.toml"):
             path.unlink()

@@ -157,7 +157,7 @@ class TabObservation:
         for leg in self.legs:
             self._requests.judge(leg)
             # A read that is sent again and again is a poll that the action has started.
-            repeats[path := leg.sighting.url.partition("?")[0]] += 1
+            repeats[path := leg.sighting.url.partition("?")[0]] += not leg.is_polling
             if leg.is_write or repeats[path] <= MAX_REPEATS:
                 deadlines.append(leg.deadline(read_s))
         return max(deadlines)

@@ -42,7 +42,7 @@ const endsSoon = ({ playState, startTime, timeline, effect }) =>
     .getKeyframes()
     .some((frame) =>
       Object.keys(frame).some((key) =>
-        /^(?:opacity|visibility|display|(?:max)?[hH]eight|transform|translate)$/.test(key),
+        /^(?:opacity|visibility|display|(?:max)?[hH]eight|transform|translate|top|right|bottom|left)$/.test(key),
       ),
     );
 
