@@ -126,6 +126,8 @@ class Capture(Struct):
     unread: Annotated[list[Unread], Meta(max_length=100)] | None = None
     # Why each root was taken for the app's data or left as machinery, by its key.
     reasons: Annotated[dict[str, _Text], Meta(max_length=2000)] | None = None
+    # Roots that have only now been found. The app may have had their data for some time.
+    late_roots: Annotated[list[str], Meta(max_length=2000)] = field(default_factory=list)
     # What the app's password fields hold, when that differs from the last capture. The daemon hides it everywhere.
     passwords: list[str] = field(default_factory=list)
     url: str | None = None

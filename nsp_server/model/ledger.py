@@ -30,6 +30,8 @@ class Baseline:
         self.facets = ledger.facets
         self.old: dict[str, Value] = {}
         self.old_marks: dict[str, Mark] = {}
+        # What is new under these need not be new to the app.
+        self.late_roots: list[str] = []
 
     def note(self, key: str, old: Value, new: Value) -> None:
         if same(self.old.setdefault(key, old), new):
@@ -48,7 +50,7 @@ class Baseline:
         return changes
 
     def restart(self) -> None:
-        self.facets, self.old, self.old_marks = self._ledger.facets, {}, {}
+        self.facets, self.old, self.old_marks, self.late_roots = self._ledger.facets, {}, {}, []
 
 
 class Ledger:
@@ -108,6 +110,10 @@ class Ledger:
             self._shared.clear()
             self._forget_oldest()
         return changed
+
+    def note_late_roots(self, roots: list[str]) -> None:
+        for baseline in self._baselines:
+            baseline.late_roots += roots
 
     def conceal(self, keys: Iterable[str]) -> None:
         """These keys have turned out to hold a secret, so their old values are not to be shown either."""

@@ -44,8 +44,12 @@ def _changes(subject: Subject) -> set[str]:
     marks: set[str] = set()
     for source in subject.tracker.sources:
         if before := subject.before(source):
-            ledger = subject.ledger(source)
-            marks |= _marks(before.old, ledger.values) | _edited_past_cuts(before.facets, ledger.facets)
+            ledger, old = subject.ledger(source), before.old
+            # What a screen's input mounts shows on the screen too. In an app with none, a late find is all there is.
+            if before.late_roots and subject.tracker.screen.exists:
+                late = tuple(root + step for root in before.late_roots for step in ".[")
+                old = {key: was for key, was in old.items() if was is not ABSENT or not f"{key}.".startswith(late)}
+            marks |= _marks(old, ledger.values) | _edited_past_cuts(before.facets, ledger.facets)
     return marks
 
 

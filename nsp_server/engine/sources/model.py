@@ -238,6 +238,7 @@ class ModelSource(Source):
         marks = self.marking.admit(capture, admitted.values, ledger.marks.by_key, intake.signature)
         changed = ledger.commit(admitted.values, admitted.removed, facets, marks)
         ledger.conceal(admitted.concealed)
+        ledger.note_late_roots(capture.late_roots)
         _check_size(
             max(len(ledger.values), len(ledger.marks.by_key) / 4) > 2 * walk.values or ledger.text > 4 * walk.text
         )

@@ -177,6 +177,7 @@ class V8Connection:
             self._lose(_ELSEWHERE)
             self._check_usable()
         self.signature = self._signature_of(agent)
+        capture.late_roots = agent.planner.late_roots()
         capture.reasons = agent.planner.take_reasons(capture.full)
         return capture
 

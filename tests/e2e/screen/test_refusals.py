@@ -173,3 +173,12 @@ async def test_a_graphql_write_is_judged_by_its_mutation_and_not_by_the_queries_
         for path in (daemon.home / "signatures").glob("*.toml"):
             path.unlink()
     assert names == ["Tea", " Green  tea"]
+
+
+async def test_data_that_is_only_found_during_a_click_is_not_its_effect(visit):
+    tab = await visit("""<user-profile id=profile></user-profile><button onclick="0">Save</button>
+        <script>customElements.define("user-profile", class extends HTMLElement {})</script>""")
+    for field in ("friends", "albums", "letters"):
+        await tab.session.refresh(fresh_probe=True)
+        await tab.run(f"profile.{field} = [{{title: 'One', year: 1}}, {{title: 'Two', year: 2}}]")
+        assert (await tab.attempt("click", "Save")).outcome == "unverified"

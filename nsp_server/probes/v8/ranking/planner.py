@@ -16,6 +16,7 @@ MAX_MACHINERY = 80
 # Steps from a listener to a variable of its closure.
 NEAR = 2
 MAX_CALLED = 2000
+_SEEN_AT_ONCE = ("global", "storage")
 
 
 class Pick(Struct, frozen=True, omit_defaults=True):
@@ -56,6 +57,7 @@ class Planner:
         self._root = planning.root
         self._reasons: dict[str, str] = {}
         self._sent: dict[str, str] = {}
+        self._looked_for: list[str] = []
         # Whether there is a sign of the model, and whether the page is such that none is to be expected.
         self.has_model = self.had_model = False
         self.is_server_rendered = False
@@ -79,6 +81,7 @@ class Planner:
             pick.key: f"Left out: {choice.left[pick.id]}." if pick.is_machinery else f"Taken: {choice.taken[pick.id]}."
             for pick in picks
         }
+        self._looked_for = [pick.key for pick in picks if choice.by_id[pick.id].source not in _SEEN_AT_ONCE]
         self.has_model = any(each.values or not each.functions for each in taken)
         self.needs_search |= any(
             each.source in ("closure", "local", "heap") and choice.shows_data(each) for each in taken
@@ -95,6 +98,10 @@ class Planner:
             sorted(self._called),
             report.components <= SMALL_APP,
         )
+
+    def late_roots(self) -> list[str]:
+        """Since the reasons were last taken."""
+        return [] if self._reasons is self._sent else [key for key in self._looked_for if key not in self._sent]
 
     def take_reasons(self, is_full: bool) -> dict[str, str] | None:
         """None while the keys are as they were."""
