@@ -220,16 +220,29 @@ def _constants(run: Demonstration, values: dict[str, Value], changes_page: bool)
             found.append(f"{shape[0]}.length {'>' if change.added else '<'} before.{shape[0]}.length")
         elif shape or _is_volatile(path) or change.added or change.removed:
             continue
-        elif expected := _expected(change, values):
-            is_toggle = type(change.after) is bool
-            found.append(f"{path} !== before.{path}" if is_toggle else f"{path} {expected}")
-        elif type_name(change.before) == "number" == type_name(change.after) and change.after < 1e9:
-            found.append(f"{path} {'>' if change.after > change.before else '<'} before.{path}")
+        else:
+            found += _moved(change, _with_parameters(path, values), values)
     if not found and went:
         found.append(f"!{_SPLIT}.includes({_js(went[0])})")
     if not found and (run.appeared or run.disappeared):
         found.append(f"{_TEXT} !== {_earlier(_TEXT)}")
     yield from dict.fromkeys(found)
+
+
+def _moved(change: FieldChange, path: str, values: dict[str, Value]) -> Iterator[str]:
+    if expected := _expected(change, values):
+        yield f"{path} !== before.{path}" if type(change.after) is bool else f"{path} {expected}"
+    elif type_name(change.before) == "number" == type_name(change.after) and change.after < 1e9:
+        yield f"{path} {'>' if change.after > change.before else '<'} before.{path}"
+
+
+def _with_parameters(key: str, values: dict[str, Value]) -> str:
+    """A parameter may pick a map's entry, as in `prices[$params.item]`."""
+    names = {value: name for name, value in values.items() if type(value) is str}
+    root, *steps = keys.split(key)
+    return keys.join([root]) + "".join(
+        f"[$params.{names[step]}]" if step in names else keys.child("x", step)[1:] for step in steps
+    )
 
 
 def _is_whole_item(run: Demonstration, change: FieldChange) -> bool:

@@ -132,3 +132,10 @@ async def test_a_number_that_was_given_as_text_is_found_in_the_model(desk):
     await desk.run("desk.promote = () => { desk.people.find((p) => p.name === 'Bob').role = +note.value; draw() }")
     missed = await desk.session.execute("rank", {"name": "Ann", "rank": "25"}, verify_timeout_ms=300)
     assert missed.outcome == "unverified"
+
+
+async def test_a_parameter_picks_a_maps_entry(desk):
+    await desk.run("desk.prices = {tea: 1, jam: 1}; desk.raise = (item) => void desk.prices[item]++")
+    await desk.session.refresh(fresh_probe=True)
+    await desk.session.learn("dearer", [await desk.session.execute("desk.raise", {"item": "tea"})], {"item": "tea"})
+    assert (await desk.session.execute("dearer", {"item": "jam"})).outcome == "succeeded"
