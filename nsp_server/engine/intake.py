@@ -176,7 +176,7 @@ class Intake:
         if not texts:
             return {}
         joined = "\n".join(self.labelled)
-        if len(texts) < MAX_SOUGHT and not any(keys.child("_", text)[1:] in joined for text in texts):
+        if len(texts) < MAX_SOUGHT and not any(keys.child("", text) in joined for text in texts):
             return {}
         return {key: held[key] for key in self.labelled if key in held and not texts.isdisjoint(keys.split(key)[1:])}
 

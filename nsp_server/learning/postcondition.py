@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from nsp_server.learning.demonstration import Demonstration
 from nsp_server.learning.parameters import Parameters
 from nsp_server.model import keys
-from nsp_server.model.effects import Request
+from nsp_server.model.effects import READING_METHODS, Request
 from nsp_server.model.requests import MAX_EXPRESSION_LENGTH
 from nsp_server.model.secrets import REDACTED
 from nsp_server.model.state import FieldChange
@@ -47,7 +47,7 @@ def infer(run: Demonstration, parameters: Parameters, *, changes_page: bool) -> 
 
 
 def _writes(requests: list[Request], values: list[Value]) -> Iterator[str]:
-    taken = [r for r in requests if r.method not in ("GET", "HEAD", "OPTIONS") and r.status and r.status < 400]
+    taken = [r for r in requests if r.method not in READING_METHODS and r.status and r.status < 400]
     # Many apps send a POST merely to ask something.
     certain = [r for r in taken if r.method != "POST" or r.status != 200 or _mutations(r)]
     texts = [as_text(value) for value in values if type(value) is str]
@@ -241,7 +241,7 @@ def _with_parameters(key: str, values: dict[str, Value]) -> str:
     names = {value: name for name, value in values.items() if type(value) is str}
     root, *steps = keys.split(key)
     return keys.join([root]) + "".join(
-        f"[$params.{names[step]}]" if step in names else keys.child("x", step)[1:] for step in steps
+        f"[$params.{names[step]}]" if step in names else keys.child("", step) for step in steps
     )
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from nsp_server.model.values import Value
 
 MAX_JSON_BYTES = 65_536
+READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 NO_SERVER = re.compile(r"ERR_(?:CONNECTION_|EMPTY_RESPONSE|TIMED_OUT|INTERNET_DISCONNECTED|ADDRESS_UNREACHABLE)")
 
 

@@ -22,6 +22,14 @@ MAX_FIELD_CHANGE_TEXT = 500_000
 _MAX_SHARED = 32
 
 
+def edited_past_cuts(old: Facets, new: Facets) -> list[str]:
+    """The keys of the cut strings that have changed, even if what is shown of them has not."""
+    if old.truncated is new.truncated:
+        return []
+    was = {cut.path: cut for cut in old.truncated if cut.kind == "string"}
+    return [cut.path for cut in new.truncated if was.get(cut.path, cut) != cut] if was else []
+
+
 class Baseline:
     """The state at one moment, kept as the old values of what has changed since."""
 
@@ -188,15 +196,12 @@ class Ledger:
         return True
 
     def _note_edits_past_cuts(self, facets: Facets, sequence: int) -> None:
-        if facets.truncated is self.facets.truncated:
-            return
-        old = {cut.path: cut for cut in self.facets.truncated if cut.kind == "string"}
-        for cut in facets.truncated if old else ():
-            if old.get(cut.path, cut) != cut and cut.path in self.values:
-                self._changed_at.pop(cut.path, None)
-                self._changed_at[cut.path] = sequence
+        for key in edited_past_cuts(self.facets, facets):
+            if key in self.values:
+                self._changed_at.pop(key, None)
+                self._changed_at[key] = sequence
                 for baseline in self._baselines:
-                    baseline.old.setdefault(cut.path, self.values[cut.path])
+                    baseline.old.setdefault(key, self.values[key])
 
     def _share(self, sequence: int | None, prefix: str, contents: Contents) -> Contents:
         if len(self._shared) >= _MAX_SHARED:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from msgspec import msgpack, structs, to_builtins
 
 from nsp_server.engine.subject import Subject
-from nsp_server.model.effects import NO_SERVER, ActivityReport, Effects, Request, SeenRequest
+from nsp_server.model.effects import NO_SERVER, READING_METHODS, ActivityReport, Effects, Request, SeenRequest
 from nsp_server.model.values import Value
 from nsp_server.redaction.redactor import Redactor
 from nsp_server.screen.differences import appeared_and_disappeared, opened_dialog
@@ -17,7 +17,6 @@ MAX_LISTED_FOR_CONDITIONS = 200_000
 MAX_URL_LENGTH = 2000
 MAX_JSON_BYTES_IN_ALL = 200_000
 
-_READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 # An answer with any other field may be a record, whose `error` or `success` is data.
 _ENVELOPE = frozenset(
     "ok success status error errors message msg code detail details reason data result jsonrpc extensions".split()  # noqa: SIM905
@@ -25,7 +24,7 @@ _ENVELOPE = frozenset(
 
 
 def is_write(seen: SeenRequest) -> bool:
-    return seen.request.method not in _READING_METHODS and not seen.is_query
+    return seen.request.method not in READING_METHODS and not seen.is_query
 
 
 def has_failed(request: Request) -> bool:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 
 from nsp_server.engine.subject import Subject
 from nsp_server.model.errors import NspError
-from nsp_server.model.state import Facets
+from nsp_server.model.ledger import edited_past_cuts
 from nsp_server.model.values import ABSENT, Value, same
 from nsp_server.screen.controls import without_digits
 from nsp_server.screen.differences import new_lines
@@ -49,15 +49,8 @@ def _changes(subject: Subject) -> set[str]:
             if before.late_roots and subject.tracker.screen.exists:
                 late = tuple(root + step for root in before.late_roots for step in ".[")
                 old = {key: was for key, was in old.items() if was is not ABSENT or not f"{key}.".startswith(late)}
-            marks |= _marks(old, ledger.values) | _edited_past_cuts(before.facets, ledger.facets)
+            marks |= _marks(old, ledger.values) | {*edited_past_cuts(before.facets, ledger.facets)}
     return marks
-
-
-def _edited_past_cuts(old: Facets, new: Facets) -> set[str]:
-    if old.truncated is new.truncated:
-        return set()
-    was = {cut.path: cut for cut in old.truncated if cut.kind == "string"}
-    return {cut.path for cut in new.truncated if was.get(cut.path, cut) != cut}
 
 
 def _marks(old: Mapping[str, Value], new: Mapping[str, Value]) -> set[str]:
@@ -86,7 +79,7 @@ def _suspects(subject: Subject) -> tuple[set[str], set[str]]:
             ledger = subject.ledger(source)
             since, at_rest = source.rest_of(ledger)
             restless |= _marks({key: old for key, old in at_rest.old.items() if key in before.old}, before.old)
-            restless |= _edited_past_cuts(at_rest.facets, before.facets)
+            restless.update(edited_past_cuts(at_rest.facets, before.facets))
             if time.monotonic() - since < TICK_S and type(was := before.old.get(_TEXT)) is str:
                 now = ledger.values.get(_TEXT, "")
                 counters |= {*map(without_digits, new_lines(was, now))} & {*map(without_digits, new_lines(now, was))}

@@ -147,8 +147,7 @@ async def test_node_and_its_tools_behind_mise_get_the_agent(start, lookout, sett
 @pytest.mark.parametrize("runtime", ["deno", "bun", "node", "node-24"])
 def test_other_runtimes_and_the_permission_model_still_run_inside_npm_scripts(runtime, settings, tmp_path):
     if runtime == "node":
-        is_stable = b" --permission" in subprocess.check_output([need_program("node"), "--help"])
-        command = f"node --{'' if is_stable else 'experimental-'}permission --allow-fs-read={tmp_path}"
+        command = f"{restricted_node()} --allow-fs-read={tmp_path}"
     elif runtime == "node-24":
         # In a script of its own, where nothing can see the option before Node does.
         command = write(
@@ -157,19 +156,24 @@ def test_other_runtimes_and_the_permission_model_still_run_inside_npm_scripts(ru
     else:
         command = f"{need_cached('launchers', 'env', 'bin', runtime)} run"
     write(tmp_path / "app.js", 'console.log("ran")')
-    write(tmp_path / "package.json", json.dumps({"scripts": {"start": f"{command} app.js"}}))
-    launch = [*NSP, "launch", "--", need_program("npm"), "--silent", "start"]
-    done = subprocess.run(launch, cwd=tmp_path, env=settings, capture_output=True, text=True, input="")
+    done = npm_start(f"{command} app.js", tmp_path, settings)
     assert (done.returncode, done.stdout) == (0, "ran\n"), done.stderr
 
 
-def test_the_permission_model_costs_a_scripts_other_commands_no_agent(settings, tmp_path):
+def restricted_node():
     is_stable = b" --permission" in subprocess.check_output([need_program("node"), "--help"])
-    restricted = f"node --{'' if is_stable else 'experimental-'}permission -e 1"
-    write(tmp_path / "app.js", 'console.log(Symbol.for("nsp.node") in process)')
-    write(tmp_path / "package.json", json.dumps({"scripts": {"start": f"{restricted} && node app.js"}}))
+    return f"node --{'' if is_stable else 'experimental-'}permission"
+
+
+def npm_start(script, folder, settings):
+    write(folder / "package.json", json.dumps({"scripts": {"start": script}}))
     launch = [*NSP, "launch", "--", need_program("npm"), "--silent", "start"]
-    done = subprocess.run(launch, cwd=tmp_path, env=settings, capture_output=True, text=True, input="")
+    return subprocess.run(launch, cwd=folder, env=settings, capture_output=True, text=True, input="")
+
+
+def test_the_permission_model_costs_a_scripts_other_commands_no_agent(settings, tmp_path):
+    write(tmp_path / "app.js", 'console.log(Symbol.for("nsp.node") in process)')
+    done = npm_start(f"{restricted_node()} -e 1 && node app.js", tmp_path, settings)
     assert (done.returncode, done.stdout) == (0, "true\n"), done.stderr
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from nsp_server.model.effects import MAX_JSON_BYTES, Request, SeenRequest
+from nsp_server.model.effects import MAX_JSON_BYTES, READING_METHODS, Request, SeenRequest
 from nsp_server.model.errors import NspError
 from nsp_server.model.values import MAX_NESTING, Value
 from nsp_server.probes import wire
@@ -62,7 +62,7 @@ class Leg:
 
     @property
     def is_write(self) -> bool:
-        return self.sighting.method not in ("GET", "HEAD", "OPTIONS") and not self.is_query
+        return self.sighting.method not in READING_METHODS and not self.is_query
 
     @property
     def is_reported(self) -> bool:
@@ -142,7 +142,7 @@ class Requests:
         is_own_site = any(site_of(request["url"]) == site_of(frames.url(page)) for page in pages)
         offset = event["wallTime"] - event["timestamp"]
         leg = Leg(sighting, kind, session, frame, frames.identity(frame), is_own_site, time.monotonic(), offset)
-        leg.is_query = is_graphql_query(body)
+        leg.is_query = bool(body) and is_graphql_query(body)
         self._open[event["requestId"]] = leg
         if len(self._open) > _MAX_OPEN:
             self._open.pop(next(iter(self._open))).is_over = True
